@@ -138,6 +138,7 @@ void sim_take_trace(Simulation *sim, Record *buffer) {
 uint64_t sim_cycles(const Simulation *sim) { return sim->cycles; }
 uint32_t sim_pc(const Simulation *sim) { return sim->monitor.pc; }
 uint32_t sim_address(const Simulation *sim) { return sim->monitor.address; }
+uint8_t sim_opcode(const Simulation *sim) { return sim->monitor.opcode; }
 const char *sim_error(const Simulation *sim) { return sim->error.c_str(); }
 }
 #pragma GCC visibility pop

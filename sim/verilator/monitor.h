@@ -15,6 +15,8 @@ enum class Stop : int32_t {
     EndlessLoop,
     Hung,
     RtlError,
+    UnownedOpcode,
+    Restart,
 };
 
 struct Range {
@@ -28,6 +30,8 @@ struct Watch {
     uint32_t stack_limit;
     Range ram, console, timer;
     Range others[8];
+    bool forbids_restart;
+    bool unowned_opcodes[256];
 };
 
 class Monitor {
@@ -35,6 +39,7 @@ public:
     Watch watch{};
     uint32_t pc = 0;       // of the last retired instruction
     uint32_t address = 0;  // of the last load or store
+    uint8_t opcode = 0;    // of the custom instruction that no unit owns
 
     void console_was_busy() { empty_polls_ = 0; }
 
@@ -42,7 +47,13 @@ public:
     Stop observe(const Probe &probe) {
         if (!probe.retired) return ++cycles_since_retiring_ > kHungCycles ? Stop::Hung : Stop::None;
         cycles_since_retiring_ = 0;
+        if ((probe.pc & ~watch.bypass_mask) == watch.ram.base && restarts()) return Stop::Restart;
         pc = probe.pc;
+        started_ = true;
+        if (probe.custom && watch.unowned_opcodes[probe.custom_opcode]) {
+            opcode = probe.custom_opcode;
+            return Stop::UnownedOpcode;
+        }
         if (probe.written_register && registers_[probe.written_register] != probe.written_value) {
             const uint32_t old_value = registers_[probe.written_register];
             registers_[probe.written_register] = probe.written_value;
@@ -68,6 +79,12 @@ private:
     uint32_t instructions_without_change_ = 0;
     uint32_t empty_polls_ = 0;
     bool may_be_interrupted_ = false;
+    bool started_ = false;
+
+    // Only a reset and the boot loader, which lies outside the RAM, may start the program.
+    bool restarts() const {
+        return watch.forbids_restart && started_ && watch.ram.holds(pc & ~watch.bypass_mask);
+    }
 
     bool crosses_stack_limit(uint32_t from, uint32_t to) const {
         return watch.stack_limit && from >= watch.stack_limit && to < watch.stack_limit;

@@ -8,6 +8,8 @@ module cpu_probe (
   output logic [4:0]  written_register,
   output logic [31:0] written_value,
   output logic        moves_stack,
+  output logic        custom,
+  output logic [7:0]  custom_opcode,
   output logic        loads,
   output logic        stores,
   output logic [31:0] store_data,
@@ -15,6 +17,7 @@ module cpu_probe (
   output logic [31:0] address
 );
   localparam logic [4:0] StackPointer = 5'd27;
+  localparam logic [5:0] Custom = 6'h32;
 
   nios2_pkg::operation_t operation;
   logic commits, accesses, jumps, in_align_q;
@@ -36,6 +39,7 @@ module cpu_probe (
       trapped     <= soc.nios2_core.m_traps;
       pc          <= soc.nios2_core.u_memory.next_pc_q - 32'd4;
       instruction <= soc.nios2_core.m_instruction;
+      custom      <= commits && soc.nios2_core.m_instruction[5:0] == Custom;
       loads       <= commits && operation.load;
       stores      <= commits && operation.store;
       store_data  <= soc.nios2_core.m_b;
@@ -47,6 +51,7 @@ module cpu_probe (
   assign retired          = in_align_q && !soc.nios2_core.stall;
   assign written_register = soc.nios2_core.a_destination;
   assign written_value    = soc.nios2_core.a_result;
+  assign custom_opcode    = instruction[13:6];
   assign moves_stack      = written_register == StackPointer &&
                             instruction[31:27] == StackPointer && !loads;
 endmodule

@@ -16,6 +16,8 @@ module sim_top (
   output logic [4:0]  written_register,  // 0 if none
   output logic [31:0] written_value,
   output logic        moves_stack,       // computes sp from sp
+  output logic        custom,
+  output logic [7:0]  custom_opcode,
   output logic        loads,
   output logic        stores,
   output logic        misaligned,

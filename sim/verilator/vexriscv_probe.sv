@@ -7,6 +7,8 @@ module cpu_probe (
   output logic [4:0]  written_register,
   output logic [31:0] written_value,
   output logic        moves_stack,
+  output logic        custom,
+  output logic [7:0]  custom_opcode,
   output logic        loads,
   output logic        stores,
   output logic        misaligned,
@@ -14,7 +16,7 @@ module cpu_probe (
   output logic [31:0] store_data
 );
   localparam logic [4:0] StackPointer = 5'd2;
-  localparam logic [6:0] Load = 7'h03, OpImmediate = 7'h13, Store = 7'h23, Op = 7'h33;
+  localparam logic [6:0] Load = 7'h03, Custom = 7'h0b, OpImmediate = 7'h13, Store = 7'h23, Op = 7'h33;
 
   logic [6:0] opcode;
   logic [4:0] rs1, rs2;
@@ -31,6 +33,8 @@ module cpu_probe (
   assign written_value    = soc.VexRiscv.lastStageRegFileWrite_payload_data;
   assign moves_stack      = written_register == StackPointer && rs1 == StackPointer &&
                             (opcode == OpImmediate || opcode == Op);
+  assign custom           = opcode == Custom;
+  assign custom_opcode    = {instruction[29:25], instruction[14:12]};
   assign loads            = opcode == Load;
   assign stores           = opcode == Store;
   assign misaligned       = 1'b0;

@@ -57,6 +57,10 @@ class SimulatedConsole:
             Stop.ENDLESS_LOOP: f"endless loop {place}: nothing in it changes",
             Stop.HUNG: f"the CPU hangs after the instruction {place}: a unit never signalled "
             "`done`, or it waits for an interrupt that does not come",
+            Stop.UNOWNED_OPCODE: f"no unit of this SoC owns custom opcode {simulator.opcode}, used "
+            f"{place}; correct the opcode, or add its unit with --with or --units",
+            Stop.RESTART: f"jump to the reset address {memory_map.RAM_BASE:#010x} {place}; look "
+            "for a null function pointer, an overwritten return address, or zeros run as code",
             Stop.RTL_ERROR: f"the RTL stopped the simulation {place}: {simulator.error}",
         }
         out_of_time = (
@@ -92,5 +96,5 @@ class SimulatedTarget:
             else:
                 for address, content in elf.segments:
                     simulator.write_ram(address, content)
-            simulator.watch(elf.symbols.get("__stack_limit", 0), mapped)
+            simulator.watch(elf.symbols.get("__stack_limit", 0), mapped, strict=True)
             yield SimulatedConsole(simulator, elf)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SCOPE = "sim_top.soc"
 _BYTE_LANES = 4
+_OPCODES = 256
 
 
 class Stop(enum.IntEnum):
@@ -30,6 +31,8 @@ class Stop(enum.IntEnum):
     ENDLESS_LOOP = enum.auto()
     HUNG = enum.auto()
     RTL_ERROR = enum.auto()
+    UNOWNED_OPCODE = enum.auto()
+    RESTART = enum.auto()
 
 
 class _Range(ctypes.Structure):
@@ -44,6 +47,8 @@ class _Watch(ctypes.Structure):
         ("console", _Range),
         ("timer", _Range),
         ("others", _Range * 8),
+        ("forbids_restart", ctypes.c_bool),
+        ("unowned_opcodes", ctypes.c_bool * _OPCODES),
     )
 
 
@@ -65,6 +70,7 @@ def _load(path: Path) -> ctypes.CDLL:
         ("sim_cycles", ctypes.c_uint64, pointer),
         ("sim_pc", ctypes.c_uint32, pointer),
         ("sim_address", ctypes.c_uint32, pointer),
+        ("sim_opcode", ctypes.c_uint8, pointer),
         ("sim_error", text, pointer),
     ):
         function = getattr(library, name)
@@ -126,14 +132,22 @@ class Simulator:
         self._library.sim_take_trace(self.handle, records.ctypes.data)
         return records
 
-    def watch(self, stack_limit: int, others: tuple[memory_map.Region, ...]) -> None:
-        """Sets the lowest stack address (0 for none) and what is mapped besides the RAM."""
+    def watch(
+        self, stack_limit: int, others: tuple[memory_map.Region, ...], strict: bool = False
+    ) -> None:
+        """Sets the lowest stack address (0 for none) and what is mapped besides the RAM.
+
+        `strict` also stops at a jump to the reset address, and at an opcode that no unit owns.
+        """
+        owned = {opcode for unit in self._config.units for opcode in unit.opcode_range}
         named = (self._config.ram, memory_map.CONSOLE, memory_map.TIMER)
         watch = _Watch(
             memory_map.CACHE_BYPASS,
             stack_limit,
             *((region.base, region.size) for region in named),
             tuple((region.base, region.size) for region in others),
+            strict,
+            tuple(strict and opcode not in owned for opcode in range(_OPCODES)),
         )
         self._library.sim_watch(self.handle, ctypes.byref(watch))
 
@@ -162,6 +176,11 @@ class Simulator:
     def address(self) -> int:
         """The address of the last load or store."""
         return int(self._library.sim_address(self.handle))
+
+    @property
+    def opcode(self) -> int:
+        """The custom opcode that no unit owns."""
+        return int(self._library.sim_opcode(self.handle))
 
     @property
     def error(self) -> str:

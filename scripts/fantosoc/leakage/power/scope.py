@@ -82,7 +82,7 @@ def boot(library: bytes, config: SocConfig, segments: Sequence[tuple[int, bytes]
     simulator = Simulator(_load(library)[0], config)
     for address, content in segments:
         simulator.write_ram(address, content)
-    simulator.watch(0, memory_map.PERIPHERALS)
+    simulator.watch(0, memory_map.PERIPHERALS, strict=True)
     return simulator
 
 

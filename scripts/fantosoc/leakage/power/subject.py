@@ -73,7 +73,7 @@ def prepare(
     call = Call(key, zeros, mailbox.ljust(2 * half, b"\0"), tweak, seed=b"")
 
     with contextlib.closing(scope.boot(library, config, elf.segments)) as simulator:
-        simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS)
+        simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS, strict=True)
         session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
         if len(call.data) > session.capacity:
             raise DoesNotFit(f"{variant} has no room for --bytes {message_bytes}; give fewer.")
