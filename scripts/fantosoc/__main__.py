@@ -1,3 +1,15 @@
-from fantosoc.cli.main import main
+"""The `fantosoc` command."""
 
-main()
+import signal
+
+
+def main() -> None:
+    # Ctrl-C waits until the modules are loaded, and there is a handler to report it.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    from fantosoc.cli import main as command_line
+
+    command_line.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -62,7 +62,8 @@ $(BUILD)/fantomas.h: sw/lib/fantomas.h $(BUILD)/commands
 	cp $< $@
 
 # A pkg-config file for the shell's $folder. The arguments say where the header and libraries are.
-describe = printf '%s\n' "prefix=$$(printf %s "$$folder" | sed 's/ /\\ /g')" '' \
+describe = prefix=$$(printf %s "$$folder" | sed 's/[[:blank:]\#"'\''\\]/\\&/g'); \
+	printf '%s\n' "prefix=$$prefix" '' \
 	'Name: fantomas' 'Description: The Fantomas block cipher, in constant time' \
 	'Version: $(VERSION)' 'Cflags: -I$${prefix}$1' 'Libs: -L$${prefix}$2 -lfantomas'
 

@@ -29,6 +29,14 @@ class Verdict:
     def passed(self) -> bool:
         return bool(self.outcomes) and not self.not_run and all(o.right for o in self.outcomes)
 
+    @property
+    def directions_not_run(self) -> dict[str, list[Case]]:
+        """For each direction, the cases that ran only in the other."""
+        cases = {o.case.number: o.case for o in self.outcomes}
+        ran = {(o.case.number, o.direction) for o in self.outcomes}
+        missed = {d: [case for n, case in cases.items() if (n, d) not in ran] for d in DIRECTIONS}
+        return {direction: found for direction, found in missed.items() if found}
+
     def __bool__(self) -> bool:
         return self.passed
 

@@ -51,6 +51,12 @@ def execute(options: argparse.Namespace) -> int:
     for caution in comparison.cautions(result):
         print(caution, file=sys.stderr)
     limit = options.fail_above
+    if limit is not None and (idle := [pair.new for pair in result.pairs if not pair.new.ran]):
+        raise BadInput(
+            f"the counter never ran in {files.display_name(options.new)}, for: "
+            f"{comparison.some_names(idle)}. Start the counter and enter each section "
+            "(PERF_START_MEASURING, PERF_BEGIN), or leave the section out of the report."
+        )
     if limit is not None and (slower := [p for p in result.pairs if p.slower_by_more_than(limit)]):
         heading = f"{len(slower)} of {len(rows)} counts grew by more than {float(limit):g}%:"
         lines = [f"{pair.name}: {pair.change}" for pair in slower[:_REGRESSIONS_SHOWN]]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from fantosoc import api
 from fantosoc.cli import options as shared
-from fantosoc.crypt.places import same_file
 from fantosoc.errors import BadInput
 from fantosoc.support import files
 
@@ -41,13 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def through(transform: Callable[..., object], options: argparse.Namespace) -> int:
-    if options.log is not None:
-        if any(
-            same_file(options.log, f) for f in (options.input, options.output, options.key_file)
-        ):
-            raise BadInput("--log needs a file of its own.")
-        if options.cpu in (None, "host") and options.run_on is None:
-            raise BadInput("--log saves a soft CPU's console; leave it out on the host.")
+    if options.log is not None and options.cpu in (None, "host") and options.run_on is None:
+        raise BadInput("--log saves a soft CPU's console; leave it out on the host.")
     names = ("key", "key_file", "iv", "tweak", "pad")
     keywords = shared.chosen(options) | {name: getattr(options, name) for name in names}
     output = files.STANDARD_STREAM if options.output is None else options.output

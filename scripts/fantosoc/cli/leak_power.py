@@ -5,7 +5,6 @@ import argparse
 from fantosoc import api
 from fantosoc.cli import options as shared
 from fantosoc.cli.leak_verdict import deliver
-from fantosoc.errors import BadInput
 
 
 def _rounds(text: str) -> int | None:
@@ -44,8 +43,6 @@ def execute(options: argparse.Namespace) -> int:
     from fantosoc.results import power_report
 
     outputs, lab = shared.Outputs(options), shared.lab(options)
-    if options.export is not None and options.export in ("-", "", options.json, options.html):
-        raise BadInput("--export needs a file of its own.")
     given = {name: getattr(options, name) for name in vars(examine.Settings()) if name in options}
     rows = api.leak_power(
         lab=lab,

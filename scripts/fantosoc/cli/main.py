@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import io
 import os
 import re
@@ -25,6 +26,7 @@ from fantosoc.cli import (
     listing,
     mask,
     new,
+    outputs,
     profile,
     program,
     run,
@@ -97,16 +99,22 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
+def _report(problem: object) -> None:
+    with contextlib.suppress(OSError):
+        print(f"fantosoc: {problem}", file=sys.stderr)
+
+
 def execute(arguments: Sequence[str]) -> int:
     """Runs one command and returns its exit status."""
     try:
         options = _parse(arguments)
+        outputs.check(options)
         with contextlib.ExitStack() as options.at_end:
             status: int = _COMMANDS[options.command].execute(options)
         sys.stdout.flush()
         return status
     except FantosocError as error:
-        print(f"fantosoc: {error}", file=sys.stderr)
+        _report(error)
         return error.exit_status
 
 
@@ -114,7 +122,22 @@ def _interrupt(number: int, _frame: FrameType | None) -> None:
     raise KeyboardInterrupt(number)
 
 
+def _plug_closed_streams() -> None:
+    """No file may take their descriptors. Using input or output still fails; messages are lost."""
+    streams = (
+        ("stdin", "r", os.O_WRONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    )
+    for name, mode, access in streams:
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, access)  # the lowest free one, which is the stream's
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode, encoding="utf-8", errors="replace"))
+
+
 def main() -> None:
+    _plug_closed_streams()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
@@ -122,14 +145,16 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     progress.enable()
     try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         sys.exit(execute(sys.argv[1:]))
     except KeyboardInterrupt as interrupt:
-        print("fantosoc: interrupted", file=sys.stderr)
+        _report("interrupted")
         sys.exit(128 + (interrupt.args[0] if interrupt.args else signal.SIGINT))
     except OSError as error:
         # Python would otherwise fail again at exit, flushing the same output.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(128 + signal.SIGPIPE)
-        print(f"fantosoc: {error}", file=sys.stderr)
+        closed = error.errno == errno.EBADF
+        _report("standard output is closed; redirect it to a file instead." if closed else error)
         sys.exit(BadInput.exit_status)

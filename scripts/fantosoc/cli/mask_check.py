@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     outputs = shared.Outputs(options)
-    mask_options.protect(options.circuit, options.json)
     row = api.mask_check(options.circuit, **mask_options.keywords(options))
     outputs.write(mask_report.text(row), {"json": lambda: mask_options.to_json(row)})
     return _STATUS[row["verdict"]]

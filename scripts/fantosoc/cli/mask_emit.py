@@ -7,7 +7,8 @@ from fantosoc import api
 from fantosoc.api.masks import MAX_SHARES
 from fantosoc.cli import mask_options
 from fantosoc.cli import options as shared
-from fantosoc.errors import BadInput, Inconclusive
+from fantosoc.errors import Inconclusive
+from fantosoc.masking.limits import with_advice
 from fantosoc.results import mask_report
 from fantosoc.support import files
 
@@ -25,15 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     outputs = shared.Outputs(options)
     output = files.STANDARD_STREAM if options.output is None else options.output
-    if output == options.json:
-        raise BadInput("the C and the JSON go to the same place; give -o a file of its own.")
-    files.check_writable(output)
-    mask_options.protect(options.circuit, output, options.json)
     text, row = api.mask_emit(options.circuit, **mask_options.keywords(options))
     if text is not None:
         files.write_text(output, text)
     outputs.write("", {"json": lambda: mask_options.to_json(row)})
     if text is None:
-        raise Inconclusive(f"undecided, so no C was written: {row['limit']}.")
+        raise Inconclusive(f"undecided, so no C was written: {with_advice(row['limit'])}")
     print(mask_report.emitted(row), file=sys.stderr)
     return 0

@@ -1,13 +1,10 @@
 """What `mask check` and `mask emit` share."""
 
 import argparse
-import os
 from importlib.metadata import version
 from typing import Any
 
 from fantosoc.cli import options as shared
-from fantosoc.errors import BadInput
-from fantosoc.masking import subjects
 from fantosoc.masking.flatten import MODELS
 from fantosoc.masking.limits import DEFAULT_SECONDS
 from fantosoc.results import document
@@ -33,17 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser, model_help: str, shares_help:
 
 def keywords(options: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in ("model", "shares", "max_seconds")}
-
-
-def protect(circuit: str, *outputs: str | None) -> None:
-    source = str(subjects.locate(circuit)[0])
-    for output in outputs:
-        if (
-            output
-            and all(map(os.path.isfile, (source, output)))
-            and os.path.samefile(source, output)
-        ):
-            raise BadInput(f"the output would replace the circuit {source}; give another name.")
 
 
 def to_json(row: document.Row) -> str:

@@ -131,10 +131,6 @@ def _console_log(options: argparse.Namespace) -> ConsoleLog | None:
     """It is saved when the command ends, even in failure, when it is wanted most."""
     if options.log is None:
         return None
-    others = (getattr(options, form, None) for form in ("json", "csv", "html"))
-    if options.log in (files.STANDARD_STREAM, *others):
-        raise BadInput("--log needs a file of its own.")
-    files.check_writable(options.log)
     log = ConsoleLog()
 
     def save() -> None:
@@ -169,20 +165,29 @@ def add_outputs(parser: argparse.ArgumentParser, *forms: str) -> None:
 
 
 class Outputs:
-    """The files asked for, checked before any long work and written after it."""
+    """The files asked for, written after the work."""
 
     def __init__(self, options: argparse.Namespace) -> None:
         asked = {form: getattr(options, form, None) for form in ("json", "csv", "html")}
         self._paths: dict[str, str] = {
             form: path for form, path in asked.items() if path is not None
         }
-        if len(set(self._paths.values())) < len(self._paths):
-            raise BadInput("two outputs go to the same place; give each its own file.")
-        for path in self._paths.values():
-            files.check_writable(path)
 
     def write(self, table: str, forms: Mapping[str, Callable[[], str]]) -> None:
+        """A file that cannot be written costs neither the table nor the other files."""
+        printed, failures = None, []
         for form, path in self._paths.items():
-            files.write_text(path, forms[form]())
-        if files.STANDARD_STREAM not in self._paths.values():
+            if files.is_standard_output(path):
+                printed = forms[form]()
+                continue
+            try:
+                files.write_text(path, forms[form]())
+            except BadInput as failure:
+                failures.append(str(failure))
+        if printed is None:
             sys.stdout.write(table)
+            sys.stdout.flush()
+        else:
+            files.write_text(files.STANDARD_STREAM, printed)
+        if failures:
+            raise BadInput("\n".join(failures))

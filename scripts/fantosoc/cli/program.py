@@ -9,7 +9,7 @@ from fantosoc.boards.description import Board, find_board
 from fantosoc.boards.project import OUTPUT_FOLDER, RECORD_NAME, Project
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, ToolMissing
-from fantosoc.support import process
+from fantosoc.support import files, process
 
 _TETHER_NOTE = """\
 This file is time-limited, because the Nios II/f has no licence here. The core runs for as long as
@@ -78,7 +78,7 @@ def execute(options: argparse.Namespace) -> int:
         if tether:
             print(_TETHER_NOTE, flush=True)
             assert tether.stdout
-            said = process.last_lines(tether.stdout.read().decode(errors="replace"), 5)
+            said = process.last_lines(files.decode_text(tether.stdout.read()), 5)
             raise ToolMissing(
                 "the programmer has ended, so the core will stop within the hour. "
                 f"Check the cable, and program the board again.\n{said}".rstrip(":\n ")

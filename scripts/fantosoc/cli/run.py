@@ -8,7 +8,6 @@ from fantosoc.catalog.entries import CPUS
 from fantosoc.catalog.selection import CACHE_SETTINGS
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, FantosocError, ToolMissing
-from fantosoc.support import files
 from fantosoc.targets.application import DEFAULT_MAX_CYCLES
 
 NOT_RUN_TO_END = 125
@@ -34,8 +33,6 @@ def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
     if not options.program.is_file():
         raise BadInput(f"there is no file {options.program}. Check the path.")
-    if options.waves:
-        files.check_writable(options.waves)
     try:
         return lab.run(
             options.program,

@@ -62,5 +62,10 @@ def execute(options: argparse.Namespace) -> int:
         raise CheckFailed(_failure(verdict))
     left_out = f"; the selection left out {len(verdict.left_out)}" if verdict.left_out else ""
     passed = len({outcome.case.number for outcome in verdict.outcomes})
-    print(f"All {passed} cases passed{left_out}.")
+    one_way = "".join(
+        f", but {direction}ion was not run for {len(cases)} of them "
+        f"({', '.join(dict.fromkeys(f'{case.cipher.name} {case.mode}' for case in cases))})"
+        for direction, cases in verdict.directions_not_run.items()
+    )
+    print(f"All {passed} cases passed{one_way}{left_out}.")
     return 0

@@ -43,8 +43,8 @@ def run(
     """`selection` has one direction, and at most one of anything else. Returns what it came to."""
     if key_file == source == files.STANDARD_STREAM:
         raise BadInput("the key and the input cannot both be standard input; name a file for one.")
-    if places.same_file(key_file, destination):
-        raise BadInput("the output would replace the key file; give -o another name.")
+    if key_file is not None and isinstance(destination, str | Path):
+        files.check_distinct({"the output": destination}, [("the key file", key_file)])
     variants = _one_operation(lab, selection)
     variant = variants[0]
     given = parameters.checked(variant.cipher, variant.mode, key, key_file, iv, tweak, pad)

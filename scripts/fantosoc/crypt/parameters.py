@@ -1,9 +1,7 @@
 """The key, IV and tweak, checked against the cipher. No message here repeats a value."""
 
-import codecs
 import os
 import re
-import string
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,18 +40,23 @@ def _sized(name: str, value: Value, size: int, user: str, or_else: str = "") -> 
     return content
 
 
+def _is_text(content: bytes) -> bool:
+    text = files.decode_text(content)
+    visible = re.sub(r"[^\S\x1c-\x1f]", "", text)
+    # Random bytes that start like UTF-16 read as ideographs, which are longer in UTF-8.
+    return visible.isprintable() and "\ufffd" not in text and len(text.encode()) <= len(content)
+
+
 def _key_from_file(path: str | Path, cipher: Cipher) -> bytes:
     """Text is always hex, so that a password or half a key is never taken for raw bytes."""
     looks_like_a_key = re.fullmatch(r"[0-9a-fx\s:,]{8,}", str(path), re.IGNORECASE)
     if looks_like_a_key and not os.path.exists(path):
         raise BadInput("--key-file names no file. To give the key itself, use --key.")
     content = files.read_bytes(path, _KEY_FILE_LIMIT)
-    is_text = set(content.removeprefix(codecs.BOM_UTF8)) <= set(string.printable.encode())
-    key = (
-        content if len(content) == cipher.key_bytes and not is_text else files.decode_text(content)
-    )
     name, or_raw = f"the key in {files.display_name(path)}", ", or raw bytes that are not text"
-    return _sized(name, key, cipher.key_bytes, cipher.name, or_raw)
+    if _is_text(content):
+        return _sized(name, files.decode_text(content), cipher.key_bytes, cipher.name, or_raw)
+    return _sized(f"{name} is not text, and", content, cipher.key_bytes, cipher.name, or_raw)
 
 
 def checked(

@@ -57,7 +57,7 @@ def known_length(source: BinaryIO) -> int | None:
 
 def check_destination(destination: Place, source: BinaryIO) -> None:
     """A path is replaced at the end, but an open file would feed on its own output."""
-    if destination in files.STANDARD_OUTPUT_NAMES:
+    if files.is_standard_output(destination):
         destination = sys.stdout.buffer
     if isinstance(destination, str | Path):
         files.check_writable(destination)
@@ -65,16 +65,6 @@ def check_destination(destination: Place, source: BinaryIO) -> None:
     read, written = _regular_file(source), _regular_file(destination)
     if read and written and os.path.samestat(read, written):
         raise BadInput("the output is redirected to the input; to work in place, use -o.")
-
-
-def same_file(first: object, second: object) -> bool:
-    """Whether both are paths, and lead to one place."""
-    return (
-        isinstance(first, str | Path)
-        and isinstance(second, str | Path)
-        and files.STANDARD_STREAM not in (first, second)
-        and os.path.realpath(first) == os.path.realpath(second)
-    )
 
 
 def read(source: BinaryIO, size: int) -> bytes:

@@ -10,10 +10,17 @@ MAX_GATES = 500_000
 MAX_SHARED_BITS = 65_536  # of inputs, products and refreshes
 MAX_VECTOR_BYTES = 1 << 30
 DEFAULT_SECONDS = 120.0
+_OUT_OF_TIME = "the search passed its limit"
 
 
 class Undecided(Inconclusive):
     """The message says which limit was passed."""
+
+
+def with_advice(limit: str) -> str:
+    """The message of an `Undecided`, and its remedy. Only the limit on time can be raised."""
+    remedy = "Raise --max-seconds" if limit.startswith(_OUT_OF_TIME) else "Split the circuit"
+    return f"{limit}. {remedy}, or check fewer rounds."
 
 
 class Deadline:
@@ -26,7 +33,7 @@ class Deadline:
         if (now := time.monotonic()) < self._next_look:
             return
         if now >= self._start + self._seconds:
-            raise Undecided(f"the search passed its limit of {self._seconds:g} seconds")
+            raise Undecided(f"{_OUT_OF_TIME} of {self._seconds:g} seconds")
         process.check_cancelled()
         self._progress.show(f"{now - self._start:.0f} of at most {self._seconds:g} seconds")
         self._next_look = min(now + 1, self._start + self._seconds)

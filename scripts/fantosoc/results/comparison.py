@@ -20,20 +20,21 @@ class Pair:
     new: Count
 
     def slower_by_more_than(self, percent: Fraction) -> bool:
-        return 100 * (self.new.cycles - self.old.cycles) > percent * self.old.cycles
+        growth = 100 * (self.new.cycles - self.old.cycles)
+        return not self.old.ran or growth > percent * self.old.cycles
 
     @property
     def change_percent(self) -> float | None:
-        """None if there is no base to measure it from."""
-        if self.old.cycles:
+        """None if either counter never ran."""
+        if self.old.ran and self.new.ran:
             return 100 * (self.new.cycles - self.old.cycles) / self.old.cycles
-        return None if self.new.cycles else 0.0
+        return None
 
     @property
     def change(self) -> str:
-        if self.new.cycles == self.old.cycles:
-            return "same"
-        return "from zero" if self.change_percent is None else f"{self.change_percent:+.2f}%"
+        if self.change_percent is None:
+            return "from zero" if self.new.ran else "never ran"
+        return f"{self.change_percent:+.2f}%" if self.change_percent else "same"
 
     def row(self) -> Row:
         percent = self.change_percent

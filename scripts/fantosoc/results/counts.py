@@ -36,6 +36,11 @@ class Count:
     cpu: str = ""
     occurrences: int | None = None
 
+    @property
+    def ran(self) -> bool:
+        """A counter that was started counts at least one cycle."""
+        return self.cycles > 0 and self.occurrences != 0
+
 
 def _whole_number(row: Mapping[str, Any], name: str) -> int:
     if match := _WHOLE_NUMBER.fullmatch(str(row[name]).strip()):

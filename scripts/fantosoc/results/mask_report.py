@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fantosoc.masking.attack import Attack
 from fantosoc.masking.circuit import PRODUCTS, Circuit, Op
+from fantosoc.masking.limits import with_advice
 from fantosoc.masking.refreshes import Refresh
 from fantosoc.masking.verifier import Finding
 from fantosoc.results.document import Row
@@ -121,7 +122,7 @@ def _refresh_line(refresh: Row) -> str:
 def _lines(found: Row) -> Iterator[str]:
     yield f"{found['circuit']}: {found['verdict']} in the {found['model']} model."
     if found["verdict"] == "undecided":
-        yield f"The verifier stopped: {found['limit']}. See --max-seconds, or check fewer rounds."
+        yield f"The verifier stopped: {with_advice(found['limit'])}"
         return
     if found["attack"]:
         yield from _attack_lines(found)

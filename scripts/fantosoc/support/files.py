@@ -1,21 +1,30 @@
 """Reads files as people save them, and writes outputs whole or not at all."""
 
-import codecs
 import contextlib
+import fcntl
+import io
 import os
 import re
 import shutil
+import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
+
+import webencodings
 
 from fantosoc.errors import BadInput
 
 STANDARD_STREAM = "-"
-STANDARD_OUTPUT_NAMES = (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
 MAX_INPUT_BYTES = 16 * 1024 * 1024
+_STANDARD_OUTPUT_PATHS = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+_DRAFT_PREFIX = ".fantosoc-partial-"
+
+
+def is_standard_output(path: object) -> bool:
+    return path == STANDARD_STREAM or str(path) in _STANDARD_OUTPUT_PATHS
 
 
 def display_name(path: str | Path) -> str:
@@ -30,7 +39,8 @@ def read_bytes(path: str | Path, limit: int = MAX_INPUT_BYTES) -> bytes:
             with open(path, "rb") as file:
                 content = file.read(limit + 1)
     except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}. Check the path.") from error
+        advice = "Name a file" if path == STANDARD_STREAM else "Check the path"
+        raise BadInput(f"cannot read {display_name(path)}: {error.strerror}. {advice}.") from error
     if len(content) > limit:
         raise BadInput(f"{display_name(path)} is larger than the limit of {limit:,} bytes.")
     return content
@@ -40,11 +50,23 @@ def read_text(path: str | Path, limit: int = MAX_INPUT_BYTES) -> str:
     return decode_text(read_bytes(path, limit))
 
 
-def decode_text(content: bytes) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark, with every kind of line end made a newline."""
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode_text(content: bytes, errors: str = "replace") -> str:
+    """UTF-8, or what a byte-order mark says, with every kind of line end made a newline."""
+    text, _ = webencodings.decode(content, webencodings.UTF8, errors)
+    return io.StringIO(text, newline=None).read()
+
+
+def encode_text(text: str) -> bytes:
+    """UTF-8, with the bytes that `read_source` or a file name could not decode put back."""
+    return text.encode(errors="surrogateescape")
+
+
+def read_source(path: str | Path) -> str:
+    """Text for a compiler. A byte that is not UTF-8 is kept, for `encode_text` to restore."""
+    try:
+        return decode_text(read_bytes(path), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is damaged ({error.reason}); save it again as UTF-8.") from error
 
 
 def parse_hex(text: str) -> bytes:
@@ -60,7 +82,7 @@ def parse_hex(text: str) -> bytes:
 
 def check_writable(path: str | Path) -> None:
     """Refuses a hopeless output path before long work starts."""
-    if path in STANDARD_OUTPUT_NAMES:
+    if is_standard_output(path):
         return
     target = Path(path)
     if target.is_dir():
@@ -71,10 +93,61 @@ def check_writable(path: str | Path) -> None:
         raise BadInput(f"cannot write {path}: permission denied. Choose another place.")
 
 
+def _identity(path: str | Path, descriptor: int) -> object:
+    """Equal for all names of one file, existing or not. `descriptor` is what `-` stands for."""
+    standard = path == STANDARD_STREAM or is_standard_output(path)
+    try:
+        status = os.stat(descriptor if standard else path)
+    except OSError:
+        return descriptor if standard else os.path.realpath(path)
+    if stat.S_ISREG(status.st_mode):
+        return status.st_dev, status.st_ino
+    return descriptor if standard else object()  # a device, such as /dev/null, may be shared
+
+
+def check_distinct(
+    outputs: Mapping[str, str | Path], inputs: Iterable[tuple[str, str | Path]]
+) -> None:
+    """Refuses an output that is also an input or another output. Each comes with its role."""
+    flags: dict[object, str] = {}
+    for flag, path in outputs.items():
+        if (other := flags.setdefault(_identity(path, 1), flag)) != flag:
+            raise BadInput(f"{other} and {flag} go to the same place; give each its own file.")
+    for role, path in inputs:
+        if clash := flags.get(_identity(path, 0)):
+            raise BadInput(
+                f"{clash} needs a file of its own: it would replace {role} ({display_name(path)})."
+            )
+
+
+@contextlib.contextmanager
+def _draft_lock(folder: str | Path) -> Iterator[bool]:
+    """Whether it was taken. The system frees it when its holder dies."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        taken = False
+        with contextlib.suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            taken = True
+        yield taken
+    finally:
+        os.close(descriptor)
+
+
+def _remove_abandoned_drafts(parent: Path) -> None:
+    """Those of killed runs. An empty folder may belong to a run that has yet to lock it."""
+    for folder in parent.glob(f"{_DRAFT_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            if any(folder.iterdir()):
+                with _draft_lock(folder) as abandoned:
+                    if abandoned:
+                        shutil.rmtree(folder)
+
+
 @contextlib.contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well."""
-    if path in STANDARD_OUTPUT_NAMES:
+    if is_standard_output(path):
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -86,7 +159,11 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fantosoc-") as folder:
+        _remove_abandoned_drafts(target.parent)
+        with (
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=_DRAFT_PREFIX) as folder,
+            _draft_lock(folder),
+        ):
             draft = Path(folder, target.name)
             with draft.open("wb") as file:
                 yield file

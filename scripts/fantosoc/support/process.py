@@ -1,6 +1,7 @@
 """Child processes that never outlive the command, and cancellation of work in threads."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
@@ -8,6 +9,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from fantosoc.support import files
 
 Command = Sequence[str | Path]
 
@@ -36,11 +39,39 @@ def check_cancelled() -> None:
 
 
 @contextlib.contextmanager
-def child(command: Command, **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-    """Starts a program in its own process group, and ends that group on the way out."""
+def _lifeline() -> Iterator[int]:
+    """The reading end of a pipe whose writing end closes when this process dies, however."""
+    reading, writing = os.pipe()
+    try:
+        yield reading
+    finally:
+        fcntl.fcntl(reading, fcntl.F_SETFL, 0)  # a server that the child started may stay
+        os.close(reading)
+        os.close(writing)
+
+
+@contextlib.contextmanager
+def child(
+    command: Command, if_orphaned: int = signal.SIGTERM, **options: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Starts a program in its own process group, and ends that group on the way out.
+
+    If this process is killed instead, Linux sends the group the signal `if_orphaned`.
+    """
     check_cancelled()
     options.setdefault("stdin", subprocess.DEVNULL)
-    process = subprocess.Popen(command, start_new_session=True, **options)
+    with _lifeline() as lifeline:
+        options["pass_fds"] = [*options.get("pass_fds", ()), lifeline]
+        with _ending(subprocess.Popen(command, start_new_session=True, **options)) as process:
+            if hasattr(fcntl, "F_SETSIG"):
+                fcntl.fcntl(lifeline, fcntl.F_SETOWN, -process.pid)
+                fcntl.fcntl(lifeline, fcntl.F_SETSIG, if_orphaned)
+                fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+            yield process
+
+
+@contextlib.contextmanager
+def _ending(process: "subprocess.Popen[bytes]") -> Iterator["subprocess.Popen[bytes]"]:
     try:
         yield process
     finally:
@@ -81,7 +112,7 @@ def run(
                 check_cancelled()
                 if while_waiting:
                     while_waiting()
-    return subprocess.CompletedProcess(command, process.returncode, output.decode(errors="replace"))
+    return subprocess.CompletedProcess(command, process.returncode, files.decode_text(output))
 
 
 def last_lines(output: str, count: int = 20) -> str:

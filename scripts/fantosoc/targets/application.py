@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -84,7 +85,9 @@ def run_natively(elf: Elf, output: BinaryIO, log: ConsoleLog | None = None) -> i
     if elf.cpu:
         raise BadInput(f"{elf.path} is an ELF for another CPU; run it with --cpu {elf.cpu}.")
     try:
-        with process.child([elf.path.absolute()], stdin=None, stdout=subprocess.PIPE) as child:
+        with process.child(
+            [elf.path.absolute()], signal.SIGKILL, stdin=None, stdout=subprocess.PIPE
+        ) as child:
             assert child.stdout
             while chunk := os.read(child.stdout.fileno(), 1 << 16):
                 if log:

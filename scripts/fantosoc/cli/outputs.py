@@ -1,0 +1,85 @@
+"""Refuses, before any work, an output that cannot be written or would replace something."""
+
+import argparse
+import contextlib
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from fantosoc.boards.description import builtin_boards
+from fantosoc.boards.project import OUTPUT_FOLDER, RECORD_NAME
+from fantosoc.catalog.folders import find_folder
+from fantosoc.catalog.manifest import MANIFEST_NAME, Manifest
+from fantosoc.errors import BadInput
+from fantosoc.masking import subjects
+from fantosoc.support import files
+
+# Every argument of any command that names a file, by its `dest`.
+_OUTPUTS = ("output", "json", "csv", "html", "log", "waves", "export")
+_INPUTS = {
+    "program": "the program",
+    "old": "the old run",
+    "new": "the new run",
+    "vectors": "the vectors",
+    "key_file": "the key file",
+}
+# What a source may include, import or load without a manifest naming it.
+_INCLUDED_SUFFIXES = (".h", ".inc", ".svh", ".vh", ".hex", ".mem", ".mif", ".py")
+
+
+def _beside(source: Path) -> list[Path]:
+    return [path for path in source.parent.glob("*") if path.suffix in _INCLUDED_SUFFIXES]
+
+
+def _folder_files(folder: Path) -> Iterator[Path]:
+    manifest = Manifest(folder / MANIFEST_NAME)
+    names = [MANIFEST_NAME]
+    for table in (each for kind in ("unit", "cipher", "impl") for each in manifest.tables(kind)):
+        names += [*table.texts("rtl", ()), *table.texts("sources", ())]
+        names += table.get("model", str, "").split(":")[:1]
+    for name in filter(None, names):
+        yield from (folder / name, *_beside(folder / name))
+
+
+def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:
+    given = {name: value for name, value in vars(options).items() if value}
+    yield from ((role, given[name]) for name, role in _INPUTS.items() if name in given)
+    if "program" in given:
+        yield from (("a source beside the program", path) for path in _beside(options.program))
+    if "circuit" in given:
+        circuit = subjects.locate(options.circuit)[0]
+        yield "the circuit", str(circuit)
+        yield from (("a module beside the circuit", path) for path in circuit.parent.glob("*.py"))
+    if (board := given.get("board") or given.get("run_on")) and board not in builtin_boards():
+        yield "the board's description", board
+    for project in given.get("project", ()):
+        for path in (project / RECORD_NAME, *project.glob(f"{OUTPUT_FOLDER}/*.sof")):
+            yield "a file of the project", path
+    with contextlib.suppress(ValueError):  # bad quoting is reported by the build
+        for word in shlex.split(f"{given.get('cc', '')} {given.get('cflags', '')}"):
+            if os.path.isfile(path := Path(word.removeprefix("@"))):
+                yield "an input of the compiler", path
+    checked = [options.folder] if options.command == "check" else []
+    for folder in (*checked, *given.get("folders", ())):
+        yield from (("a file of your folder", path) for path in _folder_files(find_folder(folder)))
+
+
+def check(options: argparse.Namespace) -> None:
+    given = vars(options)
+    outputs = {f"--{name}": given[name] for name in _OUTPUTS if given.get(name) is not None}
+    if not outputs:
+        return
+    for flag, path in outputs.items():
+        if flag in ("--log", "--export") and path == files.STANDARD_STREAM:
+            raise BadInput(f"{flag} needs a file of its own.")
+        files.check_writable(path)
+    printed = {"standard output": files.STANDARD_STREAM}
+    if "output" in given:
+        is_printing = options.output is None
+    else:
+        is_printing = not any(map(files.is_standard_output, outputs.values()))
+    files.check_distinct(outputs | printed if is_printing else outputs, _inputs(options))
+    if "input" in given:  # a message may be encrypted in place
+        outputs.pop("--output", None)
+        files.check_distinct(outputs, [("the input", options.input)])
