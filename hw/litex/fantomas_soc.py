@@ -17,6 +17,7 @@ from fantosoc.catalog.selection import CACHE_SETTINGS, select_units
 from fantosoc.errors import FantosocError
 from fantosoc.soc import gateware, rtl_sources
 from fantosoc.soc.config import OPEN_CPUS, SocConfig
+from fantosoc.support import files
 from restart import RestartDetector
 from soc import FantomasSoC
 
@@ -50,9 +51,9 @@ def write_gateware(soc: Any, config: SocConfig, folder: Path) -> None:
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
     verilog = soc.platform.get_verilog(fragment, name=rtl_sources.TOP_MODULE)
-    (folder / f"{rtl_sources.TOP_MODULE}.v").write_text(verilog.main_source)
+    (folder / f"{rtl_sources.TOP_MODULE}.v").write_bytes(files.encode_text(verilog.main_source))
     for name, text in gateware.generated_sources(config).items():
-        (folder / name).write_text(text)
+        (folder / name).write_bytes(files.encode_text(text))
     for source in rtl_sources.for_soc(config):
         shutil.copyfile(source, folder / source.name)
 

@@ -9,6 +9,7 @@ from fantosoc.catalog.entries import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.firmware.toolchain import FIRST_GCC_WITH_UNROLL, UNROLL_FLAGS
 from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
 from fantosoc.support.resources import resource
 
 FOLDER = "software"
@@ -18,7 +19,7 @@ _SMALL_LIBRARY_BELOW_BYTES = 128 * 1024
 
 
 def _implementations(program: Path) -> list[Impl]:
-    symbols = re.findall(r"^CIPHER_DECLARE\((\w+)\)", program.read_text(), re.MULTILINE)
+    symbols = re.findall(r"^CIPHER_DECLARE\((\w+)\)", files.read_text(program), re.MULTILINE)
     return [impl for impl in builtin_catalog().impls if impl.symbol in symbols]
 
 
@@ -29,7 +30,7 @@ def _with_headers(sources: dict[str, Path]) -> dict[str, Path]:
     unread = list(sources.values())
     while unread:
         source = unread.pop()
-        for name in re.findall(r'^\s*#\s*include "(.+)"', source.read_text(), re.MULTILINE):
+        for name in re.findall(r'^\s*#\s*include "(.+)"', files.read_text(source), re.MULTILINE):
             header = next((p for p in (source.parent / name, crypto / name) if p.is_file()), None)
             if header and header not in found.values():
                 found[header.relative_to(crypto).as_posix()] = header
@@ -48,7 +49,7 @@ def contents(config: SocConfig) -> dict[str, bytes]:
         for impl in impls
         for source in impl.sources
     }
-    script = Template(resource("hw/qsys/build_software.sh.in").read_text()).substitute(
+    script = Template(files.read_text(resource("hw/qsys/build_software.sh.in"))).substitute(
         system=qsys_system.NAME,
         program=program.stem,
         small_library=str(config.ram_bytes < _SMALL_LIBRARY_BELOW_BYTES).lower(),

@@ -57,7 +57,7 @@ def _add(contents: dict[str, bytes], path: str, content: bytes) -> None:
 
 
 def _intel_system(board: Board, config: SocConfig) -> dict[str, bytes]:
-    top = resource(f"hw/qsys/{project.TOP_LEVEL}.sv").read_text()
+    top = files.read_text(resource(f"hw/qsys/{project.TOP_LEVEL}.sv"))
     top = re.sub(r"(?<=LedCount = )\d+", str(len(board.leds)), top)
     contents = {
         f"{_RTL_FOLDER}/{project.TOP_LEVEL}.sv": top.encode(),
@@ -70,7 +70,7 @@ def _intel_system(board: Board, config: SocConfig) -> dict[str, bytes]:
         _add(contents, path, description.encode())
         for source in sources:
             copy = f"{path.rpartition('/')[0]}/{_portable_name(source)}"
-            _add(contents, copy, files.read_text(source).encode())
+            _add(contents, copy, files.encode_text(files.read_source(source)))
 
     description = qsys_random_source.description(_portable_name)
     add_component(qsys_random_source.RELATIVE_PATH, description, [qsys_random_source.SOURCE])

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fantosoc.errors import ToolMissing
-from fantosoc.support import process
+from fantosoc.support import files, process
 
 # They start a server and scan the chain before they say anything.
 PATIENCE_FACTOR = 6
@@ -68,7 +68,7 @@ def read_until(child: Child, prompt: str | None, timeout: float) -> str:
             raise ToolMissing(
                 f"{Path(child.args[0]).name} did not finish in {timeout * PATIENCE_FACTOR:g} s. "
                 "Unplug the cable and plug it in again, or raise --timeout.\n"
-                + process.last_lines(output.decode(errors="replace"), 5)
+                + process.last_lines(files.decode_text(output), 5)
             )
         # The JTAG server that it starts inherits the pipe, which then never closes.
         ended = child.poll() is not None
@@ -80,7 +80,7 @@ def read_until(child: Child, prompt: str | None, timeout: float) -> str:
         if ready and not chunk:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_POLL_SECONDS)
-    return output.decode(errors="replace")
+    return files.decode_text(output)
 
 
 def finish(command: Command, timeout: float, cwd: Path | None = None) -> tuple[int, str]:

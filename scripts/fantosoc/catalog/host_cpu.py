@@ -7,6 +7,8 @@ from pathlib import Path
 
 from fantosoc.catalog.entries import Impl
 from fantosoc.errors import BadInput
+from fantosoc.errors import BadInput
+from fantosoc.support import files
 
 DESCRIPTION = Path("/proc/cpuinfo")
 
@@ -16,8 +18,8 @@ _OTHER_NAMES = {"asimd": "neon"}  # AArch64's, for what ARMv7 calls NEON
 def _field(*names: str) -> str:
     """Of the first processor."""
     try:
-        text = DESCRIPTION.read_text(errors="replace")
-    except OSError:
+        text = files.read_text(DESCRIPTION)
+    except BadInput:
         return ""
     found = re.search(rf"^(?:{'|'.join(names)})[ \t]*:(.*)", text, re.MULTILINE)
     return " ".join(found[1].split()) if found else ""

@@ -14,6 +14,7 @@ from fantosoc.check.bench import bench, workload
 from fantosoc.crypt import channel, window
 from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.lab import Lab
+from fantosoc.support import files
 from fantosoc.support.cache import KeyPart, cached
 from fantosoc.support.progress import notice
 
@@ -70,9 +71,9 @@ def _winner(lab: Lab, rivals: Sequence[Variant]) -> str:
     def build(folder: Path) -> None:
         names = ", ".join(variant.impl.name for variant in rivals)
         notice(f"Timing {names}, once, to find the fastest; --impl skips this")
-        (folder / "winner").write_text(race(lab, rivals)[0])
+        (folder / "winner").write_bytes(files.encode_text(race(lab, rivals)[0]))
 
-    return (cached("race", _entry_key(lab, rivals), build) / "winner").read_text()
+    return files.read_text(cached("race", _entry_key(lab, rivals), build) / "winner")
 
 
 def fastest(lab: Lab, variants: Sequence[Variant], masked: bool = False) -> Variant:
@@ -81,7 +82,7 @@ def fastest(lab: Lab, variants: Sequence[Variant], masked: bool = False) -> Vari
     if not named:
         names = ", ".join(variant.impl.name for variant in variants)
         raise BadInput(f"nothing here is constant time; give --impl one of: {names}.")
-    ranked = json.loads(RANKING.read_text()).get(heading(variants[0]), [])
+    ranked = json.loads(RANKING.read_bytes()).get(heading(variants[0]), [])
     known = [named[name] for name in ranked if name in named and not named[name].impl.folder]
     rivals = known[:1] + [variant for variant in named.values() if variant not in known]
     return named[_winner(lab, rivals)] if rivals[1:] else rivals[0]

@@ -5,6 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from fantosoc.errors import BadInput
+from fantosoc.support import files
 from fantosoc.support.resources import package_file
 
 _SHARED_FILES = ("fantosoc.toml", "model.py", "kernel.h", "plain.c", "custom.c", "demo.c")
@@ -33,7 +34,7 @@ def _contents(prefix: str, vhdl: bool, multicycle: bool) -> dict[str, str]:
         name: re.sub(
             r"@(\w+)@",
             lambda field: values[field[1]],
-            package_file(f"extension/example/{template}.in").read_text(),
+            files.read_text(package_file(f"extension/example/{template}.in")),
         )
         for name, template in templates.items()
     }
@@ -51,7 +52,7 @@ def write_example(folder: Path, *, vhdl: bool = False, multicycle: bool = False)
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in contents.items():
             written.append(folder / name)
-            written[-1].write_text(text)
+            written[-1].write_bytes(files.encode_text(text))
     except OSError as error:
         for path in written:
             path.unlink(missing_ok=True)

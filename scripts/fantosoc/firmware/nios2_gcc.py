@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fantosoc.errors import ToolMissing
-from fantosoc.support import cache, process, progress
+from fantosoc.support import cache, files, process, progress
 from fantosoc.support.parallel import core_count
 
 TARGET = "nios2-elf"
@@ -185,7 +185,7 @@ class _Build:
         result = process.run(command, cwd=cwd, env=env, while_waiting=show)
         if result.returncode:
             log = self._work / "failure.log"
-            log.write_text(result.stdout)
+            log.write_bytes(files.encode_text(result.stdout))
             errors = [
                 line for line in result.stdout.splitlines() if re.search(r"error:|\*\*\*", line)
             ]

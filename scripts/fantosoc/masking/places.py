@@ -38,7 +38,7 @@ class Places:
         if lines:
             lines[-1] = lines[-1][:end]
             lines[0] = lines[0][start:]
-        text = " ".join(b" ".join(lines).decode(errors="replace").split())
+        text = " ".join(files.decode_text(b" ".join(lines)).split())
         place = Place(code.co_filename, frame.f_lineno, text)
         with contextlib.suppress(SyntaxError):
             match ast.parse(text).body:

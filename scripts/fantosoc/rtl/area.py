@@ -35,7 +35,7 @@ def estimate(name: str, design: Design) -> Row:
         run_on_copies(design, command, folder, f"Yosys cannot synthesize {name}")
 
     folder = cached("area", [script, *design.cache_key, tools.banner("yosys")], synthesize)
-    cells = json.loads((folder / "statistics.json").read_text())["design"]["num_cells_by_type"]
+    cells = json.loads((folder / "statistics.json").read_bytes())["design"]["num_cells_by_type"]
     counts = {
         column: sum(count for cell, count in cells.items() if cell.startswith(prefixes))
         for column, prefixes in _CELL_PREFIXES.items()

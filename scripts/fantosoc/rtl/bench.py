@@ -15,7 +15,7 @@ from fantosoc.catalog.entries import Unit
 from fantosoc.errors import CheckFailed, Inconclusive, ToolMissing
 from fantosoc.rtl import ghdl, verilator
 from fantosoc.rtl.design import Design
-from fantosoc.support import process
+from fantosoc.support import files, process
 from fantosoc.support.resources import resource
 
 # Files through which the runner and the bench talk, in the folder where the simulator runs.
@@ -103,7 +103,7 @@ def _judge(what: str, folder: Path, status: int, log: str) -> BenchReport:
     ran = [case for case in cases if case.find("skipped") is None]
     if any(case.find("failure") is not None for case in ran):
         failures = folder / FAILURES_FILE
-        reasons = failures.read_text() if failures.exists() else process.last_lines(log, 40)
+        reasons = files.read_text(failures) if failures.exists() else process.last_lines(log, 40)
         raise CheckFailed(f"{what} failed:\n{reasons.rstrip()}")
     if not ran:
         raise Inconclusive(f"{what} ran no tests:\n{process.last_lines(log)}")

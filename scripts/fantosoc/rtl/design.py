@@ -55,7 +55,7 @@ class Design:
     @staticmethod
     def declared_in(source: Path) -> list[str]:
         """Its modules, entities and packages; in lower case for VHDL."""
-        text = files.read_text(source)
+        text = files.read_source(source)
         if source.suffix.lower() in VHDL_SUFFIXES:
             code = _VHDL_COMMENT.sub(" ", text).lower()
             return re.findall(r"\b(?:entity|package)\s+(\w+)\s+is\b", code)
@@ -75,7 +75,7 @@ class Design:
         for name, path in (
             {path.name: path for path in self.headers} | self._plain_names()
         ).items():
-            (folder / name).write_text(files.read_text(path) + "\n", encoding="utf-8")
+            (folder / name).write_bytes(files.encode_text(files.read_source(path) + "\n"))
         return list(self._plain_names())
 
     def with_real_names(self, log: str) -> str:

@@ -63,4 +63,4 @@ def place_and_route(config: SocConfig, folder: Path) -> Routed:
     timing = ["--freq", f"{TARGET_MHZ:g}", "--timing-allow-fail", "--seed", "1"]
     routing = [nextpnr, "--quiet", *_PART, *files, *timing]
     run_or_raise(routing, folder, CheckFailed, f"nextpnr cannot route the {config.cpu} SoC")
-    return read_report(config.cpu, (folder / "report.json").read_text())
+    return read_report(config.cpu, (folder / "report.json").read_bytes().decode())

@@ -1,5 +1,6 @@
 """Proves with Yosys that two combinational designs agree on every input."""
 
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -27,7 +28,7 @@ def prove_equivalent(first: Design, second: Design) -> None:
     ]
     with tempfile.TemporaryDirectory(prefix="fantosoc-proof-") as folder:
         path = Path(folder, "proof.ys")
-        path.write_text("\n".join(script) + "\n")
+        path.write_bytes(os.fsencode("\n".join(script) + "\n"))
         outcome = process.run([tools.require("yosys"), "-s", path])
     pair = f"{first.sources[-1].name} and {second.sources[-1].name}"
     if _REFUTED in outcome.stdout:

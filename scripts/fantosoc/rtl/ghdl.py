@@ -7,7 +7,7 @@ from fantosoc.errors import BadInput
 from fantosoc.rtl import ghdl_netlist
 from fantosoc.rtl.design import Design
 from fantosoc.rtl.step import run_on_copies
-from fantosoc.support import cache, process, tools
+from fantosoc.support import cache, files, process, tools
 from fantosoc.support.resources import package_file
 
 # Many designs written for Quartus use Synopsys' std_logic_unsigned.
@@ -34,7 +34,9 @@ def as_verilog(design: Design) -> Design:
         _analyse(design, folder)
         verilog, vhdl = (_synthesise(design, folder, form) for form in ("verilog", "vhdl"))
         mended = ghdl_netlist.mend(verilog, vhdl)
-        (folder / netlist).write_text(ghdl_netlist.with_safe_names(mended, design.top))
+        (folder / netlist).write_bytes(
+            files.encode_text(ghdl_netlist.with_safe_names(mended, design.top))
+        )
 
     code = (package_file("rtl/ghdl.py"), package_file("rtl/ghdl_netlist.py"))
     folder = cache.cached("vhdl-netlist", [tools.banner("ghdl"), *code, *design.cache_key], convert)
@@ -61,7 +63,7 @@ def _synthesise(design: Design, folder: Path, form: str) -> str:
     command = ["ghdl", "--synth", *OPTIONS, f"--out={form}", *_generics(design), design.top]
     # Not process.run, which would mix warnings into the netlist.
     with process.child(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as ghdl:
-        netlist, log = (stream.decode(errors="replace") for stream in ghdl.communicate())
+        netlist, log = (files.decode_text(stream) for stream in ghdl.communicate())
     if ghdl.returncode:
         said = process.last_lines(design.with_real_names(log))
         raise BadInput(f"GHDL cannot synthesise {design.top}:\n{said}")

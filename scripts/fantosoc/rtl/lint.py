@@ -10,7 +10,7 @@ from fantosoc.errors import BadInput
 from fantosoc.rtl import ghdl
 from fantosoc.rtl.design import Design
 from fantosoc.rtl.step import run_on_copies
-from fantosoc.support import tools
+from fantosoc.support import files, tools
 from fantosoc.support.cache import cached
 
 _PORT = re.compile(r"VL_(INOUT|IN|OUT)\w*\(&(\w+),(\d+),(\d+)")
@@ -45,15 +45,15 @@ def lint(unit: Unit) -> list[str]:
             raise _with_our_advice(error) from None
         if not design.is_vhdl:  # a netlist's warnings would be about GHDL's style, not the user's
             found = re.findall(r"^%(Warning.*)", log, re.MULTILINE)
-        (folder / "warnings.json").write_text(json.dumps(found))
+        (folder / "warnings.json").write_bytes(json.dumps(found).encode())
 
     key = [*design.cache_key, *map(str, design.sources), Path(__file__).parent]
     folder = cached("lint", [*key, tools.banner("verilator")], read)
-    if problems := _port_problems(unit, (folder / "model/Vtop.h").read_text()):
+    if problems := _port_problems(unit, files.read_text(folder / "model/Vtop.h")):
         entry = f"opcodes = {unit.opcodes} and latency = {unit.latency}"
         heading = f"{design.top_file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
         raise BadInput("\n  ".join([heading, *problems]))
-    warnings: list[str] = json.loads((folder / "warnings.json").read_text())
+    warnings: list[str] = json.loads((folder / "warnings.json").read_bytes())
     return warnings
 
 

@@ -4,6 +4,7 @@ Benches spend their time in Python, so nothing is optimised, and Verilator's run
 longer to compile than any of our designs, is compiled once for all of them.
 """
 
+import os
 from pathlib import Path
 
 import cocotb.config
@@ -45,7 +46,7 @@ def _compiler() -> process.Command:
 
 def _write_as_one_file(path: Path, sources: list[str]) -> None:
     """Most of the compiler's time goes on the headers, which it then reads only once."""
-    path.write_text("".join(f'#include "{source}"\n' for source in sources))
+    path.write_bytes(os.fsencode("".join(f'#include "{source}"\n' for source in sources)))
 
 
 def _build_runtime(folder: Path) -> None:

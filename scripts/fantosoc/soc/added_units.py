@@ -23,7 +23,7 @@ def refuse_clashes(units: Sequence[Unit], others: Sequence[Path] = ()) -> None:
     for path in (*others, *ours, *added):
         for name in [path.name] if path.suffix in HEADER_SUFFIXES else Design.declared_in(path):
             other = owners.setdefault(name, path)
-            if path in added and files.read_text(other) != files.read_text(path):
+            if path in added and files.read_source(other) != files.read_source(path):
                 raise BadInput(f"{path}: the name `{name}` is also used by {other}; rename it.")
 
 
@@ -31,7 +31,7 @@ def _pieces(design: Design) -> dict[str, str]:
     """Its Verilog, under keys that are equal for what two units share."""
     from fantosoc.rtl.ghdl import as_verilog  # it brings in cocotb, which is slow to import
 
-    texts = [files.read_text(path) for path in as_verilog(design).sources]
+    texts = [files.read_source(path) for path in as_verilog(design).sources]
     if design.is_vhdl:
         return {module[1]: module[0] for module in _NETLIST_MODULE.finditer(texts[0])}
     return {text: text for text in texts}
@@ -43,18 +43,18 @@ def sources(units: Sequence[Unit], ours: Sequence[Path]) -> list[Path]:
     if not designs:
         return []
     refuse_clashes(units, ours)
-    present = {files.read_text(path) for path in ours}
+    present = {files.read_source(path) for path in ours}
     pieces = {key: text for design in designs for key, text in _pieces(design).items()}
     contents = {
         JOINED_NAME: "".join(
             f"{text}\n`default_nettype wire\n" for text in pieces.values() if text not in present
         ),
-        **{path.name: files.read_text(path) for design in designs for path in design.headers},
+        **{path.name: files.read_source(path) for design in designs for path in design.headers},
     }
 
     def write(folder: Path) -> None:
         for name, text in contents.items():
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / name).write_bytes(files.encode_text(text))
 
     folder = cached("added-units", [*contents, *contents.values()], write)
     return [folder / name for name in contents]

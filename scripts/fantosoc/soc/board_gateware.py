@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fantosoc.soc import console_link, gateware, rtl_sources
 from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
 from fantosoc.support.resources import resource
 
 TOP_MODULE = "fantomas_top"
@@ -93,5 +94,5 @@ def write(config: SocConfig, led_count: int, folder: Path) -> list[Path]:
         name = f"{module}.sv"
         sources.append(Path(shutil.copyfile(resource("hw/rtl/board") / name, folder / name)))
     top = folder / f"{TOP_MODULE}.sv"
-    top.write_text(top_level(console, led_count))
+    top.write_bytes(files.encode_text(top_level(console, led_count)))
     return [*sources, top]

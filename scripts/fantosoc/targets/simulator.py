@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
 
 if TYPE_CHECKING:
     from fantosoc.targets.trace import Trace
@@ -184,4 +185,4 @@ class Simulator:
 
     @property
     def error(self) -> str:
-        return str(self._library.sim_error(self.handle).decode(errors="replace"))
+        return files.decode_text(self._library.sim_error(self.handle))

@@ -3,13 +3,14 @@
 The C++ is compiled directly: Verilator's makefiles refuse folders with a space in their path.
 """
 
+import os
 import shutil
 from pathlib import Path
 
 from fantosoc.errors import ToolMissing
 from fantosoc.soc import gateware
 from fantosoc.soc.config import SocConfig
-from fantosoc.support import process, progress, tools
+from fantosoc.support import files, process, progress, tools
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
 
@@ -45,7 +46,7 @@ def _compiler(waves: bool) -> list[str]:
 
 def _write_includes(path: Path, names: list[str]) -> None:
     """One translation unit compiles faster than many, and lets the compiler inline across them."""
-    path.write_text("".join(f'#include "{name}"\n' for name in names))
+    path.write_bytes(os.fsencode("".join(f'#include "{name}"\n' for name in names)))
 
 
 def _runtime(waves: bool) -> Path:
@@ -75,7 +76,9 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
         with (work / "visible.vlt").open("a") as visible:
             visible.write(probes)
     for verilog in work.glob("Vex*.v"):  # these marks would keep Verilator from inlining the core
-        verilog.write_text(verilog.read_text().replace("/* verilator public */", ""))
+        verilog.write_bytes(
+            files.encode_text(files.read_text(verilog).replace("/* verilator public */", ""))
+        )
     # Packages go first, since other files import them.
     sources = sorted((path.name for path in work.glob("*.*v")), key=lambda n: "_pkg." not in n)
     flags = [*_VERILATOR_FLAGS.split(), *(["--trace-fst"] if waves else [])]

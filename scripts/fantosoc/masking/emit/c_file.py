@@ -10,6 +10,7 @@ from fantosoc.masking.emit import circuit_text, slots, steps
 from fantosoc.masking.emit.registers import Slicing, on_registers
 from fantosoc.masking.emit.routine_text import identifier
 from fantosoc.masking.verifier import Finding
+from fantosoc.support import files
 from fantosoc.support.resources import resource
 
 _MOST_UNROLLED_SHARES = 10  # a multiplication is then half of a 4 KiB instruction cache
@@ -57,7 +58,7 @@ class CFile:
         """The headers are pasted in, and portable.h stands in for all that they include."""
 
         def pasted(name: str) -> str:
-            text = resource(f"sw/crypto/{name}.h").read_text()
+            text = files.read_text(resource(f"sw/crypto/{name}.h"))
             return re.sub(r'^(#include ".*\n)+\n?', "", text, flags=re.MULTILINE)
 
         macros = {"SHARES": shares, "RUN_SHARED": f"{self.name}_shared"}
