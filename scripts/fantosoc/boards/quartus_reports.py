@@ -10,6 +10,9 @@ CLOCK = "clk_50"
 # Cyclone V counts ALUTs; Cyclone IV and MAX 10 count four-input look-up tables.
 _LUT_TOTALS = ("Combinational ALUT usage for logic", "Total combinational functions")
 _LUT_COLUMNS = ("Combinational ALUTs", "LUT-Only LCs", "LUT/Register LCs")
+# The table of partitions repeats these tables' rows, with the JTAG hub in a column of its own.
+_WHOLE_DESIGN_TITLES = ("Fitter Summary", "Fitter Resource Usage Summary")
+_ENTITY_TITLE = "Fitter Resource Utilization by Entity"
 _SLACK_TITLE = re.compile(r"(.+ Model) (Setup|Hold|Recovery|Removal|Minimum Pulse Width) Summary")
 
 _Rows = list[list[str]]
@@ -60,7 +63,8 @@ def _number(cell: str) -> float | None:
 def total_area(fitter_report: str) -> Area:
     values = {
         row[0]: int(number)
-        for _, rows in _tables(fitter_report)
+        for title, rows in _tables(fitter_report)
+        if title in _WHOLE_DESIGN_TITLES
         for row in rows
         if len(row) > 1 and (number := _number(row[1])) is not None
     }
@@ -71,15 +75,16 @@ def total_area(fitter_report: str) -> Area:
 
 
 def instance_areas(fitter_report: str) -> dict[str, Area]:
-    """By instance name, each with all that it contains. Of two alike, the first is kept."""
+    """By instance name, each with all that it contains. Of two alike, the outer one is kept."""
+    records = _records(dict(_tables(fitter_report)).get(_ENTITY_TITLE, []))
     areas: dict[str, Area] = {}
-    for title, rows in _tables(fitter_report):
-        if title == "Fitter Resource Utilization by Entity":
-            for record in _records(rows):
-                name = record.get("Compilation Hierarchy Node", "").strip("|").rpartition(":")[2]
-                aluts = sum(_number(record.get(column, "")) or 0 for column in _LUT_COLUMNS)
-                registers = _number(record.get("Dedicated Logic Registers", "")) or 0
-                areas.setdefault(name, Area(int(aluts), int(registers)))
+    for record in sorted(records, key=lambda row: row.get("Full Hierarchy Name", "").count("|")):
+        name = record.get("Compilation Hierarchy Node", "").strip("|").rpartition(":")[2]
+        luts = [n for column in _LUT_COLUMNS if (n := _number(record.get(column, ""))) is not None]
+        registers = _number(record.get("Dedicated Logic Registers", ""))
+        if not luts or registers is None:
+            raise Inconclusive(f"the fitter's report gives no ALUTs or registers for {name}")
+        areas.setdefault(name, Area(int(sum(luts)), int(registers)))
     return areas
 
 
