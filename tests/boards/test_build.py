@@ -78,6 +78,16 @@ def test_project_still_compiles_after_a_move(build, folder, tmp_path, board, cpu
     assert Project.read(moved).sof().is_file()
 
 
+@pytest.mark.parametrize("cpu", ["vexriscv", "nios2"])
+def test_writing_a_project_needs_no_compiler(build, tmp_path, monkeypatch, cpu):
+    for name in ("riscv64-unknown-elf-gcc", "nios2-elf-gcc"):
+        (tmp_path / name).write_text("#!/bin/sh\nexit 1\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    outcome = build("--no-compile", cpu=cpu)
+    assert outcome.status == 0, outcome.err
+
+
 def test_reports_area_and_fmax(quartus, build, folder):
     rows = build("--json", "-").rows
     assert [(row["unit"], row["aluts"], row["registers"]) for row in rows] == [

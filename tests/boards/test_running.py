@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -136,6 +137,20 @@ def test_a_failure_keeps_the_rows_so_far(desk_with, fantosoc, mishap, uart, stat
     assert "Kept the 1 of 2 rows" in outcome.err
     assert [row["impl"] for row in json.loads(Path("b.json").read_text())["rows"]] == ["lbox"]
     assert len(fantosoc("compare", "b.log", "b.log", "--json", "-").rows) == 1
+
+
+def test_a_load_that_stalls_says_how_far_it_came(desk_with, fantosoc):
+    desk, answers = desk_with(VEXRISCV), []
+
+    def fall_silent(line):
+        answers.append(line)
+        desk.board.silent = len(answers) > 4
+        return line
+
+    desk.board.on_line = fall_silent
+    outcome = fantosoc(*ONE, *BOARD, "--port", desk.serial_port(), "--timeout", 2)
+    assert outcome.status == 3
+    assert re.search(r"loading stopped at byte [1-9].* raise --timeout", outcome.err), outcome.err
 
 
 def test_no_key_reaches_the_log_even_if_the_wire_echoes(desk_with, fantosoc):

@@ -3,47 +3,27 @@
 import contextlib
 import io
 import random
+import re
 import zlib
 from dataclasses import replace
 
 import pytest
 
+from boards.cable import Cable
 from fantosoc.catalog.selection import Selection
 from fantosoc.check.reference import expected_reply
 from fantosoc.errors import BadInput, ProgramFault
+from fantosoc.firmware import boot_loader
 from fantosoc.soc import console_link, memory_map, system_id
+from fantosoc.support.progress import Progress
 from fantosoc.targets import loader
 from fantosoc.targets.application import run_on_console
 from fantosoc.targets.session import Call, Session
 from fantosoc.targets.simulated import SimulatedTarget
-from fantosoc.targets.simulator import Simulator, Stop
+from fantosoc.targets.simulator import Simulator
 from fantosoc.targets.verilate import simulator_library
 
 STATUS = "int main(void) { static volatile int status = %d; return status; }"
-
-
-class Cable:
-    """A console that, like a board's, knows nothing of what the CPU does. It can damage bytes."""
-
-    def __init__(self, simulator):
-        self.simulator = simulator
-        self.damage = lambda content: content
-        self.sent = []
-
-    def allow(self, cycles):
-        pass
-
-    def send(self, content):
-        self.sent.append(content)
-        self.simulator.send(self.damage(content))
-
-    def receive(self):
-        deadline = self.simulator.cycles + 1_000_000
-        while self.simulator.cycles < deadline:
-            stop = self.simulator.run(10_000)
-            if (output := self.simulator.receive()) or stop is Stop.STARVED:
-                return output
-        return b""
 
 
 @pytest.fixture
@@ -74,6 +54,11 @@ def is_program(content):
 
 def flip_a_digit(content):
     return content[:40] + (b"!" if content[40:41] != b"!" else b"#") + content[41:]
+
+
+def test_stored_code_is_the_assembled_source(cpu):
+    stored = boot_loader.code_file(cpu).read_text()
+    assert stored == boot_loader.assemble(cpu), "run scripts/update_loader.py"
 
 
 def test_identifies_the_system(lab, cpu, cable):
@@ -123,10 +108,11 @@ def test_gets_back_from_a_crash(cable, program):
 
 
 def test_damaged_transfer_is_sent_again(cable, program):
-    damages = iter([flip_a_digit, bytes])
-    cable.damage = lambda content: next(damages)(content) if is_program(content) else content
+    damages = iter([flip_a_digit])
+    cable.damage = lambda text: next(damages, bytes)(text) if is_program(text) else text
     assert status_of(cable, program(STATUS % 3)) == 3
-    assert sum(map(is_program, cable.sent)) == 2
+    first = [content.partition(b"y")[0] for content in cable.sent if is_program(content)]
+    assert first.count(first[0]) == 2
 
 
 def test_program_that_is_always_damaged_never_starts(cable, program):
@@ -146,7 +132,7 @@ def accepts(cable, lines):
 def test_any_changed_or_lost_character_is_refused(config, cable):
     rng = random.Random(1)
     image = rng.randbytes(20) + bytes(16) + rng.randbytes(8)
-    lines = loader.encode(image, config.ram.base)
+    (lines,) = loader.encode(image, config.ram.base)
     assert accepts(cable, lines.replace(b"\n", b"\r\n"))
     assert cable.simulator.read_ram(config.ram.base, len(image)) == image
     for at, byte in enumerate(lines):
@@ -156,8 +142,8 @@ def test_any_changed_or_lost_character_is_refused(config, cable):
 
 
 def test_loader_refuses_to_write_past_the_ram(config, cable):
-    assert accepts(cable, loader.encode(bytes(config.ram_bytes - 4) + b"last", config.ram.base))
-    assert not accepts(cable, loader.encode(bytes(config.ram_bytes) + b"over", config.ram.base))
+    assert accepts(cable, *loader.encode(bytes(config.ram_bytes - 4) + b"last", config.ram.base))
+    assert not accepts(cable, *loader.encode(bytes(config.ram_bytes) + b"over", config.ram.base))
 
 
 def test_program_too_large_for_the_board_is_not_sent(config, cable, program):
@@ -166,6 +152,21 @@ def test_program_too_large_for_the_board_is_not_sent(config, cable, program):
     with pytest.raises(BadInput, match="159,744 bytes of RAM"):
         loader.load(cable, elf)
     assert not any(map(is_program, cable.sent))
+
+
+def test_large_program_goes_in_acknowledged_pieces(config, cable, program, monkeypatch):
+    elf, data = program(STATUS % 3), random.Random(1).randbytes(8192)
+    address = config.ram.base + config.ram_bytes - len(data)
+    elf.segments.append((address, data))
+    shown, receive, answered = [], cable.receive, set()
+    monkeypatch.setattr(Progress, "show", lambda self, detail: shown.append(detail))
+    cable.receive = lambda: answered.add(len(cable.sent)) or receive()
+    loader.load(cable, elf)
+    assert cable.simulator.read_ram(address, len(data)) == data
+    assert max(map(len, cable.sent)) < 1100
+    assert answered == set(range(1, len(cable.sent)))
+    assert len(shown) == sum(map(is_program, cable.sent))
+    assert re.fullmatch(r"(\S+) of \1", shown[-1])
 
 
 def test_cut_cable_is_reported(cable):

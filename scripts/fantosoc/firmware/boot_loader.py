@@ -1,12 +1,14 @@
-"""Builds the boot loader of an open SoC, and the ROM that holds it."""
+"""The boot ROM of an open SoC. Its code is kept assembled, so gateware needs no compiler."""
 
 import struct
+from pathlib import Path
 
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.soc import console_link, memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
 from fantosoc.support.resources import resource
 from fantosoc.targets.protocol import Line
 
@@ -35,24 +37,33 @@ endmodule
 """
 
 
-def _c_string(line: Line) -> str:
-    return '"' + line.encode().decode().replace("\n", "\\n") + '"'
+def code_file(isa: str) -> Path:
+    return resource("sw/apps/loader") / f"{isa}.hex"
 
 
-def image(config: SocConfig) -> bytes:
-    identity = {"system_id": f"{config.system_id:08x}", "ram_bytes": str(config.ram_bytes)}
+def assemble(isa: str) -> str:
+    """What `code_file` must hold: the loader's bytes in hex, four to a line."""
     macros = {
-        "IDENTITY_LINE": _c_string(Line("loader", identity)),
-        "LOADED_LINE": _c_string(Line("loaded", {})),
+        "LOADED_LINE": '"' + Line("loaded", {}).encode().decode().replace("\n", "\\n") + '"',
         "MULTIPLIER": hex(console_link.SUM_MULTIPLIER),
         "SHIFT": str(console_link.SUM_SHIFT),
     }
-    folder, rom = resource("sw/apps/loader"), memory_map.BOOT_ROM
-    compiler = Compiler(toolchain_for(config.isa), config, ())
+    folder = code_file(isa).parent
+    compiler = Compiler(toolchain_for(isa), SocConfig(isa, ()), ())
     flags = [*STRICT_FLAGS, *(f"-DLOADER_{name}={value}" for name, value in macros.items())]
     code = compiler.compile(folder / "loader.S", flags)
-    symbols = {"ROM_BASE": rom.base, "ROM_BYTES": rom.size}
-    ((_, content),) = Elf(compiler.link_alone(code, folder / "rom.ld", symbols)).segments
+    elf = Elf(compiler.link_alone(code, folder / "rom.ld", {"ROM_BASE": memory_map.BOOT_ROM.base}))
+    ((base, content),) = elf.segments
+    return content[: elf.symbols["parameters"] - base].hex("\n", 4) + "\n"
+
+
+def image(config: SocConfig) -> bytes:
+    """The code, then the `parameters` of loader.S."""
+    identity = {"system_id": f"{config.system_id:08x}", "ram_bytes": str(config.ram_bytes)}
+    content = bytes.fromhex(files.read_text(code_file(config.isa)))
+    content += struct.pack("<II", config.ram_bytes, config.dcache_bytes)
+    content += Line("loader", identity).encode() + b"\0"
+    assert len(content) <= memory_map.BOOT_ROM.size, "the boot loader does not fit its ROM"
     return content + bytes(-len(content) % 4)
 
 

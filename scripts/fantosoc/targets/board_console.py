@@ -14,7 +14,7 @@ from fantosoc.boards import vendor, vendor_run
 from fantosoc.boards.cables import Position
 from fantosoc.errors import ProgramFault, ToolMissing
 from fantosoc.soc import console_link, memory_map
-from fantosoc.support import process
+from fantosoc.support import files, process
 
 _POLL_SECONDS = 0.1
 _CHUNK_BYTES = 4096
@@ -116,7 +116,10 @@ class BoardConsole:
                 f"the program has been silent for {patience:.0f} s: an endless loop, a wait for "
                 "input, or a program that needs a higher --timeout"
             )
-        raise ToolMissing(f"the board did not answer for {patience:.0f} s. {self._advice}")
+        raise ToolMissing(
+            f"the board did not answer for {patience:.0f} s. {self._advice} "
+            "If it is only slow, raise --timeout."
+        )
 
 
 def terminal_program() -> Path:
@@ -142,7 +145,7 @@ def over_jtag(position: Position, timeout: float) -> Iterator[BoardConsole]:
             errors.seek(0)
             # Only its own words: the rest of its output is the board's, and may be secret.
             said = errors.read().strip() or b" ".join(_TERMINAL_MESSAGE.findall(console.tail))
-            words = " ".join(said.decode(errors="replace").split()).rstrip(".")
+            words = " ".join(files.decode_text(said).split()).rstrip(".")
             return f"{program.name} ended" + (f' with "{words[-300:]}"' if words else "")
 
         console = BoardConsole(

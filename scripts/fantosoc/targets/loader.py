@@ -6,15 +6,18 @@ import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fantosoc.errors import BadInput, ProgramFault
+from fantosoc.errors import BadInput, ProgramFault, ToolMissing
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import console_link, memory_map
+from fantosoc.support.progress import Progress
 from fantosoc.targets import protocol
 from fantosoc.targets.base import Console
 
 _WRITE, _CHECK, _ASK, _WIPE, _START = b"w", b"x", b"y", b"z", b"~"
 _ATTEMPTS = 3
 _WORDS_PER_LINE = 15
+_WORDS_PER_RECORD = 200
+_PIECE_BYTES = 1024  # of text: within the default --timeout at 100 bytes a second
 _ANSWER_CYCLES = 2 * max(console_link.PATIENCE_CYCLES.values())
 _CYCLES_PER_BYTE = 20 * console_link.UART_CYCLES_PER_BIT  # twice what the slowest link takes
 _MAX_STRAY_BYTES = 1 << 20
@@ -54,19 +57,27 @@ def _ram_image(elf: Elf, ram_bytes: int) -> bytes:
     return bytes(image)
 
 
-def encode(image: bytes, entry: int) -> bytes:
-    """The lines that turn a wiped RAM into `image`, and then have it checked."""
+def encode(image: bytes, entry: int) -> list[bytes]:
+    """The lines that turn a wiped RAM into `image` and have it checked, in pieces.
+
+    Each piece starts with a command, since an answer makes the loader forget the last one.
+    """
     words = [word for (word,) in struct.iter_unpack("<I", image)]
-    lines, summed = [], []
+    pieces, summed = [b""], []
     # A run ends at two zero words, since a new one costs no more than sending them.
     for run in re.finditer(b"\1(?:\0?\1)*", bytes(map(bool, words))):
-        record = [run.start(), *words[run.start() : run.end()]]
-        summed += [record[0] + 1, *record[1:]]
-        for start in range(0, len(record), _WORDS_PER_LINE):
-            command = b"" if start else _WRITE
-            lines.append(command + _digits(record[start : start + _WORDS_PER_LINE]))
-    lines.append(_CHECK + _digits([entry, _checksum([*summed, entry])]))
-    return b"\n".join([*lines, b""])
+        for index in range(run.start(), run.end(), _WORDS_PER_RECORD):
+            record = [index, *words[index : min(index + _WORDS_PER_RECORD, run.end())]]
+            summed += [index + 1, *record[1:]]
+            text = _WRITE + b"".join(
+                _digits(record[start : start + _WORDS_PER_LINE]) + b"\n"
+                for start in range(0, len(record), _WORDS_PER_LINE)
+            )
+            if len(pieces[-1] + text) > _PIECE_BYTES:
+                pieces.append(b"")
+            pieces[-1] += text
+    pieces[-1] += _CHECK + _digits([entry, _checksum([*summed, entry])]) + b"\n"
+    return pieces
 
 
 def _exchange(console: Console, request: bytes) -> _Answer | None:
@@ -103,12 +114,29 @@ def identify(console: Console) -> int:
     return _restart(console).system_id
 
 
+def _transfer(console: Console, pieces: list[bytes]) -> bool:
+    """Sends each piece once the last is acknowledged. True if all arrived undamaged."""
+    answer, sent, total = None, 0, sum(map(len, pieces))
+    with Progress("Loading the program, bytes", total) as progress:
+        for piece in pieces:
+            try:
+                answer = _exchange(console, piece)
+            except ToolMissing as error:
+                raise ToolMissing(
+                    f"loading stopped at byte {sent:,} of {total:,}: {error}"
+                ) from error
+            if not answer:
+                break
+            sent += len(piece)
+            progress.advance(len(piece))
+    return bool(answer and answer.loaded)
+
+
 def load(console: Console, elf: Elf) -> None:
     """Stops whatever runs, and starts `elf` in a RAM that holds nothing else."""
     for _ in range(_ATTEMPTS):
         image = _ram_image(elf, _restart(console, _WIPE).ram_bytes)
-        answer = _exchange(console, encode(image, elf.entry))
-        if answer and answer.loaded:
+        if _transfer(console, encode(image, elf.entry)):
             console.send(_START)
             return
     raise ProgramFault(

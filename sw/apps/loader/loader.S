@@ -1,6 +1,9 @@
 /* The boot loader of the open SoCs, for both CPUs. docs/loader.md gives its protocol, and
  * fantosoc/targets/loader.py is its other end. It works in registers alone, so that a program may
- * fill the whole RAM, and reaches memory only past the data cache. */
+ * fill the whole RAM, and reaches memory only past the data cache.
+ *
+ * The code is the same in every SoC, and is kept assembled in CPU.hex: after a change, run
+ * scripts/update_loader.py. What differs between SoCs follows it in the ROM, at `parameters`. */
 #include "system.h"
 
 #ifdef __riscv
@@ -14,6 +17,10 @@
 #define WRITE_SPACE_SHIFT 16
 #define READ_VALID_TO_SIGN 16
 #define WIPE_STEP 32
+/* Offsets from `parameters`, as fantosoc/firmware/boot_loader.py packs them. */
+#define RAM_BYTES_AT 0
+#define DCACHE_BYTES_AT 4
+#define IDENTITY_LINE_AT 8
 
 .macro get_char
 9:  lw char, 0(console)
@@ -29,6 +36,11 @@
     sw char, 0(console)
 .endm
 
+.macro bypass_cache address
+    li scratch, SYSTEM_BYPASS_BIT
+    or \address, \address, scratch
+.endm
+
 .macro branch_on_char expected, label
     addi scratch, char, -\expected
     beq scratch, zero, \label
@@ -37,10 +49,14 @@
     .text
     .global _start
 _start:
-    empty_caches
+    empty_instruction_cache
+    la pointer, parameters
+    bypass_cache pointer
+    lw ram_bytes, RAM_BYTES_AT(pointer)
+    lw value, DCACHE_BYTES_AT(pointer)
+    empty_data_cache value
     li console, JTAG_UART_0_BASE + SYSTEM_BYPASS_BIT
     li ram, RAM_BASE + SYSTEM_BYPASS_BIT
-    li ram_bytes, RAM_SPAN
     li radix, 85
     li multiplier, LOADER_MULTIPLIER
 begin:
@@ -111,10 +127,9 @@ answer:
     put_char
     addi scratch, char, -'\n'
     bne scratch, zero, answer
-    la pointer, identity_line
+    la pointer, parameters + IDENTITY_LINE_AT
 print:
-    li scratch, SYSTEM_BYPASS_BIT
-    or pointer, pointer, scratch
+    bypass_cache pointer
 1:  lbu char, 0(pointer)
     beq char, zero, idle
     put_char
@@ -134,7 +149,8 @@ start:
     beq verified, zero, next_char
     jr entry
 
-identity_line:
-    .asciz LOADER_IDENTITY_LINE
 loaded_line:
     .asciz LOADER_LOADED_LINE
+    .balign 4, 0
+    .global parameters
+parameters:

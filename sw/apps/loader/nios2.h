@@ -25,16 +25,17 @@
 
 /* Reset leaves the last program's lines in both. Dirty ones are dropped, not written back.
  * The loader itself brings no line of the RAM into either. */
-.macro empty_caches
+.macro empty_instruction_cache
     movia scratch, ALT_CPU_ICACHE_SIZE
 1:  initi scratch
     addi scratch, scratch, -ALT_CPU_ICACHE_LINE_SIZE
     bgt scratch, zero, 1b
     flushp
-#if ALT_CPU_DCACHE_SIZE
-    movia scratch, ALT_CPU_DCACHE_SIZE
-1:  initd 0(scratch)
-    addi scratch, scratch, -ALT_CPU_DCACHE_LINE_SIZE
-    bgt scratch, zero, 1b
-#endif
+.endm
+
+.macro empty_data_cache bytes
+    br 2f
+1:  addi \bytes, \bytes, -ALT_CPU_DCACHE_LINE_SIZE
+    initd 0(\bytes)
+2:  bgt \bytes, zero, 1b
 .endm

@@ -16,5 +16,8 @@
 #define multiplier s8
 
 /* Reset has emptied both, and the loader brings no line of the RAM into either. */
-.macro empty_caches
+.macro empty_instruction_cache
+.endm
+
+.macro empty_data_cache bytes
 .endm
