@@ -1,5 +1,6 @@
 import contextlib
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -169,3 +170,24 @@ def test_a_regression_fails_only_above_the_limit(compare, old, new, limit, statu
 def test_bad_files_get_one_message(compare, new, words):
     outcome = compare(results({}), new)
     assert (outcome.status, outcome.out, words in outcome.err) == (2, "", True), outcome.err
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        results({"cycles": 0}),
+        document.to_csv([ROW | {"cycles": 0}]),
+        Line("result", {k: str(v) for k, v in (ROW | {"cycles": 0}).items()}).encode().decode(),
+    ],
+)
+def test_a_count_of_zero_passes_no_limit(compare, new):
+    for old in (results({}), new):
+        outcome = compare(old, new, "--fail-above", 2)
+        assert (outcome.status, "never ran" in outcome.err) == (2, True)
+    assert compare(results({}), new, "--json", "-").rows[0]["change_percent"] is None
+
+
+def test_a_report_whose_counter_never_ran(fantosoc):
+    case = Path(__file__).parents[1] / "cases/faults/zero-count"
+    outcome = fantosoc("compare", case / "old.txt", case / "new.txt", "--fail-above", 2)
+    assert (outcome.status, "never ran" in outcome.err, "-100" in outcome.out) == (2, True, False)

@@ -86,3 +86,11 @@ def test_malformed_file(verify, text):
     outcome = verify(encode=lambda _: text.encode())
     assert outcome.status == 2
     assert "vectors.json" in outcome.err
+
+
+def test_a_direction_that_was_not_run_is_named(verify):
+    host = ("--impl", "table", "--cpu", "host")
+    assert "not run" not in verify(CASE, CTR_CASE, arguments=host).out
+    outcome = verify(CASE, CTR_CASE, arguments=(*host, "--direction", "encrypt"))
+    assert outcome.status == 0
+    assert "decryption was not run for 2 of them (fantomas ecb, fantomas ctr)" in outcome.out

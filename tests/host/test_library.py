@@ -96,7 +96,7 @@ def test_it_chooses_a_constant_time_kernel_and_leaves_no_key_behind(built, machi
 @pytest.mark.parametrize("linking", ["", "-static"])
 def test_the_example_in_the_docs(built, tmp_path, linking):
     installed("pkg-config")
-    prefix = tmp_path / "a prefix"
+    prefix = tmp_path / "Ann's prefix #1"
     built(NATIVE.compiler, "install", f"PREFIX={prefix}")
     page = (ROOT / "docs/host.md").read_text()
     (tmp_path / "example.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])

@@ -97,3 +97,13 @@ def test_refusals(fantosoc, example, c_file, monkeypatch, arguments, message):
     outcome = fantosoc("mask", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+@pytest.mark.parametrize("limit", ["circuit.MAX_GATES", "flatten.MAX_SHARED_BITS"])
+def test_only_the_time_limit_advises_more_time(fantosoc, monkeypatch, example, limit):
+    assert "--max-seconds" in fantosoc("mask", "check", "ascon", "--max-seconds", "0.000001").out
+    path = example("simeck")
+    monkeypatch.setattr(f"fantosoc.masking.{limit}", 2)
+    outcome = fantosoc("mask", "check", path)
+    assert (outcome.status, "--max-seconds" in outcome.out) == (4, False)
+    assert "fewer rounds" in outcome.out

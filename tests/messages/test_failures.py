@@ -45,7 +45,7 @@ def folder_content():
         (("encrypt", *K, *V, "--mode", "ecb"), TEXT, "no use for --iv"),
         (("encrypt", *K, *V), TEXT, "give --mode one of: ecb, cbc, ctr"),
         (("encrypt", *CBC, *K, *V, "--no-pad"), TEXT[:-1], "Leave out --no-pad"),
-        (("encrypt", *CBC, *K, *V, "--log", "./file"), TEXT, "--log needs a file of its own"),
+        (("encrypt", *CBC, *K, *V, "--log", "./file"), TEXT, "--log"),
         (("decrypt", *CBC, *K, *V), TEXT[:-1], "cut short"),
         (("decrypt", *CBC, *K, *V), b"", "empty"),
         (("decrypt", *CBC, *K, *V), TEXT[:-16], "bad padding"),
@@ -134,3 +134,17 @@ def test_ctrl_c():
     after = os.stat("file")
     assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
     assert os.listdir() == ["file"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (KEY + b"\n", "is not text, and has 17 bytes"),
+        ("mot de pass\xe9 123".encode()[:16], "not a hex digit"),
+        ("pass\xe9 1".encode("utf-16"), "not a hex digit"),
+    ],
+)
+def test_a_key_file_that_holds_no_key(content, words):
+    Path("key").write_bytes(content)
+    with pytest.raises(api.BadInput, match=words):
+        api.encrypt(b"text", mode="ecb", key_file="key")

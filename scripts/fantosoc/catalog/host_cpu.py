@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fantosoc.catalog.entries import Impl
 from fantosoc.errors import BadInput
-from fantosoc.errors import BadInput
 from fantosoc.support import files
 
 DESCRIPTION = Path("/proc/cpuinfo")
