@@ -1,0 +1,102 @@
+"""What release 0.1.0 left with its users: a board description, a project, and bitstreams."""
+
+import contextlib
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from boards import desks, recorded
+from boards.cable import Cable
+from boards.fake_programmer_tools import CHAINS
+from fantosoc.boards.description import find_board
+from fantosoc.boards.project import RECORD_NAME, Project
+from fantosoc.catalog.manifest import builtin_catalog
+from fantosoc.firmware import boot_loader
+from fantosoc.soc import gateware, memory_map
+from fantosoc.soc.config import SocConfig
+from fantosoc.targets import loader
+from fantosoc.targets.application import run_on_console
+from fantosoc.targets.simulator import Simulator
+from fantosoc.targets.verilate import simulator_library
+
+desk_with, no_quartus = desks.desk_with, desks.no_quartus
+
+STORED = Path(__file__).parent / "stored"
+BOARD = STORED / "lab-board.toml"
+BUILD = ("build", "--board", BOARD, "--cpu", "nios2f", "--cache", "off", "--units", "parity")
+SYSTEM = SocConfig("nios2f", (builtin_catalog().units["parity"],), cache=False)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """From `BUILD`. Of its files, only the record and Quartus' two are kept."""
+    return shutil.copytree(STORED / "project", tmp_path / "project")
+
+
+def test_board_description_gives_the_same_settings(fantosoc, tmp_path):
+    assert fantosoc(*BUILD, "--no-compile", "-o", tmp_path / "new").status == 0
+    then, now = (
+        recorded.Settings(p / "fantomas.qsf") for p in (STORED / "project", tmp_path / "new")
+    )
+    assert (now.pins, now.standards) == (then.pins, then.standards)
+    for name in ("FAMILY", "DEVICE", "SEED"):
+        assert dict(now.globals)[name] == dict(then.globals)[name]
+    board = find_board(BOARD)
+    assert (board.ram_bytes, board.chain_position, board.cable) == (65536, 2, "DE-SoC")
+    assert (board.title, board.keys) == ("A user's board, with every key", ("AA14", "AA15"))
+    assert (board.uart_tx, board.uart_rx) == ("AC18", "Y17")
+
+
+def test_project_record_opens_whole_and_names_the_same_system(folder):
+    project, stored = Project.read(folder), json.loads((folder / RECORD_NAME).read_text())
+    del stored["format"]
+    assert stored.items() <= json.loads(project.record()).items()
+    assert project.system_id == SYSTEM.system_id
+
+
+def test_project_is_built_again_in_place(fantosoc, folder):
+    edited = (folder / "fantomas.qsf").read_text() + "# mine\n"
+    (folder / "fantomas.qsf").write_text(edited)
+    assert fantosoc(*BUILD, "--no-compile", "-o", folder).status == 0
+    assert edited in [path.read_text() for path in folder.glob("fantomas.qsf*")]
+    assert all((folder / name).is_file() for name in Project.read(folder).files)
+
+
+def test_compiled_project_is_programmed(desk_with, fantosoc, folder, monkeypatch):
+    chain = ["4BA00477   SOCVHPS", "02D120DD   5CSE(BA5|MA5)/5CSTFD5D5/.."]
+    monkeypatch.setitem(CHAINS, "lab-board", ("DE-SoC [1-1]", chain))
+    desk = desk_with(board=BOARD)
+    sof = folder / "output_files/fantomas.sof"
+    sof.parent.mkdir()
+    sof.write_text(desks.sof_text(SYSTEM, desk.description.device))
+    outcome = fantosoc("program", "--board", BOARD, folder)
+    assert (outcome.status, desk.programmed) == (0, [sof]), outcome.err
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("cpu", ["vexriscv", pytest.param("nios2", marks=pytest.mark.long)])
+def test_released_boot_rom_takes_a_program_in_pieces(lab, cpu, c_file, monkeypatch):
+    rom = bytes.fromhex((STORED / f"boot-rom-{cpu}.hex").read_text())
+    generate = gateware.generate
+
+    def with_released_rom(config, folder):  # LiteX's process writes today's
+        sources = generate(config, folder)
+        (folder / "boot_rom.sv").write_text(boot_loader.rom_systemverilog(config))
+        return sources
+
+    monkeypatch.setattr(boot_loader, "image", lambda config: rom)
+    monkeypatch.setattr(gateware, "generate", with_released_rom)
+    # That ROM is of a system without units, so its answer tells it from today's.
+    config = SocConfig(cpu, SYSTEM.units, boot_loader=True)
+    text = "volatile char table[5000] = {[0 ... 4999] = 7}; int main(void) { return table[4999]; }"
+    elf = lab.program(c_file(text), cpu)
+    with contextlib.closing(Simulator(simulator_library(config), config)) as simulator:
+        simulator.watch(0, (*memory_map.PERIPHERALS, memory_map.BOOT_ROM))
+        cable = Cable(simulator)
+        assert loader.identify(cable) == SocConfig(cpu, ()).system_id != config.system_id
+        loader.load(cable, elf)
+        assert sum(content.startswith(b"w") for content in cable.sent) > 6
+        assert run_on_console(cable, elf, (), io.BytesIO(), 1_000_000) == 7
