@@ -1,8 +1,8 @@
 FANTOSOC := .venv/bin/fantosoc
 PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
 
-.PHONY: bench paper setup setup-test nios2-gcc lint test test-long ecp5 figures campaigns clean
-.PHONY: lib install host-figures
+.PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
+.PHONY: campaigns clean lib install host-figures
 
 bench: setup
 	$(FANTOSOC) bench
@@ -30,8 +30,12 @@ lint: setup-test
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
-test: lint nios2-gcc
-	$(PYTEST)
+test: lint
+	$(PYTEST) -m 'not long and not full'
+
+# What `test` left out: the slow tests, and those that it skipped for want of the compiler.
+test-full: test nios2-gcc
+	$(PYTEST) --the-rest
 
 test-long: nios2-gcc
 	$(PYTEST) --dist=load -m long
