@@ -27,6 +27,7 @@ def test_table_json_and_csv_agree(fantosoc, tmp_path):
         "340.58",
     ]
     assert max(map(len, outcome.out.splitlines())) <= 100
+    assert "claims CT" in outcome.out and "claim, not a finding" in outcome.out
     records = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
     assert int(records[1]["cycles"]) == parity["cycles"]
     assert not records[1]["cflags"].startswith("-")

@@ -3,15 +3,18 @@
 import json
 import pickle
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 from boards import recorded
 from extension.folders import FORMS, MANIFEST, another_fantomas, edit, example, new_cipher
+from fantosoc import check_folder
 from fantosoc.catalog import manifest
 from fantosoc.catalog.folders import catalog_with
 from fantosoc.rtl.lint import lint
+from fantosoc.support.resources import resource
 from hardware.quartus_subset import faults
 
 REFERENCE = Path(__file__).parents[2] / "docs/manifest.md"
@@ -108,6 +111,32 @@ def test_another_implementation_of_our_cipher(fantosoc, tmp_path):
     folder = another_fantomas(tmp_path)
     (row,) = fantosoc("bench", "--with", folder, "--cpu=host", "--mode=ctr", "--json=-").rows
     assert (row["impl"], row["verified"]) == ("mine", True)
+
+
+@pytest.mark.full
+def test_check_gives_each_kernel_its_own_speed_up_on_two_cpus(tmp_path):
+    folder = another_fantomas(tmp_path)
+    shutil.copyfile(resource("sw/crypto/fantomas/table.c"), source := folder / "my kernel.c")
+    edit(source, "fantomas_table", "fantomas_mine")
+    for header in ("lbox_lookup.h", "kernel.h"):
+        edit(source, header, f"fantomas/{header}")
+    edit(folder / MANIFEST, '"yes"', '"no"')
+    rows = check_folder(folder, cpu=["vexriscv", "nios2"]).kernels
+    assert [(row["cpu"], row["impl"]) for row in rows[::5]] == [
+        ("vexriscv", "mine"),
+        ("nios2", "mine"),
+    ]
+    assert min(row["speed_up"] for row in rows) > 3
+
+
+def test_a_misspelt_baseline_is_refused_whichever_folder_implements_it(fantosoc, tmp_path):
+    cipher = new_cipher(tmp_path)
+    head, impl = (cipher / MANIFEST).read_text().replace('e = "plain"', 'e = "plian"').split("[[i")
+    (cipher / MANIFEST).write_text(head)
+    kernel = shutil.copytree(cipher, tmp_path / "kernel")
+    (kernel / MANIFEST).write_text("[[i" + impl.replace("plian", "plain"))
+    outcome = fantosoc("check", kernel, "--with", cipher)
+    assert outcome.status == 2 and "did you mean 'plain'" in outcome.err
 
 
 @pytest.mark.long

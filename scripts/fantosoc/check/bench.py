@@ -140,5 +140,6 @@ def bench(
     runs = host_runs or host_bench.usual_runs(length)
     for _, rivals in itertools.groupby(on_host, _operation):
         rows += _measure_on_host(lab, list(rivals), length, seed, runs)
-    cpus = [variant.cpu for variant in variants]
-    return sorted(rows, key=lambda row: cpus.index(row["cpu"]))
+    done = [variant for variant in (*on_socs, *on_host) if variant not in lab.skipped]
+    by_variant = dict(zip(done, rows, strict=True))
+    return [by_variant[variant] for variant in variants if variant in by_variant]

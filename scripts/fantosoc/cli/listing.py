@@ -25,7 +25,7 @@ def execute(options: argparse.Namespace) -> int:
     outputs, lab = shared.Outputs(options), shared.lab(options)
     rows = api.implementations(lab=lab, **shared.chosen(options))
     table = text_table.render(
-        ["cpu", "cipher", "implementation", "modes", "constant time", "shares", "units"],
+        ["cpu", "cipher", "implementation", "modes", "claims CT", "shares", "units"],
         [
             [
                 *(row[name] for name in ("cpu", "cipher", "impl")),

@@ -12,7 +12,7 @@ from fantosoc.catalog.manifest import Catalog
 from fantosoc.catalog.selection import Selection, Variant, own_kernels
 from fantosoc.check import reference
 from fantosoc.check.bench import bench, workload
-from fantosoc.errors import BadInput, CheckFailed
+from fantosoc.errors import BadInput, CheckFailed, unknown_name
 from fantosoc.extension.units import hold_to_model
 from fantosoc.firmware import nios2_gcc
 from fantosoc.lab import Lab
@@ -20,7 +20,7 @@ from fantosoc.leakage.timing import examine
 from fantosoc.results.document import Row
 from fantosoc.rtl import area
 from fantosoc.rtl.bench import DEFAULT_SEED
-from fantosoc.rtl.design import Design
+from fantosoc.rtl.isolation import for_area
 from fantosoc.soc.config import OPEN_CPUS
 from fantosoc.support.parallel import parallel_map
 
@@ -47,8 +47,11 @@ class Review:
 def _baseline(catalog: Catalog, impl: Impl) -> Impl | None:
     """The cipher's, or else its first implementation that needs no unit."""
     rivals = [other for other in catalog.impls if other.cipher is impl.cipher]
-    named = [other for other in rivals if other.name == impl.cipher.baseline]
-    return next(iter(named or [other for other in rivals if not other.units]), None)
+    if not (name := impl.cipher.baseline):
+        return next((other for other in rivals if not other.units), None)
+    if named := [other for other in rivals if other.name == name]:
+        return named[0]
+    raise unknown_name(f"`baseline` of {impl.cipher.name}", name, (each.name for each in rivals))
 
 
 def _default_cpus(impls: Sequence[Impl], notes: list[str]) -> list[str]:
@@ -65,7 +68,7 @@ def _default_cpus(impls: Sequence[Impl], notes: list[str]) -> list[str]:
 def _unit_row(unit: Unit, warnings: list[str]) -> Row:
     return {
         "checked": "unit",
-        **area.estimate(unit.name, Design(unit.top, unit.rtl)),
+        **area.estimate(unit.name, for_area(unit)),
         "first_opcode": unit.first_opcode,
         "opcodes": unit.opcodes,
         "latency": unit.latency,

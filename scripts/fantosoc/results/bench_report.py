@@ -14,13 +14,13 @@ _INTRODUCTION = (
     "estimate for the units that an implementation needs. Click a heading to sort."
 )
 _BEST = (
-    "Speed against area. A best choice is constant time, and no other such implementation with "
+    "Speed against area. A best choice claims constant time, and no other that does with "
     "as many shares is both as small and as fast."
 )
 
 
 def _table(rows: Sequence[Row], areas: Areas) -> Html:
-    header = ["Cipher", "Implementation", "CPU", "Mode", "Constant time"]
+    header = ["Cipher", "Implementation", "CPU", "Mode", "Claims constant time"]
     header += ["Cycles/byte", "Published", "Code bytes", "ALUTs"]
     cells = [
         [
@@ -62,6 +62,8 @@ def render(
     rows: Sequence[Row], swept: Sequence[Row], areas: Areas, tools: Mapping[str, str]
 ) -> str:
     """`swept` holds some of the same variants at several lengths."""
-    introduction = " ".join([_INTRODUCTION, *host_notes.notes(rows), *published.notes(rows)])
+    introduction = " ".join(
+        [_INTRODUCTION, bench_table.CLAIM, *host_notes.notes(rows), *published.notes(rows)]
+    )
     parts = [page.paragraph(introduction), _table(rows, areas), *_charts(rows, swept, areas)]
     return page.render("Cycles per byte", parts, tools)

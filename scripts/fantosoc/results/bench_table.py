@@ -13,6 +13,9 @@ SOURCE_LABELS = {
     "board": "measured on a board",
     "host": "measured on this machine",
 }
+CLAIM = (
+    "Constant time (CT) is the manifest's claim, not a finding; `fantosoc leak timing` tests it."
+)
 
 
 def source_label(row: Row) -> str:
@@ -36,7 +39,7 @@ def title(row: Row) -> str:
 
 def _section(rows: Sequence[Row], baseline: str) -> str:
     base = next((row["cycles"] for row in rows if row["impl"] == baseline), None)
-    header = ["implementation", "cycles/byte", "code bytes", "constant time"]
+    header = ["implementation", "cycles/byte", "code bytes", "claims CT"]
     header += [f"speed-up over {baseline}" if baseline else "speed-up", "published"]
     cells = [
         [
@@ -64,6 +67,6 @@ def render(rows: Sequence[Row], catalog: Catalog) -> str:
         f"{heading}\n{_section(group, catalog.ciphers[group[0]['cipher']].baseline)}"
         for heading, group in ((key, list(group)) for key, group in itertools.groupby(rows, title))
     ]
-    notes = ["Every output matched the Python model. Counts include key set-up.\n"]
+    notes = ["Every output matched the Python model. Counts include key set-up.\n", CLAIM + "\n"]
     notes += [f"{note}\n" for note in (*host_notes.notes(rows), *published.notes(rows))]
     return "\n".join([*sections, "".join(notes)])

@@ -109,8 +109,8 @@ def against_area(rows: Sequence[Row], areas: Areas) -> Html:
     safe = [row for row in rows if row["constant_time"] == "yes"]
     kinds = (
         ("best choice", best, "*", 170, _GREEN),
-        ("constant time", [row for row in safe if row not in best], "o", 26, _BLUE),
-        ("not constant time", [row for row in rows if row not in safe], "x", 30, _ORANGE),
+        ("claims constant time", [row for row in safe if row not in best], "o", 26, _BLUE),
+        ("does not", [row for row in rows if row not in safe], "x", 30, _ORANGE),
     )
 
     def place(chosen: Sequence[Row]) -> tuple[list[int], list[float]]:
