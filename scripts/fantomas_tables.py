@@ -8,8 +8,8 @@ from fantosoc.lab import Lab
 from fantosoc.soc.config import OPEN_CPUS
 from figure_tables import OPERATIONS, lab, markdown
 
-PINNED_KERNELS = (("masked", "CTR"), ("masked", "CBC enc"), ("masked-lbox", "CTR"))
-# Plain C is faster with the scheduling that the manifest turns off for the pinned code.
+ASSEMBLY_KERNELS = (("masked", "CTR"), ("masked", "CBC enc"), ("masked-lbox", "CTR"))
+# Plain C is faster with the scheduling that the manifest turns off for the assembly code.
 PLAIN_C = "-DMASKED_PLAIN_C -fschedule-insns2 -frename-registers"
 STAR = "fantomas-star"
 
@@ -31,10 +31,10 @@ def pinning() -> str:
             *(f"`{impl}`", operation, f"`{cpu}`"),
             *_cost(*(_speed(builder, cpu, "fantomas", impl, operation) for builder in builders)),
         ]
-        for impl, operation in PINNED_KERNELS
+        for impl, operation in ASSEMBLY_KERNELS
         for cpu in OPEN_CPUS
     ]
-    header = ["Implementation", "Mode", "CPU", "Plain C", "Pinned", "Cost"]
+    header = ["Implementation", "Mode", "CPU", "Plain C", "Assembly", "Cost"]
     return markdown(header, lines, text_columns=3)
 
 

@@ -1,6 +1,6 @@
 """Searches for a short XOR network for Fantomas' L-box, and prints it as a C header.
 
-With no options, it prints sw/crypto/fantomas/lbox_network.h again.
+With no options, it prints sw/crypto/fantomas/bitsliced/lbox_network.h again.
 """
 
 import argparse

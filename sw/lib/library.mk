@@ -33,7 +33,7 @@ FIXED_FLAGS := -O2 -fno-lto -fno-plt -fPIC -fvisibility=hidden
 export COMPILE := $(CC) -std=gnu11 -Wall -Wextra -Isw/crypto $(CPPFLAGS) $(CFLAGS) $(FIXED_FLAGS)
 export LINK := $(CC) -shared -Wl,-soname,$(SONAME),-z,now $(CFLAGS) $(LDFLAGS)
 
-vpath %.c sw/lib sw/crypto/fantomas/host sw/crypto/fantomas
+vpath %.c sw/lib sw/crypto/fantomas/host sw/crypto/fantomas/bitsliced
 
 .PHONY: lib install always
 .DELETE_ON_ERROR:

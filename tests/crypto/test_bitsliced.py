@@ -13,7 +13,7 @@ from crypto.subjects import IMPLEMENTATIONS
 from fantosoc.models.fantomas import LBOX_ROWS
 from fantosoc.support.resources import resource
 
-NETWORK = resource("sw/crypto/fantomas/lbox_network.h").read_text()
+NETWORK = resource("sw/crypto/fantomas/bitsliced/lbox_network.h").read_text()
 SEARCH = Path(__file__).parents[2] / "scripts/search_lbox_network.py"
 BATCH = 32
 

@@ -41,9 +41,8 @@ def new_cipher(parent):
 def another_fantomas(parent, name="mine"):
     folder = parent / "à moi"
     folder.mkdir()
-    source = resource("sw/crypto/fantomas/online.c").read_text()
-    for header in ("lbox_fold.h", "kernel.h"):
-        source = source.replace(header, f"fantomas/{header}")
+    source = resource("sw/crypto/fantomas/online/online.c").read_text()
+    source = source.replace("lbox_fold.h", "fantomas/online/lbox_fold.h")
     (folder / "my kernel.c").write_text(source.replace("fantomas_online", f"fantomas_{name}"))
     (folder / MANIFEST).write_text(
         f'[[impl]]\nname = "{name}"\ncipher = "fantomas"\n'

@@ -116,10 +116,9 @@ def test_another_implementation_of_our_cipher(fantosoc, tmp_path):
 @pytest.mark.full
 def test_check_gives_each_kernel_its_own_speed_up_on_two_cpus(tmp_path):
     folder = another_fantomas(tmp_path)
-    shutil.copyfile(resource("sw/crypto/fantomas/table.c"), source := folder / "my kernel.c")
+    shutil.copyfile(resource("sw/crypto/fantomas/table/table.c"), source := folder / "my kernel.c")
     edit(source, "fantomas_table", "fantomas_mine")
-    for header in ("lbox_lookup.h", "kernel.h"):
-        edit(source, header, f"fantomas/{header}")
+    edit(source, "lbox_lookup.h", "fantomas/table/lbox_lookup.h")
     edit(folder / MANIFEST, '"yes"', '"no"')
     rows = check_folder(folder, cpu=["vexriscv", "nios2"]).kernels
     assert [(row["cpu"], row["impl"]) for row in rows[::5]] == [

@@ -1,4 +1,4 @@
-"""The pinned kernels of masked Fantomas, beyond the first round of one block's encryption."""
+"""The assembly kernels of masked Fantomas, beyond the first round of one block's encryption."""
 
 import pytest
 

@@ -17,7 +17,7 @@ from fantosoc.targets import trace
 from leakage import timing_specimen
 
 ONE_OPERATION = ("--mode", "ecb", "--direction", "encrypt")
-LOOK_UP_FILE = "sw/crypto/fantomas/lbox_lookup.h"
+LOOK_UP_FILE = "sw/crypto/fantomas/table/lbox_lookup.h"
 
 
 def look_up_line():

@@ -12,7 +12,7 @@ from fantosoc.masking.verifier import examine
 from fantosoc.models import fantomas
 from fantosoc.support.resources import resource
 
-HEADER = resource("sw/crypto/fantomas/s_layer.h").read_text()
+HEADER = resource("sw/crypto/fantomas/common/s_layer.h").read_text()
 STEPS = re.findall(
     r"^ +(?:WORD|PRODUCT)\(\d+, (\d), (\d)(?:, ([&|]), (\d))?\)", HEADER, re.MULTILINE
 )

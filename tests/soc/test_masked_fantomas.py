@@ -24,7 +24,7 @@ def test_ctr_cycles_per_byte_with_two_shares(lab, cpu, impl):
 
 
 @pytest.mark.parametrize("length", [BATCH_AND_TAIL, BATCH_AND_PADDED_BATCH])
-def test_the_pinned_batches_are_right(lab, cpu, length):
+def test_the_assembly_batches_are_right(lab, cpu, length):
     assert_right(lab, length, cpu, "masked")
 
 

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "fantomas/matrix.h"
+#include "fantomas/common/matrix.h"
 
 static inline uint32_t parity_twin(unsigned n, uint32_t dataa, uint32_t datab)
 {

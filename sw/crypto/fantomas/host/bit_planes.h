@@ -4,7 +4,7 @@
 #define FANTOMAS_HOST_BIT_PLANES_H
 
 #include "byte_slices.h"
-#include "fantomas/lbox_planes.h"
+#include "fantomas/bitsliced/lbox_planes.h"
 
 #define PLANE_BLOCKS (8 * GROUP_BLOCKS)
 

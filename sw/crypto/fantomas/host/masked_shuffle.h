@@ -9,7 +9,7 @@
 uint32_t lbox(uint32_t word, uint32_t key, unsigned lanes);
 uint32_t lbox_inverse(uint32_t word, uint32_t key, unsigned lanes);
 
-#include "fantomas/masked_halves.h"
+#include "fantomas/masked/masked_halves.h"
 
 #define FOUR_WORDS(word, first) \
     ((vector)(vector32){word(first), word(first + 1), word(first + 2), word(first + 3)})
@@ -29,9 +29,9 @@ ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsig
     }
 }
 
-#include "fantomas/masked_rounds.h"
+#include "fantomas/masked/masked_rounds.h"
 
-#include "fantomas/masked_blocks.h"
+#include "fantomas/masked/masked_blocks.h"
 
 static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {

@@ -3,7 +3,7 @@
 #ifndef FANTOMAS_HOST_SHUFFLE_LBOX_H
 #define FANTOMAS_HOST_SHUFFLE_LBOX_H
 
-#include "fantomas/matrix.h"
+#include "fantomas/common/matrix.h"
 
 #define NIBBLE_TABLES(f)                                                                \
     {{SPAN4(f, 0, 3, 2, 1, 0)}, {SPAN4(f, 0, 7, 6, 5, 4)}, {SPAN4(f, 0, 11, 10, 9, 8)}, \

@@ -2,7 +2,7 @@
 #ifndef FANTOMAS_HOST_SLICES_H
 #define FANTOMAS_HOST_SLICES_H
 
-#include "fantomas/block_key.h"
+#include "fantomas/common/block_key.h"
 
 #define EACH(i, count) UNROLL(16) for (unsigned i = 0; i < (count); i++)
 

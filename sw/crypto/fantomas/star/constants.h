@@ -1,5 +1,5 @@
 /* Round constants for the whole state: our own reading of Fantomas*, with those of Robin*.
- * Part of rounds.h. */
+ * Part of rounds_template.h. */
 #ifndef FANTOMAS_STAR_CONSTANTS_H
 #define FANTOMAS_STAR_CONSTANTS_H
 

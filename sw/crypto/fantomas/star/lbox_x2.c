@@ -3,7 +3,7 @@
 #define FULL_STATE_CONSTANTS
 #define LANES 2
 
-#include "../lbox_unit.h"
+#include "fantomas/lbox/lbox_unit.h"
 
-#include "../kernel.h"
+#include "fantomas/common/kernel_template.h"
 #include "modes.h"

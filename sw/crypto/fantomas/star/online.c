@@ -3,7 +3,7 @@
 #define FULL_STATE_CONSTANTS
 #define LANES 1
 
-#include "../lbox_fold.h"
+#include "fantomas/online/lbox_fold.h"
 
-#include "../kernel.h"
+#include "fantomas/common/kernel_template.h"
 #include "modes.h"

@@ -4,7 +4,7 @@
 #define LANES 1
 #define INDEX_BITS 8
 
-#include "../lbox_lookup.h"
+#include "fantomas/table/lbox_lookup.h"
 
-#include "../kernel.h"
+#include "fantomas/common/kernel_template.h"
 #include "modes.h"

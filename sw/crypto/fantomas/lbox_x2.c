@@ -1,8 +1,0 @@
-/* The L-box instruction, two blocks at once. Constant time. */
-#define IMPL_NAME fantomas_lbox_x2
-#define LANES 2
-
-#include "lbox_unit.h"
-
-#include "kernel.h"
-#include "modes.h"

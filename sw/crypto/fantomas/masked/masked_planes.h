@@ -1,0 +1,169 @@
+/* The rounds of bitsliced_rounds.h on shared bit planes: a `batch` for each share. */
+#ifndef FANTOMAS_MASKED_PLANES_H
+#define FANTOMAS_MASKED_PLANES_H
+
+#include "fantomas/bitsliced/bitsliced_rounds.h"
+#include "masked_context.h"
+#include "masked_s_layer.h"
+
+NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
+{
+    uint32_t words[STATE_WORDS], block[PAIRS];
+    EACH_WORD(i) words[i] = WORD_OF(key, i);
+    store_words((uint8_t *)block, words, 0);
+    set_key_planes(state, block);
+    END_OF_SHARE();
+}
+
+/* The same place in another share's batch. */
+ALWAYS_INLINE uint32_t *in_share(uint32_t *at, unsigned s)
+{
+    return (uint32_t *)((uint8_t *)at + s * sizeof(batch));
+}
+
+ALWAYS_INLINE uint32_t *first_plane(batch *state)
+{
+    return (uint32_t *)((uint8_t *)state + offsetof(batch, planes));
+}
+
+/* The planes of share 0 hold the blocks before, and after recombine_planes. */
+NEVER_INLINE void share_planes(batch state[SHARES], cipher_rng *rng)
+{
+    for (uint32_t *at = first_plane(state); at != first_plane(state) + PLANES; at++) {
+        shared_word shares;
+        share(shares, *at, rng);
+        FOR_EACH_SHARE(s) *in_share(at, s) = shares[s];
+    }
+}
+
+NEVER_INLINE void recombine_planes(batch state[SHARES])
+{
+    for (uint32_t *at = first_plane(state); at != first_plane(state) + PLANES; at += 4) {
+        shared_word shares[4];
+        EACH_ROW(i, 4) FOR_EACH_SHARE(s) shares[i][s] = in_share(at, s)[i];
+        EACH_ROW(i, 4) at[i] = unshare(shares[i]);
+    }
+}
+
+/* `at` and `half` name an S-box, as for key_byte. */
+#define SHARED_PLANE(s, word) in_share(at, s)[COLUMNS * (word) + 8 * half]
+
+/* Four words at a time, so that no XOR waits for its load and few registers are taken. */
+ALWAYS_INLINE void add_key_planes(uint32_t x[STATE_WORDS], const uint32_t *at, unsigned half)
+{
+    EACH_ROW(part, 2) {
+        uint32_t key[4];
+        EACH_ROW(i, 4) key[i] = key_plane(at, half, 4 * part + i);
+        EACH_ROW(i, 4) x[4 * part + i] ^= key[i];
+    }
+}
+
+#define S_BOX_PAIRS 8
+#define EACH_S_BOX(at, half, state, pairs)              \
+    UNROLL(1) for (unsigned half = 0; half < 2; half++) \
+        UNROLL(1) for (uint32_t *at = first_plane(state); at != first_plane(state) + (pairs); at++)
+
+#ifdef MASKED_ASM
+#include "asm_s_pass.h"
+#else
+
+ALWAYS_INLINE void masked_s_box(uint32_t *at, unsigned half, bool inverse, cipher_rng *rng)
+{
+    shared_word x[STATE_WORDS];
+    uint32_t words[STATE_WORDS];
+    SHARE_BY_SHARE(s) {
+        EACH_WORD(i) words[i] = SHARED_PLANE(s, i);
+        if (!inverse)
+            add_key_planes(words, in_share(at, s), half);
+        EACH_WORD(i) x[i][s] = words[i];
+    }
+    masked_s_layer(x, inverse, rng);
+    SHARE_BY_SHARE(s) {
+        EACH_WORD(i) words[i] = x[i][s];
+        if (inverse)
+            add_key_planes(words, in_share(at, s), half);
+        EACH_WORD(i) SHARED_PLANE(s, i) = words[i];
+    }
+}
+
+ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inverse, cipher_rng *rng)
+{
+    EACH_S_BOX(at, half, state, pairs) masked_s_box(at, half, inverse, rng);
+}
+
+#define warm_up(pass) ((void)0)
+
+#endif
+
+/* The linear steps take one share each. The round's number goes to share 0 alone, and the others
+ * get the last round's, which is zero. */
+#define ROUND_FOR_SHARE(s, round) ((s) == 0 ? (round) : ROUNDS)
+#define EACH_BATCH(s) UNROLL(1) for (unsigned s = 0; s < SHARES; s++)
+
+/* Functions are linked in source order. Each direction's lie together, so that they do not evict
+ * each other from the instruction cache. */
+NEVER_INLINE void forward_s_pass(batch state[SHARES], unsigned pairs, cipher_rng *rng)
+{
+    masked_s_pass(state, pairs, false, rng);
+}
+
+NEVER_INLINE void forward_l_pass(batch *state, unsigned round)
+{
+    add_next_number(state->planes, round);
+    l_pass(state->planes, false);
+    END_OF_SHARE();
+}
+
+NEVER_INLINE void whiten_planes(batch *state);
+
+NEVER_INLINE void encrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
+{
+    warm_up(forward_s_pass);
+    open_window();
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        forward_s_pass(state, S_BOX_PAIRS, rng);
+        EACH_BATCH(s) forward_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
+        MASKED_ROUND_END();
+    }
+    EACH_BATCH(s) whiten_planes(&state[s]);
+    MASKED_WINDOW_CLOSE();
+}
+
+/* The key addition on the ciphertext's side of the rounds. */
+NEVER_INLINE void whiten_planes(batch *state)
+{
+    EACH_S_BOX(at, half, state, S_BOX_PAIRS) {
+        uint32_t words[STATE_WORDS];
+        EACH_WORD(i) words[i] = SHARED_PLANE(0, i);
+        add_key_planes(words, at, half);
+        EACH_WORD(i) SHARED_PLANE(0, i) = words[i];
+    }
+    END_OF_SHARE();
+}
+
+NEVER_INLINE void inverse_s_pass(batch state[SHARES], unsigned pairs, cipher_rng *rng)
+{
+    masked_s_pass(state, pairs, true, rng);
+}
+
+NEVER_INLINE void inverse_l_pass(batch *state, unsigned round)
+{
+    l_pass(state->planes, true);
+    add_next_number(state->planes, round);
+    END_OF_SHARE();
+}
+
+NEVER_INLINE void decrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
+{
+    warm_up(inverse_s_pass);
+    open_window();
+    EACH_BATCH(s) whiten_planes(&state[s]);
+    for (unsigned round = ROUNDS; round > 0; round--) {
+        EACH_BATCH(s) inverse_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
+        inverse_s_pass(state, S_BOX_PAIRS, rng);
+        MASKED_ROUND_END();
+    }
+    MASKED_WINDOW_CLOSE();
+}
+
+#endif

@@ -1,8 +1,0 @@
-/* Parities in plain C. Constant time. */
-#define IMPL_NAME fantomas_online
-#define LANES 1
-
-#include "lbox_fold.h"
-
-#include "kernel.h"
-#include "modes.h"

@@ -1,0 +1,11 @@
+/* Look-up past the data cache, two blocks at once. Constant time on on-chip RAM. */
+#define IMPL_NAME fantomas_table_bypass_x2
+#define LANES 2
+#define INDEX_BITS 8
+#define TABLE_ADDRESS hal_uncached
+
+#include "hal.h"
+#include "lbox_lookup.h"
+
+#include "fantomas/common/kernel_template.h"
+#include "modes.h"
