@@ -115,7 +115,7 @@ def test_every_form_that_we_write_reads_back(fantosoc, tmp_path):
     for path in forms:
         (row,) = fantosoc("compare", forms[0], path, "--fail-above", 0, "--json", "-").rows
         assert (row["old_cycles"], row["new_cycles"]) == (cycles, cycles)
-    assert fantosoc("run", resource("sw/apps/lbox_demo.c"), "--log", forms[2]).status == 0
+    assert fantosoc("run", resource("sw/apps/examples/lbox_demo.c"), "--log", forms[2]).status == 0
     rows = fantosoc("compare", forms[2], forms[2], "--json", "-").rows
     assert [row["name"] for row in rows] == ["online", "parity", "table", "table-bypass"]
 

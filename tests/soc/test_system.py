@@ -64,7 +64,7 @@ def test_hardware_reports_an_unmapped_address_with_no_simulator_watching(lab, cp
 
 
 def test_standalone_program(cpu, console_of):
-    report = console_of(resource("sw/apps/lbox_demo.c"), cpu=cpu)
+    report = console_of(resource("sw/apps/examples/lbox_demo.c"), cpu=cpu)
     assert report.count(": ok\n") == 4
     cells = [line.split("|") for line in report.splitlines() if line.startswith("|")][1:]
     cycles = {row[1].strip(): int(row[4]) for row in cells}

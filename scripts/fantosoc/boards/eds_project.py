@@ -13,7 +13,7 @@ from fantosoc.support import files
 from fantosoc.support.resources import resource
 
 FOLDER = "software"
-_PROGRAM = "sw/apps/lbox_demo.c"
+_PROGRAM = "sw/apps/examples/lbox_demo.c"
 # newlib's full printf, which Intel's counter report calls, would not leave room for the program.
 _SMALL_LIBRARY_BELOW_BYTES = 128 * 1024
 

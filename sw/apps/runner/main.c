@@ -1,7 +1,7 @@
 /* The firmware that fantosoc drives: one result line for each request line. */
 #include "report.h"
 #include "request.h"
-#include "timed_call.h"
+#include "job.h"
 #include "workspace.h"
 
 int main(void)
@@ -17,9 +17,9 @@ int main(void)
 
     for (;;) {
         if (request_read(&call)) {
-            const uint64_t cycles = timed_call(&call);
+            const uint64_t cycles = job_answer(&call);
             hal_check_stack();
-            report_begin(timed_call_result_start);
+            report_begin(job_result_start);
             report_number("bytes", call.length);
             report_number("cycles", cycles);
             report_bytes("data", call.message, call.length);

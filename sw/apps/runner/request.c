@@ -52,6 +52,13 @@ static bool take_field(reader *line, const char *name, uint8_t *bytes, size_t ca
     return take_text(line, name) && take_hex(line, bytes, capacity, &length);
 }
 
+static bool take_settings(reader *line, request *call)
+{
+    return line->next == '*' ||
+           (take_field(line, "settings=", (uint8_t *)call->settings, sizeof call->settings) &&
+            take_text(line, " "));
+}
+
 static bool take_checksum(reader *line)
 {
     const uint32_t expected = line->checksum;
@@ -77,7 +84,7 @@ bool request_read(request *call)
                        take_field(&line, " seed=", call->seed, sizeof call->seed) &&
                        take_text(&line, " data=") &&
                        take_hex(&line, call->message, call->capacity, &call->length) &&
-                       take_text(&line, " ") && take_checksum(&line);
+                       take_text(&line, " ") && take_settings(&line, call) && take_checksum(&line);
     while (line.next != '\n')
         advance(&line);
     return whole;

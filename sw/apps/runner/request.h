@@ -1,5 +1,5 @@
 /* One request from the host:
- * "@F1 call warm_ups=N key=HEX tweak=HEX iv=HEX seed=HEX data=HEX *CHECKSUM". */
+ * "@F1 call warm_ups=N key=HEX tweak=HEX iv=HEX seed=HEX data=HEX [settings=HEX] *CHECKSUM". */
 #ifndef REQUEST_H
 #define REQUEST_H
 
@@ -9,6 +9,7 @@
 
 #define REQUEST_FIELD_BYTES 256
 #define REQUEST_SEED_BYTES 48
+#define REQUEST_SETTINGS 4
 
 typedef struct {
     uint8_t warm_ups;
@@ -19,6 +20,7 @@ typedef struct {
     uint8_t *message;
     size_t capacity;
     size_t length;
+    uint32_t settings[REQUEST_SETTINGS]; /* each job names its own */
 } request;
 
 /* Reads a line into `call`, whose `message` and `capacity` are set. False if it was damaged. */

@@ -1,7 +1,7 @@
 /* One RAM holds everything. The caches are direct-mapped, so all that a benchmark touches starts
  * from a cache boundary and an unrelated edit moves none of it:
  *
- *   other code | timed call, kernel, helpers || other data, stack | kernel's tables, message
+ *   other code | runner's job, kernel, helpers || other data, stack | kernel's tables, message
  *
  * The stack grows down from its boundary and the tables and message lie just above it, so
  * together they collide as little as their total size allows.
@@ -21,10 +21,10 @@ SECTIONS
   . = RAM_BASE;
   .text : {
     KEEP(*(.vectors))
-    EXCLUDE_FILE(*/timed_call.o */*.kernel.o *libgcc.a:* *libc.a:*-mem*.o *libc.a:mem*.o)
+    EXCLUDE_FILE(*/*.job.o */*.kernel.o *libgcc.a:* *libc.a:*-mem*.o *libc.a:mem*.o)
       *(.text .text.*)
   } :code
-  .timed_text ALIGN(CACHE_WAY) : { */timed_call.o(.text .text.*) }
+  .timed_text ALIGN(CACHE_WAY) : { */*.job.o(.text .text.*) }
   .kernel_text ALIGN(CACHE_LINE) : { */*.kernel.o(.text .text.*) }
   .helper_text : { *(.text .text.*) }
 

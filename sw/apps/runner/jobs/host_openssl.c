@@ -1,16 +1,12 @@
-/* A yardstick: the system's OpenSSL doing AES-128-CTR, dressed as an implementation. The library
- * is found at run time, so that no headers are needed; without it, the program ends. */
+/* A job that times a baseline: the system's OpenSSL doing AES-128-CTR, key set-up included. The
+ * library is found at run time, so that no headers are needed; without it, the program ends. */
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "cipher.h"
+#include "job.h"
+#include "stopwatch.h"
 
-#define AES_KEY_BYTES 16
-
-CIPHER_DECLARE(yardstick_openssl);
-
-const size_t yardstick_openssl_context_bytes = AES_KEY_BYTES;
+const char job_result_start[] = "result";
 
 static void *evp;
 static int (*init)(void *evp, const void *cipher, void *engine, const void *key, const void *iv);
@@ -40,24 +36,16 @@ __attribute__((constructor)) static void load(void)
         exit(1);
 }
 
-void yardstick_openssl_setup(cipher_ctx *ctx, const uint8_t *key, const uint8_t *tweak,
-                             cipher_rng *rng)
+static void encrypt(void *argument)
 {
-    (void)tweak;
-    (void)rng;
-    memcpy(ctx, key, AES_KEY_BYTES);
-}
-
-void yardstick_openssl_ctr(cipher_ctx *ctx, uint8_t *out, const uint8_t *in, size_t bytes,
-                           const uint8_t *iv)
-{
+    const request *call = argument;
     int written;
-    if (!init(evp, NULL, NULL, ctx, iv) || !update(evp, out, &written, in, (int)bytes))
+    if (!init(evp, NULL, NULL, call->key, call->iv) ||
+        !update(evp, call->message, &written, call->message, (int)call->length))
         exit(1);
 }
 
-/* Its key is public. */
-void yardstick_openssl_wipe(cipher_ctx *ctx)
+uint64_t job_answer(request *call)
 {
-    (void)ctx;
+    return stopwatch(call, encrypt, call);
 }

@@ -1,8 +1,8 @@
 /* Prime and probe, as a job of the runner. The spy has only ordinary loads and the cycle counter.
  *
- * The request's first data byte is a number of encryptions, and its IV the first plaintext; each
+ * The request's one setting is a number of encryptions, and its IV the first plaintext; each
  * later plaintext is the ciphertext before it. The reply has one `sighting` for each. */
-#include "timed_call.h"
+#include "job.h"
 #include "victim.h"
 #include "workspace.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     uint32_t evicted[WATCHED_WORDS]; /* bit i: the victim used line i of the cache */
 } sighting;
 
-const char timed_call_result_start[] = "result " VARIANT_FIELDS;
+const char job_result_start[] = "result " VARIANT_FIELDS;
 
 static inline uint32_t now(void)
 {
@@ -54,7 +54,7 @@ static uint32_t hit_cycles(void)
 
 static void watch(request *call, cipher_ctx *service)
 {
-    const unsigned count = call->message[0];
+    const unsigned count = call->settings[0];
     /* The spy's own notes must stay out of the cache. */
     sighting *next = (sighting *)(uintptr_t)hal_uncached(call->message);
     const uint8_t *plaintext = call->iv;
@@ -76,7 +76,7 @@ static void watch(request *call, cipher_ctx *service)
     hal_flush_dcache();
 }
 
-uint64_t timed_call(request *call)
+uint64_t job_answer(request *call)
 {
     victim_serve(call, watch);
     return perf_get_total_time((void *)PERFORMANCE_COUNTER_0_BASE);

@@ -1,12 +1,12 @@
 /* The job that `bench` and `verify` use. The build defines VARIANT_FIELDS. */
-#include "timed_call.h"
+#include "job.h"
 
 #include "cipher_call.h"
 #include "workspace.h"
 
 #define NOINLINE __attribute__((noinline))
 
-const char timed_call_result_start[] = "result " VARIANT_FIELDS;
+const char job_result_start[] = "result " VARIANT_FIELDS;
 
 static void do_nothing(void *argument)
 {
@@ -57,7 +57,7 @@ NOINLINE static uint64_t measure(const request *call)
     return cycles > overhead ? cycles - overhead : 0;
 }
 
-uint64_t timed_call(request *call)
+uint64_t job_answer(request *call)
 {
     void *padding = __builtin_alloca(WORKSPACE_STACK_PADDING(__builtin_frame_address(0)));
     const uint64_t cycles = measure(call);

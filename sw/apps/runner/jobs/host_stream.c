@@ -1,7 +1,7 @@
 /* A job of the runner, for the host: works in place on memory that it shares with its parent, so
- * that a file's bytes never pass through the console. The request's message is a `window`.
+ * that a file's bytes never pass through the console.
  * In place of cycles it counts nanoseconds of its own CPU time, which a busy machine spares. */
-#include "timed_call.h"
+#include "job.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -10,13 +10,9 @@
 #include "cipher_call.h"
 #include "hal.h"
 
-typedef struct {
-    uint32_t descriptor;
-    uint32_t capacity;
-    uint32_t length;
-} window;
+enum { DESCRIPTOR, CAPACITY, LENGTH }; /* the request's settings */
 
-const char timed_call_result_start[] = "result " VARIANT_FIELDS;
+const char job_result_start[] = "result " VARIANT_FIELDS;
 
 static uint64_t nanoseconds(void)
 {
@@ -25,21 +21,19 @@ static uint64_t nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-uint64_t timed_call(request *call)
+uint64_t job_answer(request *call)
 {
     static void *memory;
-    window shared;
-    memcpy(&shared, call->message, sizeof shared);
     if (!memory)
-        memory = mmap(NULL, shared.capacity, PROT_READ | PROT_WRITE, MAP_SHARED,
-                      (int)shared.descriptor, 0);
+        memory = mmap(NULL, call->settings[CAPACITY], PROT_READ | PROT_WRITE, MAP_SHARED,
+                      (int)call->settings[DESCRIPTOR], 0);
     if (memory == MAP_FAILED)
         hal_exit(1);
 
     cipher_call work = {
         .ctx = __builtin_alloca(CIPHER_SYMBOL(IMPL, context_bytes)),
         .message = memory,
-        .count = cipher_count(shared.length),
+        .count = cipher_count(call->settings[LENGTH]),
     };
     memcpy(work.iv, call->iv, sizeof work.iv);
     memcpy(work.key, call->key, sizeof work.key);

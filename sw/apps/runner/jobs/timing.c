@@ -1,21 +1,16 @@
 /* A job of the runner: times a batch of calls, each from a known starting state.
  *
- * The message holds a `batch`, the buffer that every call works in, and then the `trial`s, which
- * are answered in place. fantosoc/leakage/timing_trials.py mirrors this layout.
- * The linker script knows this file by its name, and puts it beside the kernel. */
-#include "timed_call.h"
+ * The message holds the buffer that every call works in, and then the `trial`s, which are answered
+ * in place. fantosoc/leakage/timing/trials.py mirrors this layout. */
+#include "job.h"
 
 #include "cipher_call.h"
 #include "workspace.h"
 
 #define NOINLINE __attribute__((noinline))
-#define LINE_BYTES 32
 
-typedef struct {
-    uint32_t trials;
-    uint32_t buffer_bytes; /* whole lines, so that no trial shares a line with the buffer */
-    _Alignas(LINE_BYTES) uint8_t buffer[];
-} batch;
+/* The request's settings. The buffer is whole lines, so that no trial shares a line with it. */
+enum { TRIALS, BUFFER_BYTES };
 
 /* Reached only past the cache: each lies elsewhere, and would leave a starting state of its own. */
 typedef volatile struct {
@@ -29,7 +24,7 @@ typedef volatile struct {
 
 #define MESSAGE_START (KEY_BYTES + TWEAK_BYTES + BLOCK_BYTES)
 
-const char timed_call_result_start[] = "result " VARIANT_FIELDS;
+const char job_result_start[] = "result " VARIANT_FIELDS;
 
 NOINLINE static void copy(volatile uint8_t *to, const volatile uint8_t *from, size_t count)
 {
@@ -103,15 +98,14 @@ NOINLINE static void run_trial(cipher_call *work, trial *next)
     copy(next->bytes + MESSAGE_START, work->message, next->length);
 }
 
-uint64_t timed_call(request *call)
+uint64_t job_answer(request *call)
 {
-    batch *all = (batch *)call->message;
     cipher_call work = {.ctx = __builtin_alloca(CIPHER_SYMBOL(IMPL, context_bytes))};
-    uintptr_t at = (uintptr_t)hal_uncached(all->buffer + all->buffer_bytes);
+    uintptr_t at = (uintptr_t)hal_uncached(call->message + call->settings[BUFFER_BYTES]);
     uint64_t total = 0;
-    for (uint32_t left = all->trials; left; left--) {
+    for (uint32_t left = call->settings[TRIALS]; left; left--) {
         trial *next = (trial *)at;
-        work.message = all->buffer + next->offset;
+        work.message = call->message + next->offset;
         cipher_seed(call); /* a generator that refills a buffer must start each trial alike */
         run_trial(&work, next);
         total += next->cycles;

@@ -1,0 +1,13 @@
+/* What the runner does with a request. One job from jobs/ is linked in. */
+#ifndef JOB_H
+#define JOB_H
+
+#include "request.h"
+
+/* "result", and the fields that name the variant. */
+extern const char job_result_start[];
+
+/* Answers one request, leaving the reply in its message, and returns the cycles that it counted. */
+uint64_t job_answer(request *call);
+
+#endif
