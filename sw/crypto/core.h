@@ -1,6 +1,7 @@
 /* Which core's pipeline the code is tuned and hardened for: its stalls, and the registers that it
  * reads unasked. Instructions themselves follow the compiler's macros, such as __riscv.
- * The build defines CORE. Without it, each instruction set stands for our core that runs it. */
+ * The build defines FANTOSOC_CORE. Without it, an instruction set stands for our core that runs it.
+ */
 #ifndef CRYPTO_CORE_H
 #define CRYPTO_CORE_H
 
@@ -8,13 +9,13 @@
 #define CORE_NIOS2 2 /* ours, and Intel's Nios II/f */
 #define CORE_OTHER 3
 
-#ifndef CORE
+#ifndef FANTOSOC_CORE
 #if defined __riscv
-#define CORE CORE_VEXRISCV
+#define FANTOSOC_CORE CORE_VEXRISCV
 #elif defined __nios2__
-#define CORE CORE_NIOS2
+#define FANTOSOC_CORE CORE_NIOS2
 #else
-#define CORE CORE_OTHER
+#define FANTOSOC_CORE CORE_OTHER
 #endif
 #endif
 

@@ -16,7 +16,7 @@ _Static_assert(SHARES == 2, "the order of instructions is made for two shares");
 /* While VexRiscv waits for a line of code, it reads whichever registers the stale line names, both
  * shares of a word among them. So code that holds both shares is first run on zeros, through a
  * pointer that keeps the compiler from making a copy for those arguments. */
-#define NEEDS_ICACHE_WARM_UP (CORE == CORE_VEXRISCV)
+#define NEEDS_ICACHE_WARM_UP (FANTOSOC_CORE == CORE_VEXRISCV)
 
 ALWAYS_INLINE void clear_block(shared_block *block)
 {
@@ -97,7 +97,7 @@ ALWAYS_INLINE void asm_multiply(registers *r, const s_gate *gate)
 
     ASM_OWN_PRODUCT(gate->kind, MASK, a[1], b[1]);
     ASM_ADD(target[1], MASK);
-#if CORE == CORE_NIOS2 /* a load also reads the register that it is about to fill */
+#if FANTOSOC_CORE == CORE_NIOS2 /* a load also reads the register that it is about to fill */
     ASM_CLEAR(MASK);
 #endif
 }

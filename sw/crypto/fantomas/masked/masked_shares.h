@@ -20,7 +20,7 @@
 
 /* A load on VexRiscv also reads the register that its offset's low five bits name, and so may put
  * any two shares on an operand bus in turn. At this spacing it reads x0. */
-#if defined MASKED_ASM && CORE == CORE_VEXRISCV
+#if defined MASKED_ASM && FANTOSOC_CORE == CORE_VEXRISCV
 #define WORD_SPACING 8
 #else
 #define WORD_SPACING 1

@@ -5,7 +5,7 @@
 #include "core.h"
 
 /* VexRiscv needs the staggered order of the other, for its custom instructions deliver late. */
-#if CORE == CORE_VEXRISCV
+#if FANTOSOC_CORE == CORE_VEXRISCV
 #include "lbox_parity.h"
 #else
 #include "lbox_parity_mirrored.h"
