@@ -22,7 +22,7 @@ from fantosoc.soc import added_units
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files, tools
 from fantosoc.support.parallel import Result, parallel_map
-from fantosoc.support.progress import Progress
+from fantosoc.support.progress import Progress, notice
 from fantosoc.support.resources import resource
 from fantosoc.targets import application
 from fantosoc.targets.base import Target
@@ -92,10 +92,12 @@ class Lab:
         """Refuses users' RTL that no SoC could hold, and returns the warnings about the rest."""
         for unit in self.units:
             if unit.folder and unit not in self._warnings:
-                from fantosoc.rtl.lint import lint  # it brings in cocotb, which is slow to import
+                from fantosoc.rtl.lint import doubt_about_simulation, lint
 
                 added_units.refuse_clashes(self.units)
                 self._warnings[unit] = lint(unit)
+                if doubt := doubt_about_simulation(unit):
+                    notice(doubt)
         return self._warnings
 
     def soc(self, cpu: str, cache: str = "on") -> SocConfig:

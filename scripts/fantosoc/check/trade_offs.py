@@ -8,7 +8,7 @@ from fantosoc.errors import DoesNotFit
 from fantosoc.lab import Lab
 from fantosoc.results.document import Row
 from fantosoc.rtl.area import estimate
-from fantosoc.rtl.design import Design
+from fantosoc.rtl.isolation import for_area
 from fantosoc.support.parallel import parallel_map
 
 LENGTHS = (16, 64, 256, 1024, 4096, 16_384)
@@ -47,6 +47,6 @@ def added_aluts(variants: Sequence[Variant]) -> dict[tuple[str, str], int]:
     """By cipher and implementation, the estimated area of the units that it needs."""
     impls = {variant.impl for variant in variants if variant.cpu != "host"}
     units = list({unit for impl in impls for unit in impl.units})
-    rows = parallel_map(lambda u: estimate(u.name, Design(u.top, u.rtl)), units, "Synthesizing")
+    rows = parallel_map(lambda u: estimate(u.name, for_area(u)), units, "Synthesizing")
     aluts = {row["unit"]: row["aluts"] for row in rows}
     return {(i.cipher.name, i.name): sum(aluts[unit.name] for unit in i.units) for i in impls}

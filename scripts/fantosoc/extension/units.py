@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
 
 from fantosoc.catalog.entries import Unit
-from fantosoc.errors import BadInput, CheckFailed
+from fantosoc.catalog.model import files_read
+from fantosoc.errors import BadInput, CheckFailed, Inconclusive
 from fantosoc.rtl.bench import DEFAULT_SEED, check_unit
 from fantosoc.rtl.design import Design
-from fantosoc.rtl.ghdl import as_verilog
+from fantosoc.rtl.isolation import isolate
+from fantosoc.rtl.lint import doubt_about_simulation
 from fantosoc.support import progress
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
@@ -32,30 +33,43 @@ def _try_model(unit: Unit) -> None:
                 )
 
 
-def _bench(unit: Unit, seed: int, heading: str) -> None:
+def _bench(unit: Unit, design: Design, seed: int, heading: str) -> None:
     try:
-        check_unit(unit, seed)
+        check_unit(unit, seed, design)
     except CheckFailed as failure:
-        raise CheckFailed("\n  ".join([heading, *str(failure).splitlines()[1:]])) from failure
+        reasons = str(failure).splitlines()[1:]
+        if not design.is_vhdl and (doubt := doubt_about_simulation(unit)):
+            raise Inconclusive("\n  ".join([doubt, *reasons])) from failure
+        raise CheckFailed("\n  ".join([heading, *reasons])) from failure
 
 
 def _test(unit: Unit, seed: int) -> None:
     _try_model(unit)
     progress.notice(f"Testing {unit.name} against its model.")
     design = Design(unit.top, unit.rtl)
-    _bench(unit, seed, f"{design.top_file} disagrees with {unit.model}, or with its manifest:")
-    if design.is_vhdl:  # the open SoCs hold its netlist
+    heading = f"{design.top_file} disagrees with {unit.model}, or with its manifest:"
+    if design.is_vhdl:
+        _bench(unit, design, seed, heading)
         heading = (
             f"{design.top_file} is right in simulation, but not as GHDL synthesizes it. Look for "
             "a register with no reset, or write the expression in another way:"
         )
-        _bench(replace(unit, rtl=as_verilog(design).sources), seed, heading)
+    _bench(unit, isolate(unit).simulated, seed, heading)
 
 
 def _unless_passed(unit: Unit, test: Callable[[], None]) -> None:
     entry = repr((unit.model, unit.opcodes, unit.latency, unit.stateful))
     design = Design(unit.top, unit.rtl)
-    cached("unit-passed", [entry, resource("sim/cocotb"), *design.cache_key], lambda _: test())
+
+    def build(_folder: object) -> list[str]:
+        test()
+        return files_read()
+
+    cached(
+        "unit-passed",
+        [entry, resource("sim/cocotb"), *design.cache_key, *isolate(unit).simulated.sources],
+        build,
+    )
 
 
 def hold_to_model(unit: Unit, seed: int = DEFAULT_SEED) -> None:

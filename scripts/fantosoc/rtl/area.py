@@ -8,6 +8,7 @@ from fantosoc.catalog.entries import Unit
 from fantosoc.results.document import Row
 from fantosoc.rtl.design import Design
 from fantosoc.rtl.ghdl import as_verilog
+from fantosoc.rtl.isolation import for_area
 from fantosoc.rtl.step import run_on_copies
 from fantosoc.soc import rtl_sources
 from fantosoc.soc.config import OPEN_CPUS
@@ -44,7 +45,7 @@ def estimate(name: str, design: Design) -> Row:
 
 
 def estimate_all(units: Sequence[Unit]) -> list[Row]:
-    designs = {unit.name: Design(unit.top, unit.rtl) for unit in units}
+    designs = {unit.name: for_area(unit) for unit in units}
     for cpu in OPEN_CPUS:
         designs[cpu] = Design(rtl_sources.CPU_MODULES[cpu], tuple(rtl_sources.for_cpu(cpu)))
     return parallel_map(lambda entry: estimate(*entry), list(designs.items()), "Synthesizing")

@@ -32,9 +32,9 @@ class BenchReport:
     passed: tuple[str, ...]  # names of the tests; never empty
 
 
-def check_unit(unit: Unit, seed: int = DEFAULT_SEED) -> BenchReport:
-    """Holds a unit's RTL to its manifest: ports, the model's results, and latency."""
-    return run_bench(Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed)
+def check_unit(unit: Unit, seed: int = DEFAULT_SEED, design: Design | None = None) -> BenchReport:
+    """Holds a unit's RTL, or another form of it, to its manifest: ports, results and latency."""
+    return run_bench(design or Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed)
 
 
 def run_bench(

@@ -9,6 +9,7 @@ from fantosoc.catalog.entries import Unit
 from fantosoc.errors import BadInput
 from fantosoc.rtl import ghdl
 from fantosoc.rtl.design import Design
+from fantosoc.rtl.isolation import isolate
 from fantosoc.rtl.step import run_on_copies
 from fantosoc.support import files, tools
 from fantosoc.support.cache import cached
@@ -54,7 +55,21 @@ def lint(unit: Unit) -> list[str]:
         heading = f"{design.top_file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
         raise BadInput("\n  ".join([heading, *problems]))
     warnings: list[str] = json.loads((folder / "warnings.json").read_bytes())
+    if unreadable := isolate(unit).unreadable:
+        warnings.append(f"{design.top_file}: simulated as it is, since Yosys says: {unreadable}")
     return warnings
+
+
+def doubt_about_simulation(unit: Unit) -> str:
+    """Why Verilator's results for this unit cannot be trusted, if they cannot."""
+    unreadable = isolate(unit).unreadable
+    loops = [warning for warning in lint(unit) if "UNOPTFLAT" in warning] if unreadable else []
+    return (
+        f"Verilator may simulate {unit.name} wrongly, since a vector feeds itself ({loops[0]}). "
+        f"Split that vector, or mend what keeps Yosys from doing so: {unreadable}"
+        if loops
+        else ""
+    )
 
 
 def _with_our_advice(error: BadInput) -> BadInput:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fantosoc.catalog.entries import Unit
+from fantosoc.rtl.isolation import module_name
 from fantosoc.soc.config import SocConfig
 
 # A Nios II has a port for each kind of unit; the CFU adapter has one for both.
@@ -43,7 +44,7 @@ def _instance(unit: Unit) -> str:
         f"  logic {name}_selected{f', {name}_done' if unit.latency else ''};\n"
         f"  logic [31:0] {name}_result;\n"
         f"  assign {name}_selected = n[{_OPCODE_BITS - 1}:{bits}] == {prefix};\n"
-        f"  {unit.top} {name} ({', '.join(ports)});\n"
+        f"  {module_name(unit)} {name} ({', '.join(ports)});\n"
     )
 
 

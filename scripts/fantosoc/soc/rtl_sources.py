@@ -36,4 +36,4 @@ def for_soc(config: SocConfig) -> list[Path]:
     cfu = [resource("hw/rtl/instructions/cfu_adapter.sv"), resource("hw/litex/Cfu.sv")]
     port = cfu if config.cpu == "vexriscv" else []
     ours = list(dict.fromkeys([*for_cpu(config.cpu), *port, *shared]))
-    return [*ours, *added_units.sources(config.units, ours)]
+    return [*ours, *added_units.sources(config)]

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fantosoc.catalog.entries import Unit
-from fantosoc.rtl.design import Design
-from fantosoc.rtl.ghdl import as_verilog
+from fantosoc.rtl.isolation import isolate, module_name
 from fantosoc.support import files
 
 MODELS = ("value", "transition")
@@ -128,14 +127,21 @@ CPU_SIGNALS = {
 
 def _unit_variables(unit: Unit) -> Iterator[tuple[str, str]]:
     """Its ports and registers, if it names those `*_q`; otherwise all its signals."""
-    text = "\n".join(map(files.read_text, as_verilog(Design(unit.top, unit.rtl)).sources))
+    top, sources = module_name(unit), unit.rtl
+    yield from ((top, port) for port in _UNIT_PORTS)
+    if unit.folder:
+        isolated = isolate(unit)
+        registers = [name for name in isolated.signals if name.endswith("_q")]
+        # Verilator matches names in its own encoding, which a wildcard spares us.
+        yield from ((top, re.sub(r"\W+|__+", "*", name)) for name in registers or isolated.signals)
+        sources = isolated.simulated.sources if isolated.unreadable else ()
+    text = "\n".join(map(files.read_text, sources))
     text = re.sub(r"//[^\n]*|/\*.*?\*/", "", text, flags=re.DOTALL)
     wanted = r"\b[A-Za-z_]\w*" + ("_q" if re.search(r"\w_q\b", text) else "") + r"\b"
     for module, body in re.findall(r"\bmodule\s+(\w+)(.*?)\bendmodule\b", text, re.DOTALL):
         # Name by name: a wildcard would take in the genvars, which Verilator cannot make visible.
         genvars = re.findall(r"\w+", " ".join(re.findall(r"\bgenvar\b([^;=]*)", body)))
         yield from ((module, name) for name in re.findall(wanted, body) if name not in genvars)
-    yield from ((unit.top, port) for port in _UNIT_PORTS)
 
 
 def verilator_config(cpu: str, units: Iterable[Unit]) -> str:
@@ -158,7 +164,7 @@ def watched(
     for scope, name in visible:
         parts = scope.split(".")
         for unit in units:
-            if unit.instance in parts and name != "clk":
+            if unit.instance in parts and name.rpartition(".")[2] != "clk":
                 label = ".".join([unit.name, *parts[parts.index(unit.instance) + 1 :], name])
                 # A combinational unit works on what the execute stage holds.
                 stage = None if unit.latency else EXECUTE_STAGE[cpu]
