@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import importlib
+import importlib.util
+import os
 import sys
 import threading
 import traceback
@@ -17,6 +19,48 @@ from fantosoc.support import files
 from fantosoc.support.cache import digest
 
 _importing = threading.Lock()
+_this_thread = threading.local()
+# One set for all models, since a module that two of them import is read only once.
+_read: set[str] = set()
+
+
+def _note_read(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "os.listdir", "os.scandir") or not getattr(_this_thread, "on", False):
+        return
+    if isinstance(arguments[0], int):
+        return
+    path = os.fsdecode(arguments[0] or ".")
+    if event == "open":
+        if arguments[2] & os.O_ACCMODE == os.O_WRONLY:
+            return
+        with contextlib.suppress(ValueError):
+            path = importlib.util.source_from_cache(path)
+    elif "importlib" in sys._getframe(1).f_code.co_filename:  # it lists all of sys.path
+        return
+    _read.update((path, os.path.abspath(path)))
+
+
+@functools.cache
+def _install_hook() -> None:
+    sys.addaudithook(_note_read)
+
+
+@contextlib.contextmanager
+def noting_reads(wanted: bool = True) -> Iterator[None]:
+    """What this thread opens or lists in the block becomes part of `files_read`."""
+    if wanted:
+        _install_hook()
+    before = getattr(_this_thread, "on", False)
+    _this_thread.on = wanted or before
+    try:
+        yield
+    finally:
+        _this_thread.on = before
+
+
+def files_read() -> list[str]:
+    """What users' Python has read so far, for the cache entries that depend on it."""
+    return list(_read)
 
 
 @dataclass(frozen=True)
@@ -54,7 +98,8 @@ class ModelReference:
     def blamed(self) -> Iterator[None]:
         """Turns an exception in the model into a message with its file and line."""
         try:
-            yield
+            with noting_reads(not self.module.startswith("fantosoc.")):
+                yield
         except BadInput:
             raise
         except (Exception, SystemExit) as error:
@@ -83,7 +128,7 @@ def _run_file(path: Path) -> ModuleType:
     """It may import its neighbours. They are then forgotten, so that folders can share names."""
     module = ModuleType(f"fantosoc_model_{path.stem}")
     module.__file__ = str(path)
-    code = compile(files.read_text(path), path, "exec")
+    code = compile(files.encode_text(files.read_source(path)), path, "exec")
     with _importing:
         known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
         sys.modules[module.__name__] = module

@@ -9,7 +9,7 @@ from fantosoc.firmware import nios2_gcc
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.results import text_table
 from fantosoc.support import tools
-from fantosoc.support.cache import cache_root
+from fantosoc.support.cache import cache_root, check_can_execute
 
 _PURPOSES = {
     "verilator": "simulating the SoC",
@@ -58,7 +58,8 @@ def execute(_options: argparse.Namespace) -> int:
     print(text_table.render(["program", "version", "needed for"], rows, "<<<"))
     if absent:
         print(f"The optional ones are for boards, and come with {vendor.VERSIONS}.")
-    print(f"Build cache: {cache_root()} (safe to delete)")
+    print(f"Build cache: {cache_root()} (safe to delete; see `fantosoc cache`)")
+    check_can_execute()
     if missing or packages:
         names = ", ".join([*missing, nios2_gcc.PROGRAM] if packages else missing)
         wanted = dict.fromkeys([*(tools.DEBIAN_PACKAGES[name] for name in missing), *packages])

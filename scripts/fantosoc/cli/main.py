@@ -17,6 +17,7 @@ from fantosoc.cli import (
     area,
     bench,
     build,
+    cache,
     check,
     compare,
     decrypt,
@@ -53,6 +54,7 @@ _COMMANDS = {
     "mask": mask,
     "new": new,
     "check": check,
+    "cache": cache,
 }
 
 

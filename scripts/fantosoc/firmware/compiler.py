@@ -7,13 +7,13 @@ from pathlib import Path
 
 from fantosoc.catalog.entries import Unit
 from fantosoc.errors import BadInput
-from fantosoc.firmware import system_header
+from fantosoc.firmware import system_header, tool_reads
 from fantosoc.firmware.toolchain import Toolchain
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.system_id import unit_mask
-from fantosoc.support import process
-from fantosoc.support.cache import cached
+from fantosoc.support import files, process
+from fantosoc.support.cache import cached, check_can_execute
 from fantosoc.support.resources import resource
 
 STRICT_FLAGS = ("-std=gnu11", "-Wall", "-Wextra", "-Werror")
@@ -45,6 +45,12 @@ def _preprocessed(command: process.Command, failure: str) -> str:
     return result.stdout
 
 
+def _reporting(command: process.Command, flags: process.Command, failure: str) -> str:
+    """Runs it with `flags` that make a tool say what it reads."""
+    result = process.run([command[0], *flags, *command[1:]], env=tool_reads.UNTRANSLATED)
+    return _checked(command, failure) if result.returncode else result.stdout
+
+
 def _script_flags(script: Path, symbols: Mapping[str, int]) -> list[str]:
     definitions = [f"-Wl,--defsym={name}={value:#x}" for name, value in symbols.items()]
     return ["-nostartfiles", "-Wl,--gc-sections,--nmagic", *definitions, "-T", str(script)]
@@ -63,7 +69,7 @@ class Compiler:
         header = system_header.for_soc(config, known_units) if config else system_header.for_host()
 
         def write_header(folder: Path) -> None:
-            (folder / "system.h").write_text(header)
+            (folder / "system.h").write_bytes(files.encode_text(header))
 
         self._bsp_folders = ["common", *(("soc", "intel", config.isa) if config else ("host",))]
         includes = [
@@ -78,6 +84,10 @@ class Compiler:
         ]
         self._include_flags = [f"-I{folder}" for folder in includes]
 
+    def _command_key(self, command: Sequence[str]) -> list[str]:
+        plan = tool_reads.plan(command) if self.toolchain.is_wrapper else ""
+        return [*tool_reads.words_of(command), self.toolchain.identity, plan]
+
     def compile(self, source: Path, flags: Sequence[str], suffix: str = ".o") -> Path:
         """An object file named after its source. The linker script places objects by name."""
         memo_key = (source, suffix, tuple(flags))
@@ -89,11 +99,17 @@ class Compiler:
             text = _preprocessed([*command, "-E", "-w", source], failure)
             name = source.stem + suffix
 
-            def build(folder: Path) -> None:
-                _checked([*command, "-c", source, "-o", folder / name], failure)
+            def build(folder: Path) -> list[str]:
+                rule, words = folder / "assembler.d", tool_reads.words_of(command)
+                # With -flto, the object would carry these flags into the link.
+                silent = "clang" in self.toolchain.banner or any("-flto" in w for w in words)
+                asking: process.Command = ["-Xassembler", "--MD", "-Xassembler", rule]
+                whole = [*command, "-c", source, "-o", folder / name]
+                _reporting(whole, [] if silent else asking, failure)
+                return [*tool_reads.of_driver(whole), *tool_reads.of_assembler(rule, text, words)]
 
             options = [word for word in command if word not in self._include_flags]
-            key = [text, source, name, *options, self.toolchain.banner]
+            key = [text, source, name, *self._command_key([*options, "-c", str(source)])]
             self._objects[memo_key] = cached("object", key, build) / name
         return self._objects[memo_key]
 
@@ -126,10 +142,15 @@ class Compiler:
     def _link(self, arguments: Sequence[str], script: Path) -> Path:
         command = [self.toolchain.compiler, *self.toolchain.flags, *arguments]
 
-        def build(folder: Path) -> None:
-            _checked([*command, "-o", folder / _ELF_NAME], "the program does not link")
+        def build(folder: Path) -> list[str]:
+            whole: process.Command = [*command, "-o", folder / _ELF_NAME]
+            report = _reporting(whole, ["-Wl,--verbose"], "the program does not link")
+            return [*tool_reads.of_driver(whole), *tool_reads.of_linker(report)]
 
-        return cached("elf", [*command, script], build) / _ELF_NAME
+        elf = cached("elf", [*self._command_key(command), script], build) / _ELF_NAME
+        if self.config is None:
+            check_can_execute()
+        return elf
 
     def _layout_flags(self, script: Path, units: Sequence[Unit], stack_bytes: int) -> list[str]:
         if self.config is None:

@@ -3,6 +3,7 @@
 The work folder outlives an interruption: finished steps leave a stamp, and make resumes the rest.
 """
 
+import contextlib
 import os
 import re
 import shutil
@@ -12,11 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fantosoc.errors import ToolMissing
-from fantosoc.support import cache, files, process, progress
+from fantosoc.support import cache, cache_record, files, process, progress
 from fantosoc.support.parallel import core_count
 
 TARGET = "nios2-elf"
 PROGRAM = f"{TARGET}-gcc"
+# Reads every member of the libraries.
+_PROBE_FLAGS = ("-c",)
 _GCC_PATCH = Path("/usr/src/gcc-12/debian/patches/gcc-gfdl-build.diff")
 
 
@@ -77,10 +80,35 @@ def install_folder() -> Path:
     return cache.cache_root() / "nios2-gcc" / cache.digest(recipe)
 
 
+def _builds_a_program(folder: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "probe.c").write_bytes(
+            os.fsencode("#include <stdio.h>\n#include <stdint.h>\nint probe;\n")
+        )
+        command = [str(folder / "bin" / PROGRAM), "probe.c", "-nostdlib", *_PROBE_FLAGS]
+        try:
+            return process.run(command, cwd=Path(scratch)).returncode == 0
+        except OSError:
+            return False
+
+
+def _is_installed(folder: Path) -> bool:
+    """One that has no record, as earlier versions left it, gets one if it works."""
+    if cache_record.is_intact(folder):
+        return True
+    if not os.path.isdir(folder) or cache_record.exists(folder) or not _builds_a_program(folder):
+        return False
+    with contextlib.suppress(OSError):  # a read-only cache
+        cache_record.seal(folder)
+    return True
+
+
 def find_compiler() -> Path | None:
-    """The compiler on PATH, or else the one built earlier."""
-    found = shutil.which(PROGRAM) or shutil.which(PROGRAM, path=install_folder() / "bin")
-    return Path(found) if found else None
+    """The compiler on PATH, or else the one built earlier, unless that is damaged."""
+    if found := shutil.which(PROGRAM):
+        return Path(found)
+    folder = install_folder()
+    return folder / "bin" / PROGRAM if _is_installed(folder) else None
 
 
 def missing_packages() -> list[str]:
@@ -99,6 +127,8 @@ def missing_packages() -> list[str]:
 
 def compiler() -> Path:
     """The Nios II compiler, built now if this is its first use."""
+    if not shutil.which(PROGRAM):
+        cache.check_can_execute()
     if found := find_compiler():
         return found
     if missing := missing_packages():
@@ -110,8 +140,12 @@ def compiler() -> Path:
     with (
         progress.Progress("Building the Nios II compiler") as line,
         cache.locked(folder.with_suffix(".lock"), lambda: line.show("in another run; waiting")),
+        cache.naming_a_full_disk(),
     ):
-        if not folder.is_dir():
+        cache.check_can_execute()
+        if not _is_installed(folder):
+            if folder.exists():
+                progress.notice(f"The Nios II compiler in {folder} is damaged.")
             progress.notice(
                 "Building the Nios II compiler from source, once: about 14 minutes on 2 cores. "
                 "If you interrupt it, the next run carries on from there."
@@ -138,6 +172,8 @@ class _Build:
         partial = self._destination.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)
         shutil.copytree(self._prefix, partial, symlinks=True)
+        cache_record.seal(partial)
+        shutil.rmtree(self._destination, ignore_errors=True)
         partial.rename(self._destination)
         shutil.rmtree(self._work)
 
@@ -187,7 +223,9 @@ class _Build:
             log = self._work / "failure.log"
             log.write_bytes(files.encode_text(result.stdout))
             errors = [
-                line for line in result.stdout.splitlines() if re.search(r"error:|\*\*\*", line)
+                line
+                for line in result.stdout.splitlines()
+                if re.search(r"error:|\*\*\*|No space", line)
             ]
             raise ToolMissing(
                 f"building the Nios II compiler failed in {part.name} ({step}); see {log}. "

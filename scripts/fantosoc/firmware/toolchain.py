@@ -1,5 +1,6 @@
 """Which compiler builds for which CPU, and with what flags."""
 
+import functools
 import os
 import re
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from fantosoc.errors import BadInput, ToolMissing
 from fantosoc.firmware import nios2_gcc
-from fantosoc.support import process, tools
+from fantosoc.support import cache_record, process, tools
 
 _DEFAULT_COMPILERS = {"vexriscv": "riscv64-unknown-elf-gcc", "host": "gcc"}
 _MACHINE_PATTERNS = {"vexriscv": "riscv", "nios2": "nios2"}
@@ -18,6 +19,7 @@ _MACHINE_FLAGS = {
     "nios2": ("-mhw-mul", "-mno-hw-mulx", "-mno-hw-div", "-G0"),
     "host": (),
 }
+_DRIVER_VARIABLES = ("GCC_EXEC_PREFIX", "COMPILER_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
 # Older compilers, Intel's among them, ignore the kernels' unroll pragma; these flags stand in.
 FIRST_GCC_WITH_UNROLL = 8
 UNROLL_FLAGS = (
@@ -36,6 +38,17 @@ class Toolchain:
     @property
     def banner(self) -> str:
         return tools.banner(self.compiler)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """For cache keys: the program itself, and the environment that steers it."""
+        settings = [os.environ.get(name) for name in _DRIVER_VARIABLES]
+        return repr((self.banner, cache_record.fingerprint(self.compiler), settings))
+
+    @functools.cached_property
+    def is_wrapper(self) -> bool:
+        """Whether it is anything but GCC's own driver, and so may add flags from anywhere."""
+        return f"COLLECT_GCC={self.compiler}\n" not in process.run([self.compiler, "-v"]).stdout
 
 
 def _check_machine(compiler: str, cpu: str) -> None:

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from fantosoc.catalog.entries import Impl, c_name
-from fantosoc.catalog.model import ModelReference
+from fantosoc.catalog.model import ModelReference, files_read, noting_reads
 from fantosoc.errors import BadInput
 from fantosoc.masking.description import Description
 from fantosoc.masking.emit.c_file import CFile
 from fantosoc.masking.emit.registers import Slicing
 from fantosoc.masking.subjects import read_description
 from fantosoc.masking.verifier import examine
+from fantosoc.support import files
 from fantosoc.support.cache import KeyPart, cached
 from fantosoc.support.resources import package_file
 
@@ -44,8 +45,11 @@ def c_source(impl: Impl) -> Path:
     (path,) = impl.sources
     cipher, name = impl.cipher, f"{impl.symbol}.c"
 
-    def write(folder: Path) -> None:
-        (folder / name).write_text(_kernel(impl, path))
+    def write(folder: Path) -> list[str]:
+        with noting_reads():
+            text = _kernel(impl, path)
+        (folder / name).write_bytes(files.encode_text(text))
+        return files_read()
 
     sizes = (cipher.block_bytes, cipher.key_bytes, cipher.tweak_bytes, cipher.modes)
     neighbours = ModelReference.to_file(path, "").version

@@ -3,24 +3,60 @@
 import contextlib
 import fcntl
 import hashlib
+import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from fantosoc.errors import BadInput
-from fantosoc.support import process
+from fantosoc.errors import BadInput, FantosocError
+from fantosoc.support import cache_record, cache_upkeep, process
 
 KeyPart = str | bytes | Path
 
 _LOCK_POLL_SECONDS = 0.02
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
 
 
 def cache_root() -> Path:
     if chosen := os.environ.get("FANTOSOC_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "fantosoc"
+    try:
+        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    except RuntimeError as error:
+        raise BadInput(
+            "there is no home folder for the build cache. Set FANTOSOC_CACHE to a writable folder."
+        ) from error
+    return Path(base).absolute() / "fantosoc"
+
+
+def check_can_execute() -> None:
+    root = cache_root()
+    if os.path.isdir(root) and os.statvfs(root).f_flag & getattr(os, "ST_NOEXEC", 0):
+        raise BadInput(
+            f"the build cache {root} is on a disk mounted noexec, where no program can run. "
+            "Set FANTOSOC_CACHE to a folder on another disk."
+        )
+
+
+@contextlib.contextmanager
+def naming_a_full_disk() -> Iterator[None]:
+    """Without this, a tool that could not write would be blamed, or the user's source."""
+    try:
+        yield
+    except (OSError, FantosocError) as error:
+        root = cache_root()
+        if _NO_ROOM.search(str(error)) or (
+            os.path.isdir(root) and not shutil.disk_usage(root).free
+        ):
+            raise BadInput(
+                f"the disk is full: a build in the cache {root} ran out of room. Set "
+                "FANTOSOC_CACHE to a folder on another disk, or run `fantosoc cache --clean`. "
+                f"Compilers also need room in {os.environ.get('TMPDIR', '/tmp')}."
+            ) from error
+        raise
 
 
 def _chunks(part: KeyPart) -> Iterator[bytes]:
@@ -69,18 +105,76 @@ def locked(path: Path, while_waiting: Callable[[], None] | None = None) -> Itera
         yield
 
 
-def cached(kind: str, key: Iterable[KeyPart], build: Callable[[Path], None]) -> Path:
-    """The folder for this key. If it is new, `build` fills it; it appears whole or not at all."""
-    entry = cache_root() / kind / digest(key)
-    if not entry.is_dir():
-        with locked(entry.with_suffix(".lock")):
-            if not entry.is_dir():
-                partial = entry.with_suffix(".partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                try:
-                    build(partial)
-                    partial.rename(entry)
-                finally:
-                    shutil.rmtree(partial, ignore_errors=True)
-    return entry
+def _entry(base: Path, reads: list[str]) -> Path:
+    """Other contents make another entry, so none changes under a run that is using it."""
+    states = (f"{path} {cache_record.fingerprint(path)}" for path in reads)
+    return base.with_name(digest([base.name, *states]))
+
+
+def _find(root: Path, base: Path) -> Path | None:
+    try:
+        reads = json.loads(base.with_suffix(".reads").read_bytes())
+        cache_upkeep.claim(root, base.with_suffix(".reads"))
+    except (OSError, ValueError):
+        reads = []
+    entry = _entry(base, reads)
+    cache_upkeep.claim(root, entry)
+    programs = cache_record.programs(entry)
+    if programs and not all(name.endswith(".elf") for name in programs):  # firmware is only read
+        check_can_execute()
+    return None if programs is None else entry
+
+
+def _changed_since(start_ns: int, path: str) -> bool:
+    return os.path.isfile(path) and start_ns < os.stat(path).st_ctime_ns <= time.time_ns()
+
+
+def _build(root: Path, base: Path, build: Callable[[Path], Iterable[str] | None]) -> Path:
+    partial, start_ns = base.with_suffix(".partial"), time.time_ns()
+    cache_upkeep.claim(root, partial)
+    shutil.rmtree(partial, ignore_errors=True)
+    try:
+        with naming_a_full_disk():
+            (base.parent / cache_upkeep.MARKER).touch()
+            partial.mkdir()
+            # Other entries are named by their content, so a key that names them covers them.
+            ours = re.compile(rf"{re.escape(str(root))}/[^/]+/[0-9a-f]{{24}}")
+            reads = sorted({path for path in build(partial) or () if not ours.match(path)})
+            entry = _entry(base, reads)
+            if any(
+                _changed_since(start_ns, path) for path in reads
+            ):  # then it serves only this run
+                entry = base.with_name(digest([base.name, str(start_ns)]))
+            cache_record.seal(partial)
+            cache_upkeep.claim(root, entry)
+            if not cache_record.is_intact(entry):
+                entry.unlink() if entry.is_file() else shutil.rmtree(entry, ignore_errors=True)
+                partial.rename(entry)
+            if reads:
+                base.with_suffix(".reads").write_bytes(json.dumps(reads).encode())
+            else:
+                base.with_suffix(".reads").unlink(missing_ok=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+    cache_upkeep.trim_if_due(root)
+    return _find(root, base) or entry
+
+
+def cached(
+    kind: str, key: Iterable[KeyPart], build: Callable[[Path], Iterable[str] | None]
+) -> Path:
+    """The folder for this key. If it is new or damaged, `build` fills it, whole or not at all.
+
+    `build` may return the paths that it read or looked for beyond the key. A change to any of them
+    then calls for a new build too.
+    """
+    root = cache_root()
+    base = root / kind / digest(key)
+    if entry := _find(root, base):
+        return entry
+    cache_upkeep.limit_bytes()  # a bad setting is refused before the work
+    with contextlib.suppress(OSError):  # `locked` reports it
+        root.mkdir(parents=True, exist_ok=True)
+    cache_upkeep.claim(root, base.with_suffix(".lock"))
+    with locked(base.with_suffix(".lock")):
+        return _find(root, base) or _build(root, base, build)

@@ -1,0 +1,81 @@
+"""Which files the compiler driver, the assembler and the linker read, from what they report."""
+
+import contextlib
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fantosoc.support import process
+
+UNTRANSLATED = {"LANGUAGE": "C"}
+
+_LINKER_REPORT = re.compile(
+    r"^(?:.*[Aa]ttempt to open |(?:opened|cannot find) script file |ld\.lld: )"
+    r"(.+?)(?: succeeded| failed)?$",
+    re.MULTILINE,
+)
+# In C, these stand in strings, where their quotes and tabs are escaped.
+_ASSEMBLER_DIRECTIVE = re.compile(r'\.inc(?:lude|bin)(?:\s|\\t)*\\?"([^"\\\n]+)')
+
+
+def plan(command: process.Command) -> str:
+    """What the driver would run, without the names of its temporary files."""
+    report = process.run([*command, "-###"], env=UNTRANSLATED).stdout
+    return re.sub(r"/cc[A-Za-z0-9]{6}\b|-[0-9a-f]{6}(?=\.o\b)", "", report)
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:  # the tools forgive an unclosed quote
+        return text.split()
+
+
+def words_of(command: Iterable[str | Path]) -> list[str]:
+    """The arguments, with those inside `-Wl,A,B` and the like, and inside every `@file`."""
+    words = list(map(str, command))
+    for word in words:  # it grows
+        inner = word.split(",")[1:] if word.startswith("-W") else []
+        if word.startswith("@"):
+            with contextlib.suppress(OSError):
+                inner = _split(os.fsdecode(Path(word[1:]).read_bytes()))
+        words += [each for each in inner if not (each.startswith("@") and each in words)]
+    return words
+
+
+def of_driver(command: process.Command) -> Iterator[str]:
+    """Its specs, the programs that it runs, and every file that an argument names."""
+    report = plan(command)
+    yield from re.findall(r"^Reading specs from (.+)", report, re.MULTILINE)
+    steps = [_split(line) for line in report.splitlines() if re.match(r" \S", line)]
+    drivers = re.findall(r"^COLLECT_GCC=(.+)", report, re.MULTILINE)
+    for program in (*drivers, *(step[0] for step in steps)):
+        if Path(program).name == "collect2":
+            program = process.run([*command, "-print-prog-name=ld"]).stdout.strip()
+        yield shutil.which(program) or program
+    for word in words_of([*command, *(word for step in steps for word in step)]):
+        yield from filter(os.path.isfile, (word.removeprefix("@"), word.partition("=")[2]))
+
+
+def of_assembler(rule: Path, preprocessed: str, words: list[str]) -> set[str]:
+    """The files in the `rule` of its --MD, and every place where one of them could appear first.
+
+    The text names them too, for Clang and for -flto, which give no rule.
+    """
+    text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ") if rule.exists() else ""
+    listed = re.findall(r"(?:\\ |\S)+", text.partition(": ")[2])
+    names = {name.replace("\\ ", " ").replace("$$", "$") for name in listed}
+    names = set(filter(os.path.isfile, names))  # not the compiler's temporary file
+    after = [*words[1:], ""]
+    folders = [w[2:] or later for w, later in zip(words, after, strict=True) if w.startswith("-I")]
+    names |= {name.removeprefix(f"{folder}/") for name in names for folder in folders}
+    names.update(_ASSEMBLER_DIRECTIVE.findall(preprocessed))
+    return {os.path.join(folder, name) for name in names for folder in ("", *folders)}
+
+
+def of_linker(report: str) -> list[str]:
+    """What its --verbose says it opened or looked for. Thin archives' members get a line each."""
+    return [*_LINKER_REPORT.findall(report), *filter(os.path.isfile, report.splitlines())]

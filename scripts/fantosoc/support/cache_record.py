@@ -1,0 +1,67 @@
+"""Tells whether files are still as they were: those of a cache entry, and those its build read."""
+
+import json
+import os
+import stat
+import zlib
+from hashlib import sha256
+from pathlib import Path
+
+NAME = ".record.json"
+
+_MOST_HASHED_BYTES = 256 * 1024  # larger files, such as libraries, are known by their inode's times
+
+
+def fingerprint(path: str) -> str:
+    """Changes when a file is edited, created or removed, or when a folder's listing changes."""
+    try:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            return repr(sorted(os.listdir(path)))
+        if not stat.S_ISREG(status.st_mode):
+            return "stream"
+        if status.st_size > _MOST_HASHED_BYTES:
+            return repr((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        with open(path, "rb") as file:
+            return sha256(file.read()).hexdigest()
+    except OSError:
+        return "absent"
+
+
+def seal(folder: Path) -> None:
+    """Records what the folder holds."""
+    record = {}
+    for path in folder.rglob("*"):
+        if path.is_file() and path.name != NAME:
+            status, checksum = path.stat(), zlib.crc32(path.read_bytes())
+            facts = (status.st_size, status.st_mtime_ns, status.st_mode & stat.S_IXUSR, checksum)
+            record[str(path.relative_to(folder))] = facts
+    (folder / NAME).write_bytes(json.dumps(record).encode())
+
+
+def exists(folder: Path) -> bool:
+    """Whether the folder has a record that can be read."""
+    try:
+        return bool(json.loads((folder / NAME).read_bytes()))
+    except (OSError, ValueError):
+        return False
+
+
+def programs(folder: Path) -> list[str] | None:
+    """The names of a sealed folder's executable files, or None if it is missing or damaged."""
+    try:
+        record = json.loads((folder / NAME).read_bytes())
+        for name, (size, modified, executable, checksum) in record.items():
+            status = os.stat(f"{folder}/{name}")
+            if status.st_size != size or executable & ~status.st_mode:
+                return None
+            rewritten = status.st_mtime_ns != modified
+            if rewritten and zlib.crc32((folder / name).read_bytes()) != checksum:
+                return None
+    except (OSError, ValueError):
+        return None
+    return [name for name, (_, _, executable, _) in record.items() if executable]
+
+
+def is_intact(folder: Path) -> bool:
+    return programs(folder) is not None

@@ -1,0 +1,183 @@
+"""An edit to anything that a tool or a user's Python reads reaches the next build."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from fantosoc.catalog.manifest import read_catalog
+from fantosoc.catalog.model import ModelReference, files_read
+from fantosoc.extension import units
+from fantosoc.extension.scaffold import write_example
+from fantosoc.firmware.compiler import Compiler
+from fantosoc.firmware.toolchain import toolchain_for
+from fantosoc.masking import generated
+from fantosoc.soc.config import SocConfig
+from fantosoc.support import cache
+from fantosoc.support.cache import cached
+from fantosoc.support.resources import resource
+
+MAIN = "extern const char mark[]; int main(void) { return *(volatile const char *)mark; }\n"
+
+
+def assembled(directive):
+    return (
+        f'__asm__(".pushsection .rodata\\n.globl mark\\nmark: {directive}\\n.popsection");\n{MAIN}'
+    )
+
+
+@pytest.fixture(params=["host", "vexriscv"])
+def build(request, tmp_path, monkeypatch):
+    """Builds as a new run would, and returns the program's bytes."""
+    monkeypatch.chdir(tmp_path)
+    cpu, support = request.param, {}
+
+    def build(text, *flags, cc=None):
+        source = tmp_path / "app.c"
+        source.write_text(text)
+        config = None if cpu == "host" else SocConfig(cpu, ())
+        compiler = Compiler(toolchain_for(cpu, cc), config, ())
+        if not support:
+            support["objects"] = Compiler(toolchain_for(cpu), config, ()).bsp_objects()
+        compiler.bsp_objects = lambda: support["objects"]
+        return compiler.link([compiler.compile(source, flags)], flags).read_bytes()
+
+    toolchain = toolchain_for(cpu)
+    build.cc = [toolchain.compiler, *toolchain.flags]
+    return build
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text)
+
+
+def follows(edit, program):
+    for mark in ("first_mark", "other_mark"):
+        edit(mark)
+        assert mark.encode() in program()
+
+
+def make_object(build, mark, name="mark.o"):
+    write("mark.c", f'const char mark[] = "{mark}";')
+    subprocess.run([*build.cc, "-c", "mark.c", "-o", name], check=True)
+
+
+def test_incbin_inside_an_include(build):
+    write("inc/outer.s", '.incbin "a b/$data.bin"\n')
+    follows(
+        lambda mark: write("a b/$data.bin", mark),
+        lambda: build(assembled('.include \\"outer.s\\"'), "-Iinc"),
+    )
+
+
+def test_include_that_appears_earlier_on_the_path(build):
+    names = iter(["late/data.bin", "early/data.bin"])
+    follows(
+        lambda mark: write(next(names), mark),
+        lambda: build(assembled('.incbin \\"data.bin\\"'), "-Iearly", "-I", "late"),
+    )
+
+
+def test_object_in_the_flags(build):
+    follows(lambda mark: make_object(build, mark), lambda: build(MAIN, "mark.o"))
+
+
+@pytest.mark.parametrize("folders", [("late", "late"), ("late", "early")])
+def test_library_that_changes_or_is_shadowed(build, folders):
+    places = iter(folders)
+
+    def edit(mark):
+        make_object(build, mark)
+        write(f"{(place := next(places))}/notes", "")
+        subprocess.run(["ar", "rcs", f"{place}/libmark.a", "mark.o"], check=True)
+
+    follows(edit, lambda: build(MAIN, "-Learly", "-Llate", "-lmark"))
+
+
+def test_member_of_a_thin_archive(build):
+    make_object(build, "early_mark")
+    subprocess.run(["ar", "rcsT", "libmark.a", "mark.o"], check=True)
+    follows(lambda mark: make_object(build, mark), lambda: build(MAIN, "-L.", "-lmark"))
+
+
+def test_nested_response_file(build):
+    write("flags.txt", "@inner.txt\n")
+    follows(
+        lambda mark: write("inner.txt", f"-frandom-seed={mark}"),  # only the debug data shows it
+        lambda: build("int main(void) { return 0; }", "@flags.txt"),
+    )
+
+
+def test_script_that_a_linker_script_includes(build):
+    write("outer.ld", "INCLUDE inner.ld\n")
+    follows(
+        lambda mark: write("inner.ld", f"{mark} = 1;\n"),
+        lambda: build("int main(void) { return 0; }", "outer.ld"),
+    )
+
+
+def test_flags_that_a_wrapper_reads(build):
+    write("cc", f'#!/bin/sh\nexec {build.cc[0]} "$@" $(cat extra.txt)\n')
+    Path("cc").chmod(0o755)
+    follows(
+        lambda mark: write("extra.txt", f"-frandom-seed={mark}"),
+        lambda: build("int main(void) { return 0; }", cc="./cc"),
+    )
+
+
+def test_nothing_is_built_twice(build, monkeypatch):
+    write("data.bin", "mark")
+    first = build(assembled('.incbin \\"data.bin\\"'))
+    monkeypatch.setattr(cache, "_build", None)
+    assert build(assembled('.incbin \\"data.bin\\"')) == first
+
+
+@pytest.mark.parametrize(
+    ("name", "reading"),
+    [
+        ("table.txt", "mark = (HERE / 'table.txt').read_text()"),
+        ("tables/{}.txt", "mark = max(path.stem for path in (HERE / 'tables').iterdir())"),
+        ("package/table.py", "from package.table import mark"),
+    ],
+)
+def test_what_a_model_reads(tmp_path, name, reading):
+    model = tmp_path / "model.py"
+    model.write_text(f"import pathlib\nHERE = pathlib.Path(__file__).parent\n{reading}\n")
+
+    def build(folder):
+        (folder / "product").write_text(ModelReference.to_file(model, "mark").loaded)
+        return files_read()
+
+    follows(
+        lambda mark: write(tmp_path / name.format(mark), f"mark = '{mark}'"),
+        lambda: (cached("test-model", [str(model)], build) / "product").read_bytes(),
+    )
+
+
+def test_data_file_of_a_description(tmp_path):
+    page = (resource("sw").parent / "docs/generator.md").read_text()
+    reading = f"range(int(open({str(tmp_path / 'rounds.txt')!r}).read()))"
+    for language, name in (("python", "toy.py"), ("toml", "fantosoc.toml")):
+        example = re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
+        write(tmp_path / name, example.replace("range(22)", reading))
+    texts = set()
+    for rounds in "46":
+        write(tmp_path / "rounds.txt", rounds)
+        (impl,) = read_catalog([tmp_path / "fantosoc.toml"]).impls
+        texts.add(generated.c_source(impl).read_text())
+    assert len(texts) == 2
+
+
+def test_unit_is_tested_again_when_its_models_data_changes(tmp_path, monkeypatch):
+    write_example(folder := tmp_path / "mine")
+    (model,) = folder.glob("*.py")
+    write(model, model.read_text() + f"\nopen({str(folder / 'table.txt')!r}).close()\n")
+    tested = []
+    monkeypatch.setattr(units, "_test", lambda unit, _: tested.append(unit.model.loaded))
+    for text, count in (("old", 1), ("old", 1), ("new", 2)):
+        write(folder / "table.txt", text)
+        (unit,) = read_catalog([folder / "fantosoc.toml"]).units.values()
+        units.hold_to_model_once(unit)
+        assert len(tested) == count
