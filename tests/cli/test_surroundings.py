@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from fantosoc.extension.scaffold import write_example
 from fantosoc.support import files
 
 COMMAND = (sys.executable, "-m", "fantosoc")
@@ -42,9 +43,13 @@ runpy.run_module("fantosoc", run_name="__main__")
     assert (done.returncode, done.stderr) == (130, b"fantosoc: interrupted\n")
 
 
-def test_build_in_an_ascii_locale(tmp_path):
+@pytest.mark.parametrize("cpu", ["vexriscv", "nios2f"])
+def test_build_in_an_ascii_locale(tmp_path, cpu):
+    write_example(folder := tmp_path / "mine")
+    with (folder / "unit.sv").open("ab") as unit:
+        unit.write(b"// Ren\xc3\xa9, or Ren\xe9\n")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    words = ["build", "--board", "de10-nano", "--cpu", "nios2f", "--no-compile"]
+    words = ["build", "--board", "de10-nano", "--cpu", cpu, "--no-compile", "--with", folder]
     command = [*COMMAND, *words, "-o", tmp_path / "caf\xe9"]
     done = subprocess.run(command, env=os.environ | ascii_only, capture_output=True)
     assert done.returncode == 0, done.stderr

@@ -7,7 +7,7 @@ import pytest
 from fantosoc.catalog.model import ModelReference
 from fantosoc.errors import BadInput
 from fantosoc.rtl.design import Design
-from fantosoc.support import files
+from fantosoc.support import files, process
 from fantosoc.support.resources import package_file
 
 
@@ -57,3 +57,7 @@ def test_no_module_reads_or_writes_in_the_encoding_of_the_locale():
         and ast.unparse(call.func.value) != "files"
         and "encoding" not in [keyword.arg for keyword in call.keywords]
     ]
+
+
+def test_a_source_that_passes_through_a_tool_keeps_its_bytes():
+    assert files.encode_text(process.run(["printf", r"Ren\351"]).stdout) == b"Ren\xe9"

@@ -112,7 +112,9 @@ def run(
                 check_cancelled()
                 if while_waiting:
                     while_waiting()
-    return subprocess.CompletedProcess(command, process.returncode, files.decode_text(output))
+    return subprocess.CompletedProcess(
+        command, process.returncode, files.decode_text(output, "surrogateescape")
+    )
 
 
 def last_lines(output: str, count: int = 20) -> str:
