@@ -10,7 +10,7 @@ from fantosoc.catalog.manifest import read_catalog
 from fantosoc.catalog.model import ModelReference, files_read
 from fantosoc.extension import units
 from fantosoc.extension.scaffold import write_example
-from fantosoc.firmware.compiler import Compiler
+from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.masking import generated
 from fantosoc.soc.config import SocConfig
@@ -125,6 +125,20 @@ def test_flags_that_a_wrapper_reads(build):
         lambda mark: write("extra.txt", f"-frandom-seed={mark}"),
         lambda: build("int main(void) { return 0; }", cc="./cc"),
     )
+
+
+def test_header_of_our_own_sources(tmp_path, monkeypatch):
+    monkeypatch.setattr("fantosoc.firmware.compiler.resource", tmp_path.joinpath)
+    (tmp_path / "sw").mkdir()
+    write(source := tmp_path / "sw/app/ours.c", '#include "mark.h"\n')
+    names = iter(["sw/crypto/mark.h", "sw/crypto/mark.h", "sw/bsp/mark.h", "sw/app/mark.h"])
+    for _ in range(2):
+        follows(
+            lambda mark: write(tmp_path / next(names), f'const char mark[] = "{mark}";'),
+            lambda: (
+                Compiler(toolchain_for("host"), None, ()).compile(source, STRICT_FLAGS).read_bytes()
+            ),
+        )
 
 
 def test_nothing_is_built_twice(build, monkeypatch):

@@ -1,5 +1,7 @@
 """Compiles and links for one target, through the cache."""
 
+import os
+import re
 import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -13,7 +15,7 @@ from fantosoc.soc import memory_map
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.system_id import unit_mask
 from fantosoc.support import files, process
-from fantosoc.support.cache import cached, check_can_execute
+from fantosoc.support.cache import KeyPart, cached, check_can_execute
 from fantosoc.support.resources import resource
 
 STRICT_FLAGS = ("-std=gnu11", "-Wall", "-Wextra", "-Werror")
@@ -88,6 +90,25 @@ class Compiler:
         plan = tool_reads.plan(command) if self.toolchain.is_wrapper else ""
         return [*tool_reads.words_of(command), self.toolchain.identity, plan]
 
+    def _preprocessed_once(self, command: Sequence[str], failure: str) -> str:
+        """Only for our own files: a user's may test for a header and then not read it."""
+
+        def build(folder: Path) -> list[str]:
+            text = _preprocessed(command, failure)
+            (folder / "text").write_bytes(text.encode())
+            headers = re.findall(r'^# \d+ "([^<].*[^/])"', text, re.MULTILINE)
+            headers = [re.sub(r"\\(.)", r"\1", name) for name in headers]
+            searched = [flag[2:] for flag in self._include_flags]  # for a header that hides another
+            return [
+                *headers,
+                *searched,
+                os.path.dirname(command[-1]),
+                *tool_reads.of_driver(command),
+            ]
+
+        key = [*self._command_key(command), os.getcwd()]  # the text names that folder
+        return (cached("preprocessed", key, build) / "text").read_bytes().decode()
+
     def compile(self, source: Path, flags: Sequence[str], suffix: str = ".o") -> Path:
         """An object file named after its source. The linker script places objects by name."""
         memo_key = (source, suffix, tuple(flags))
@@ -96,7 +117,10 @@ class Compiler:
             failure = f"{source} does not compile"
             # The preprocessed text covers every header, so the include folders are no part of
             # the key, and SoCs share the objects that do not read system.h.
-            text = _preprocessed([*command, "-E", "-w", source], failure)
+            ours = tuple(flags) == STRICT_FLAGS and source.is_relative_to(resource("sw"))
+            ours = ours and str(source).isascii()  # other names may not survive in line markers
+            preprocess = self._preprocessed_once if ours else _preprocessed
+            text = preprocess([*command, "-E", "-w", str(source)], failure)
             name = source.stem + suffix
 
             def build(folder: Path) -> list[str]:
@@ -109,7 +133,12 @@ class Compiler:
                 return [*tool_reads.of_driver(whole), *tool_reads.of_assembler(rule, text, words)]
 
             options = [word for word in command if word not in self._include_flags]
-            key = [text, source, name, *self._command_key([*options, "-c", str(source)])]
+            key: list[KeyPart] = [
+                text,
+                source,
+                name,
+                *self._command_key([*options, "-c", str(source)]),
+            ]
             self._objects[memo_key] = cached("object", key, build) / name
         return self._objects[memo_key]
 

@@ -19,7 +19,14 @@ _MACHINE_FLAGS = {
     "nios2": ("-mhw-mul", "-mno-hw-mulx", "-mno-hw-div", "-G0"),
     "host": (),
 }
-_DRIVER_VARIABLES = ("GCC_EXEC_PREFIX", "COMPILER_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+_DRIVER_VARIABLES = (
+    "GCC_EXEC_PREFIX",
+    "COMPILER_PATH",
+    "LIBRARY_PATH",
+    "LD_RUN_PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+)
 # Older compilers, Intel's among them, ignore the kernels' unroll pragma; these flags stand in.
 FIRST_GCC_WITH_UNROLL = 8
 UNROLL_FLAGS = (
