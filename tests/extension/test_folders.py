@@ -192,10 +192,10 @@ def test_open_project_gets_both_languages_and_the_headers(fantosoc, tmp_path):
     edit(first / "unit.sv", "8'h1b", "`REDUCTION")
     edit(first / "unit.sv", "module gf", '`include "field.svh"\nmodule gf')
     build(fantosoc, project, "vexriscv", first, example(tmp_path, "vhdl", "second"))
-    assert "rtl/added_units.sv" in (project / "fantomas.qsf").read_text()
-    modules = re.findall(r"^module (\w+)", (project / "rtl/added_units.sv").read_text(), re.M)
-    assert modules == ["gf_mul", "second_mul"]
-    assert (project / "rtl/field.svh").is_file()
+    for module in ("gf_mul_0_gf_mul", "second_mul_0_second_mul"):
+        assert f"rtl/{module}.sv" in (project / "fantomas.qsf").read_text()
+        assert f"module {module}" in (project / f"rtl/{module}.sv").read_text()
+    assert "8'h1b" in (project / "rtl/gf_mul_0_gf_mul.sv").read_text()
 
 
 def test_reference_lists_every_key():

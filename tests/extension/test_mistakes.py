@@ -119,10 +119,10 @@ def test_unit_left_out_of_an_impl(fantosoc, tmp_path):
     assert_blames(outcome, 2, folder / "custom.c", 'add "gf_mul" to `units`')
 
 
-def test_module_name_of_ours(fantosoc, tmp_path):
-    folder = example(tmp_path)
-    edit(folder / SV, "endmodule", "endmodule\nmodule lbox;\nendmodule")
-    assert_blames(fantosoc("check", folder), 2, folder / SV, "`lbox` is also used")
+def test_entity_name_of_ours(fantosoc, tmp_path):
+    folder = example(tmp_path, "vhdl")
+    edit(folder / VHDL, "library ieee;", "entity lbox is end;\nlibrary ieee;")
+    assert_blames(fantosoc("check", folder), 2, folder / VHDL, "`lbox` is also used")
 
 
 def test_false_claim_of_constant_time(fantosoc, tmp_path):
