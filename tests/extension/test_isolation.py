@@ -10,6 +10,7 @@ from extension.folders import edit, example
 from fantosoc.catalog.folders import catalog_with
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
 from fantosoc.extension.units import hold_to_model_once
+from fantosoc.leakage.power.signals import verilator_config
 from fantosoc.rtl import area
 from fantosoc.rtl.isolation import for_area, isolate
 from fantosoc.rtl.lint import lint
@@ -46,6 +47,14 @@ def test_netlist_keeps_names_and_initial_values(tmp_path):
     netlist = isolate(unit(folder, "gf_mul")).simulated.sources[0].read_text()
     assert "wire [3:0] stage_q;" in netlist and "= 4'h6;" in netlist
     assert {"found_twice", "inner.x", "inner.rom"} <= {*isolate(unit(NEIGHBOURS, "lookup")).signals}
+
+
+def test_power_model_watches_inner_registers_and_arrays(folder):
+    registers = "(* mem2reg *) reg [3:0] pair_q [0:1]; always @(posedge x[0]) pair_q[x[1]] <= x;"
+    edit(folder / "chain.v", "  wire [1:0] t;", f"{registers} wire [1:0] t;")
+    config = verilator_config("vexriscv", [unit(folder, "chain")])
+    assert config.count('-module "chain_0_chain"') == 3 + 3 * 2  # the ports, and a pair per stage
+    assert '-var "third*pair_q*1*"' in config
 
 
 def test_data_file_is_followed(folder):

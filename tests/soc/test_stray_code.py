@@ -24,7 +24,7 @@ def test_only_an_executed_opcode_counts(fantosoc, c_file, cpu, executed):
         void (*volatile call)(void) = (void (*)(void))code;
         int main(void) {{
             for (int i = 0; i < 9; i++)
-                __asm__ volatile("beq zero, zero, 1f\\n.rept 3\\n.word {UNOWNED[cpu]}\\n.endr\\n1:");
+                __asm__ volatile("beq zero, zero, 1f\\n.fill 3, 4, {UNOWNED[cpu]}\\n1:");
             if ({executed:d}) call();
             return 7;
         }}""")

@@ -10,7 +10,7 @@ from fantosoc.catalog.entries import Unit
 from fantosoc.rtl import ghdl, netlist
 from fantosoc.rtl.design import Design
 from fantosoc.rtl.step import run_on_copies
-from fantosoc.support import tools
+from fantosoc.support import files, tools
 from fantosoc.support.cache import KeyPart, cached
 
 _FACTS = "facts.json"
@@ -41,10 +41,12 @@ def isolate(unit: Unit) -> Isolated:
         with tempfile.TemporaryDirectory(dir=folder) as copies:
             command = [tools.require("verilator"), *_PREPROCESS, *design.copy_into(Path(copies))]
             text = run_on_copies(design, command, Path(copies), f"Verilator cannot read {unit.top}")
-        joined.write_text(text, encoding="utf-8")
+        joined.write_bytes(files.encode_text(text))
         own = "|".join({unit.top, *Design.declared_in(joined)} - set(unit.ports))
         renamed = re.sub(rf"(?<![\w$`'])(?:{own})(?![\w$])", rf"{unit.instance}_\g<0>", text)
-        (folder / f"{name}.sv").write_text(f"{renamed}\n`default_nettype wire\n", encoding="utf-8")
+        (folder / f"{name}.sv").write_bytes(
+            files.encode_text(f"{renamed}\n`default_nettype wire\n")
+        )
         try:
             found = *netlist.flatten(joined, unit.top, data_folders, folder / f"{name}.v"), ""
         except netlist.Unreadable as error:
@@ -52,13 +54,13 @@ def isolate(unit: Unit) -> Isolated:
                 problem = f"Yosys cannot read {unit.top}, so its data files cannot be built in"
                 raise netlist.Unreadable(f"{design.top_file}: {problem}: {error}") from None
             found = [], [], str(error)
-        (folder / _FACTS).write_text(json.dumps(found))
+        (folder / _FACTS).write_bytes(json.dumps(found).encode())
         return found[1]
 
     key: list[KeyPart] = [name, *design.cache_key, *map(str, data_folders), Path(__file__)]
     key += [Path(netlist.__file__), tools.banner("verilator"), tools.banner("yosys")]
     folder = cached("isolated-unit", key, build)
-    signals, data_files, unreadable = json.loads((folder / _FACTS).read_text())
+    signals, data_files, unreadable = json.loads((folder / _FACTS).read_bytes())
     text, flat = (folder / f"{name}{suffix}" for suffix in (".sv", ".v"))
     return Isolated(
         Design(name, (text if unreadable else flat,)),

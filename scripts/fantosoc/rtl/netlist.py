@@ -6,6 +6,7 @@ still shows, and so that every signal stays whole, under its own name, for waves
 
 import itertools
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,15 +43,15 @@ def flatten(
     if missing:
         raise BadInput(f"{top} reads `{missing[1]}`; put that file in {data_folders[0]}.")
     if not outcome.returncode:
-        module = json.loads(cells.read_text())["modules"][top]
+        module = json.loads(cells.read_bytes())["modules"][top]
         signals = _read_from_drivers(module)
-        cells.write_text(json.dumps({"modules": {netlist.stem: module}}))
+        cells.write_bytes(json.dumps({"modules": {netlist.stem: module}}).encode())
         outcome = process.run([*yosys, "-b", "verilog -noattr", "-o", netlist, cells])
     cells.unlink(missing_ok=True)
     if outcome.returncode:
         raise Unreadable(outcome.stdout.rpartition("ERROR: ")[2].strip())
     # A make rule, in which a backslash escapes each space.
-    names = re.split(r"(?<!\\) ", reads.read_text().rstrip("\n").partition(": ")[2])
+    names = re.split(r"(?<!\\) ", os.fsdecode(reads.read_bytes()).rstrip("\n").partition(": ")[2])
     paths = {folder / name.replace("\\ ", " ") for name in names} - {source}
     return signals, sorted(map(str, paths))
 
@@ -59,7 +60,7 @@ def _read_from_drivers(module: dict[str, Any]) -> list[str]:
     """Gives each cell's output a net of its own. The user's signals, returned, become copies."""
     cells, nets = module["cells"], module["netnames"]
     fresh = itertools.count(1 << 30)
-    named = {name: net for name, net in nets.items() if not net["hide_name"]}
+    named = {name: net for name, net in nets.items() if "$" not in name}  # Yosys' own have one
     signals = [*named, *(name for name in module.get("memories", ()) if "$" not in name)]
     initial = {
         bit: value

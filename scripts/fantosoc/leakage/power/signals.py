@@ -131,7 +131,7 @@ def _unit_variables(unit: Unit) -> Iterator[tuple[str, str]]:
     yield from ((top, port) for port in _UNIT_PORTS)
     if unit.folder:
         isolated = isolate(unit)
-        registers = [name for name in isolated.signals if name.endswith("_q")]
+        registers = [name for name in isolated.signals if re.search(r"_q(\[\d+])*$", name)]
         # Verilator matches names in its own encoding, which a wildcard spares us.
         yield from ((top, re.sub(r"\W+|__+", "*", name)) for name in registers or isolated.signals)
         sources = isolated.simulated.sources if isolated.unreadable else ()
