@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import bench
+from fantosoc.bench.measure import bench
 from fantosoc.lab import Lab
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.cpus import OPEN_CPUS
 from figure_tables import OPERATIONS, lab, markdown
 
 ASSEMBLY_KERNELS = (("masked", "CTR"), ("masked", "CBC enc"), ("masked-lbox", "CTR"))

@@ -6,17 +6,22 @@ from pathlib import Path
 
 import tutorial_figure
 from fantosoc.api.checks import ATTACK_TRACES
-from fantosoc.catalog.selection import Selection, Variant
-from fantosoc.check import paper, trade_offs
-from fantosoc.check.bench import DEFAULT_BYTES, bench
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench import paper
+from fantosoc.bench import trade_offs
+from fantosoc.bench.measure import DEFAULT_BYTES
+from fantosoc.bench.measure import bench
 from fantosoc.lab import Lab
-from fantosoc.leakage.attack import attack
-from fantosoc.profiling.timed_call import profile
-from fantosoc.results import bench_table, paper_table, profile_table
-from fantosoc.results.document import Row
-from fantosoc.results.html import speed_charts
-from fantosoc.rtl.area import estimate_all
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.leakage.attack.command import attack
+from fantosoc.profile.command import profile
+from fantosoc.bench import bench_table
+from fantosoc.bench import paper_table
+from fantosoc.profile import profile_table
+from fantosoc.report.document import Row
+from fantosoc.bench import speed_charts
+from fantosoc.synth.yosys import estimate_all
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.support import files
 
 ROOT = Path(__file__).parents[1]

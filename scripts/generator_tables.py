@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from fantosoc import api
-from fantosoc.catalog.selection import Selection, Variant
-from fantosoc.check.bench import measure
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench.measure import measure
 from fantosoc.masking import subjects
-from fantosoc.results.document import Row
+from fantosoc.report.document import Row
 from figure_tables import lab, markdown
 
 SHARES = (1, 2, 4, 8)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from fantosoc.catalog.entries import RNGS, Impl
-from fantosoc.catalog.selection import Selection, Variant
-from fantosoc.check.bench import bench
-from fantosoc.results import published
-from fantosoc.results.document import Row
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench.measure import bench
+from fantosoc.bench import published
+from fantosoc.report.document import Row
+from fantosoc.cpus import OPEN_CPUS
 from figure_tables import lab, markdown
 
 SHARES = (1, 2, 3, 4, 5, 10)

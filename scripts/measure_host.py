@@ -5,9 +5,12 @@ import argparse
 import re
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import DEFAULT_BYTES, bench
-from fantosoc.results import bench_table, host_notes, published
-from fantosoc.results.document import Row
+from fantosoc.bench.measure import DEFAULT_BYTES
+from fantosoc.bench.measure import bench
+from fantosoc.bench import bench_table
+from fantosoc.bench import host_notes
+from fantosoc.bench import published
+from fantosoc.report.document import Row
 from fantosoc.support import files, progress
 from figure_tables import ROOT, lab, markdown
 

@@ -4,8 +4,9 @@ import argparse
 import json
 from collections import defaultdict
 
-from fantosoc.catalog.entries import ISAS
-from fantosoc.catalog.selection import Selection, Variant
+from fantosoc.cpus import ISAS
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
 from fantosoc.crypt import fastest
 from fantosoc.lab import Lab
 from fantosoc.support import files, progress

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.errors import FantosocError
-from fantosoc.rtl import ecp5
-from fantosoc.soc.config import OPEN_CPUS, SocConfig
+from fantosoc.synth import nextpnr
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.soc.config import SocConfig
 from fantosoc.support import progress
 
 
-def route(cpu: str) -> ecp5.Routed:
+def route(cpu: str) -> nextpnr.Routed:
     folder = Path("build", f"ecp5-{cpu}").absolute()
     progress.notice(f"Routing the {cpu} SoC in {folder}: about ten minutes.")
-    routed = ecp5.place_and_route(SocConfig(cpu, tuple(builtin_catalog().units.values())), folder)
+    routed = nextpnr.place_and_route(SocConfig(cpu, tuple(builtin_catalog().units.values())), folder)
     print(
         f"{cpu}: {routed.fmax_mhz:.1f} MHz, {routed.logic_cells:,} logic cells, "
         f"{routed.flip_flops:,} flip-flops, {routed.block_rams} block RAMs",

@@ -9,10 +9,11 @@ from typing import Any
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.lab import Lab
-from fantosoc.leakage.power import examine, subject
-from fantosoc.leakage.power.examine import Settings
-from fantosoc.results.document import Row
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.leakage.power import command as examine
+from fantosoc.leakage.power import device
+from fantosoc.leakage.power.command import Settings
+from fantosoc.report.document import Row
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.support import cache, progress
 from figure_tables import markdown
 from update_figures import place
@@ -62,8 +63,8 @@ class Campaigns:
             (folder / "row.json").write_text(json.dumps(row))
 
         key: list[cache.KeyPart] = [
-            *(content for _, content in self.lab.runner(variant, subject.JOB).elf.segments),
-            subject.library_for(subject.probed_soc(self.lab, variant)),
+            *(content for _, content in self.lab.runner(variant, device.JOB).elf.segments),
+            device.library_for(device.probed_soc(self.lab, variant)),
             repr(settings),
         ]
         kept = cache.cached("campaign", key, examine_into) / "row.json"

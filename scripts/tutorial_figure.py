@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from fantosoc.extension.review import review
-from fantosoc.extension.scaffold import write_example
-from fantosoc.results import review_report
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.check.command import review
+from fantosoc.new.command import write_example
+from fantosoc.check import report as review_report
+from fantosoc.cpus import OPEN_CPUS
 
 
 def check_output() -> str:

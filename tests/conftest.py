@@ -6,7 +6,7 @@ import pytest
 
 from fantosoc.cli.main import execute
 from fantosoc.lab import Lab
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.cpus import OPEN_CPUS
 
 
 @dataclass

@@ -13,10 +13,13 @@ from litex.build.generic_platform import GenericPlatform, Pins, Subsignal
 from migen import ClockDomain
 
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.catalog.selection import CACHE_SETTINGS, select_units
+from fantosoc.soc.config import CACHE_SETTINGS
+from fantosoc.catalog.selection import select_units
 from fantosoc.errors import FantosocError
-from fantosoc.soc import gateware, rtl_sources
-from fantosoc.soc.config import OPEN_CPUS, SocConfig
+from fantosoc.gateware import litex_soc
+from fantosoc.gateware import rtl_sources
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.soc.config import SocConfig
 from fantosoc.support import files
 from restart import RestartDetector
 from soc import FantomasSoC
@@ -52,7 +55,7 @@ def write_gateware(soc: Any, config: SocConfig, folder: Path) -> None:
     soc.platform.finalize(fragment)
     verilog = soc.platform.get_verilog(fragment, name=rtl_sources.TOP_MODULE)
     (folder / f"{rtl_sources.TOP_MODULE}.v").write_bytes(files.encode_text(verilog.main_source))
-    for name, text in gateware.generated_sources(config).items():
+    for name, text in litex_soc.generated_sources(config).items():
         (folder / name).write_bytes(files.encode_text(text))
     for source in rtl_sources.for_soc(config):
         shutil.copyfile(source, folder / source.name)

@@ -6,7 +6,9 @@ from litex.soc.cores import cpu
 from litex.soc.interconnect import wishbone
 from migen import ClockSignal, Constant, Instance, ResetSignal, Signal
 
-from fantosoc.soc import custom_units, memory_map, rtl_sources
+from fantosoc.gateware import custom_units
+from fantosoc.soc import memory_map
+from fantosoc.gateware import rtl_sources
 from fantosoc.soc.config import SocConfig
 
 _WRAP_AT_EIGHT = 0b10

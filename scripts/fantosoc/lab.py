@@ -10,23 +10,29 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
-from fantosoc.catalog import host_cpu
-from fantosoc.catalog.entries import Unit, isa_of
+from fantosoc.cpus import host_cpu
+from fantosoc.soc.unit import Unit
+from fantosoc.catalog.entries import isa_of
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
-from fantosoc.catalog.selection import Selection, Variant, select, select_units
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
+from fantosoc.catalog.selection import select
+from fantosoc.catalog.selection import select_units
 from fantosoc.errors import BadInput, CheckFailed, DoesNotFit, ProgramFault, ToolMissing
 from fantosoc.firmware import elf, programs
 from fantosoc.firmware.compiler import Compiler, split_flags
 from fantosoc.firmware.toolchain import toolchain_for
-from fantosoc.soc import added_units
+from fantosoc.gateware import added_units
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files, tools
 from fantosoc.support.parallel import Result, parallel_map
 from fantosoc.support.progress import Progress, notice
 from fantosoc.support.resources import resource
-from fantosoc.targets import application
+from fantosoc.run import application
 from fantosoc.targets.base import Target
-from fantosoc.targets.board import BoardTarget, Hookup, Rig
+from fantosoc.targets.board.connection import BoardTarget
+from fantosoc.targets.board.connection import BoardOptions
+from fantosoc.targets.board.connection import BoardConnection
 from fantosoc.targets.console_log import ConsoleLog
 from fantosoc.targets.host import HostTarget
 from fantosoc.targets.session import Session
@@ -43,7 +49,7 @@ class Lab:
         cc: str | None = None,
         cflags: str = "",
         units: Sequence[str] | None = None,
-        hookup: Hookup | None = None,
+        hookup: BoardOptions | None = None,
         log: ConsoleLog | None = None,
     ) -> None:
         """With a `hookup`, firmware runs on that board, until `close`."""
@@ -57,7 +63,7 @@ class Lab:
         self._lock = threading.Lock()
         self._warnings: dict[Unit, list[str]] = {}
         self._log = log
-        self._rig = Rig(hookup, self.known_units) if hookup else None
+        self._rig = BoardConnection(hookup, self.known_units) if hookup else None
         self.board = hookup.board if hookup else None
         self.skipped: dict[Variant, str] = {}  # what did not fit the board, and why
 
@@ -92,7 +98,8 @@ class Lab:
         """Refuses users' RTL that no SoC could hold, and returns the warnings about the rest."""
         for unit in self.units:
             if unit.folder and unit not in self._warnings:
-                from fantosoc.rtl.lint import doubt_about_simulation, lint
+                from fantosoc.hdl.lint import doubt_about_simulation
+                from fantosoc.hdl.lint import lint
 
                 added_units.refuse_clashes(self.units)
                 self._warnings[unit] = lint(unit)
@@ -239,9 +246,9 @@ class Lab:
 def _hold_to_models(units: Iterable[Unit]) -> None:
     for unit in units:
         if unit.folder:
-            from fantosoc.extension.units import hold_to_model_once  # likewise slow to import
+            from fantosoc.hdl.model_check import verify_against_model_once
 
-            hold_to_model_once(unit)
+            verify_against_model_once(unit)
 
 
 @contextlib.contextmanager

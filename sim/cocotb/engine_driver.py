@@ -4,7 +4,7 @@ import random
 import struct
 from collections.abc import Sequence
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.models import engine, masked_engine
 from harness import Dut, expect
 from unit_driver import Call, Cpu

@@ -9,14 +9,15 @@ from typing import Any
 import cocotb
 from cocotb.triggers import Timer
 
-from fantosoc.rtl.bench import FAILURES_FILE, SETTINGS_FILE
+from fantosoc.hdl.testbench import FAILURES_FILE
+from fantosoc.hdl.testbench import SETTINGS_FILE
 
 Dut = Any  # cocotb finds a design's signals at run time
 Test = Callable[[Dut], Awaitable[None]]
 
 
 def settings() -> Any:
-    """The object given to `run_bench`."""
+    """The object given to `run_testbench`."""
     return pickle.loads(Path(SETTINGS_FILE).read_bytes())
 
 

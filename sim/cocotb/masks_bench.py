@@ -6,7 +6,7 @@ import random
 from collections.abc import AsyncIterator
 
 from engine_driver import BLOCK, ZEROS, Driver, MaskedDriver
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.models import engine, masked_engine
 from harness import Dut, bench_test, expect, settings
 from unit_driver import Cpu, random_call

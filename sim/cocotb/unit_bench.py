@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from harness import Dut, bench_test, expect, settings
 from unit_driver import Call, Cpu, random_call, random_calls
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from harness import Dut, Pins, expect
 
 CONTROL_PORTS = ("clk", "clk_en", "reset", "start", "done")

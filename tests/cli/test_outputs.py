@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fantosoc.extension.scaffold import write_example
+from fantosoc.new.command import write_example
 
 CRYPT = "encrypt --mode ecb --impl table"
 

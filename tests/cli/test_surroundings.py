@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from fantosoc.extension.scaffold import write_example
+from fantosoc.new.command import write_example
 from fantosoc.support import files
 
 COMMAND = (sys.executable, "-m", "fantosoc")

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from crypto.host import C_FOLDER, FUNCTIONS, Subject
-from fantosoc.catalog import host_cpu
+from fantosoc.cpus import host_cpu
 from fantosoc.catalog.entries import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from fantosoc.catalog.manifest import read_catalog
-from fantosoc.catalog.model import ModelReference, files_read
-from fantosoc.extension import units
-from fantosoc.extension.scaffold import write_example
+from fantosoc.support.user_python import ModelReference
+from fantosoc.support.user_python import files_read
+from fantosoc.hdl import model_check
+from fantosoc.new.command import write_example
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.masking import generated
@@ -189,9 +190,9 @@ def test_unit_is_tested_again_when_its_models_data_changes(tmp_path, monkeypatch
     (model,) = folder.glob("*.py")
     write(model, model.read_text() + f"\nopen({str(folder / 'table.txt')!r}).close()\n")
     tested = []
-    monkeypatch.setattr(units, "_test", lambda unit, _: tested.append(unit.model.loaded))
+    monkeypatch.setattr(model_check, "_test", lambda unit, _: tested.append(unit.model.loaded))
     for text, count in (("old", 1), ("old", 1), ("new", 2)):
         write(folder / "table.txt", text)
         (unit,) = read_catalog([folder / "fantosoc.toml"]).units.values()
-        units.hold_to_model_once(unit)
+        model_check.verify_against_model_once(unit)
         assert len(tested) == count

@@ -8,7 +8,7 @@ import pytest
 
 from crypto.host import FUNCTIONS, INCLUDES, WARNINGS, Layout, Subject, run
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.check.vectors import read_vectors
+from fantosoc.verify.vectors import read_vectors
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, MachineDriver, installed
 

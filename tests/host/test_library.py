@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from crypto.host import WARNINGS, Subject, run
-from fantosoc.catalog import host_cpu
+from fantosoc.cpus import host_cpu
 from fantosoc.catalog.manifest import builtin_catalog
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, NATIVE, Machine, MachineDriver, installed

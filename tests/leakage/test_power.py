@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fantosoc.leakage.power import batches, examine
+from fantosoc.leakage.power import batches
+from fantosoc.leakage.power import command as examine
 from fantosoc.leakage.power.signals import CAVEAT
 from fantosoc.support.progress import Progress
 

@@ -4,8 +4,8 @@ import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.leakage.power import examine
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.leakage.power import command as examine
+from fantosoc.cpus import OPEN_CPUS
 
 HARDENED = [
     ("fantomas", "masked"),

@@ -9,9 +9,9 @@ import pytest
 from fantosoc.catalog.selection import Selection
 from fantosoc.errors import CheckFailed
 from fantosoc.lab import Lab
-from fantosoc.leakage import timing_traces
-from fantosoc.leakage.timing import examine
-from fantosoc.results import timing_report
+from fantosoc.leakage.timing import traces as timing_traces
+from fantosoc.leakage.timing.command import examine
+from fantosoc.leakage.timing import report as timing_report
 from fantosoc.support.resources import resource
 from fantosoc.targets import trace
 from leakage import timing_specimen

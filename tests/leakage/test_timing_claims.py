@@ -6,9 +6,9 @@ from crypto.subjects import needs_features
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
 from fantosoc.lab import Lab
-from fantosoc.leakage.timing import examine
-from fantosoc.results import timing_report
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.leakage.timing.command import examine
+from fantosoc.leakage.timing import report as timing_report
+from fantosoc.cpus import OPEN_CPUS
 
 LEVELS = ["-O0", "-O2", "-O3", "-Os"]
 

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from fantosoc.catalog.entries import CPUS, Cipher, Impl
+from fantosoc.cpus import CPUS
+from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.entries import Impl
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
-from fantosoc.catalog.model import ModelReference
+from fantosoc.support.user_python import ModelReference
 
 SOURCE = Path(__file__).with_suffix(".c")
 

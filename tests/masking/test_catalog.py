@@ -6,7 +6,8 @@ import pytest
 
 from fantosoc.catalog.manifest import read_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import DEFAULT_BYTES, bench
+from fantosoc.bench.measure import DEFAULT_BYTES
+from fantosoc.bench.measure import bench
 from fantosoc.masking import generated
 from fantosoc.support.resources import resource
 

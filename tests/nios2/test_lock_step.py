@@ -10,10 +10,10 @@ from fantosoc.models.nios2 import operations
 from fantosoc.models.nios2.cpu import Cpu
 from fantosoc.models.nios2.encoding import OP, OPX
 from fantosoc.models.nios2.memory import DataCache
-from fantosoc.soc import gateware
+from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
 from fantosoc.targets.verilate import simulator_library
-from hardware.specimens import TEST_RTL, edited, slow_sum
+from hdl.specimens import TEST_RTL, edited, slow_sum
 from nios2.lock_step import Divergence, check
 from nios2.random_programs import random_program
 
@@ -160,13 +160,13 @@ BUGS = {
 )
 def test_a_bug_planted_in_the_rtl_is_caught(bug, monkeypatch):
     name, old, new = BUGS[bug]
-    generate, inputs = gateware.generate, gateware.inputs
+    generate, inputs = litex_soc.generate, litex_soc.inputs
 
     def generate_with_bug(config, folder):
         generate(config, folder)
         edited(folder / name, folder, old, new)
 
-    monkeypatch.setattr(gateware, "generate", generate_with_bug)
-    monkeypatch.setattr(gateware, "inputs", lambda config: [*inputs(config), *BUGS[bug]])
+    monkeypatch.setattr(litex_soc, "generate", generate_with_bug)
+    monkeypatch.setattr(litex_soc, "inputs", lambda config: [*inputs(config), *BUGS[bug]])
     with pytest.raises(Divergence):
         follow(core(), QUICK_SEEDS)

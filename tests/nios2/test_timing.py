@@ -13,7 +13,7 @@ from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.models.nios2.encoding import BA, EA, RA, encode
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
-from hardware.specimens import TEST_RTL, slow_sum
+from hdl.specimens import TEST_RTL, slow_sum
 from nios2.stopwatch import (
     BODY,
     BODY_ADDRESS,

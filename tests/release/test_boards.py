@@ -8,17 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from boards import desks, recorded
-from boards.cable import Cable
-from boards.fake_programmer_tools import CHAINS
-from fantosoc.boards.description import find_board
-from fantosoc.boards.project import RECORD_NAME, Project
+from synth import desks, recorded
+from targets.cable import Cable
+from targets.fake_programmer_tools import CHAINS
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus.project import RECORD_NAME
+from fantosoc.synth.quartus.project import Project
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.firmware import boot_loader
-from fantosoc.soc import gateware, memory_map
+from fantosoc.gateware import boot_rom
+from fantosoc.gateware import litex_soc
+from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from fantosoc.targets import loader
-from fantosoc.targets.application import run_on_console
+from fantosoc.run.application import run_on_console
 from fantosoc.targets.simulator import Simulator
 from fantosoc.targets.verilate import simulator_library
 
@@ -80,15 +82,15 @@ def test_compiled_project_is_programmed(desk_with, fantosoc, folder, monkeypatch
 @pytest.mark.parametrize("cpu", ["vexriscv", pytest.param("nios2", marks=pytest.mark.long)])
 def test_released_boot_rom_takes_a_program_in_pieces(lab, cpu, c_file, monkeypatch):
     rom = bytes.fromhex((STORED / f"boot-rom-{cpu}.hex").read_text())
-    generate = gateware.generate
+    generate = litex_soc.generate
 
     def with_released_rom(config, folder):  # LiteX's process writes today's
         sources = generate(config, folder)
-        (folder / "boot_rom.sv").write_text(boot_loader.rom_systemverilog(config))
+        (folder / "boot_rom.sv").write_text(boot_rom.rom_systemverilog(config))
         return sources
 
-    monkeypatch.setattr(boot_loader, "image", lambda config: rom)
-    monkeypatch.setattr(gateware, "generate", with_released_rom)
+    monkeypatch.setattr(boot_rom, "image", lambda config: rom)
+    monkeypatch.setattr(litex_soc, "generate", with_released_rom)
     # That ROM is of a system without units, so its answer tells it from today's.
     config = SocConfig(cpu, SYSTEM.units, boot_loader=True)
     text = "volatile char table[5000] = {[0 ... 4999] = 7}; int main(void) { return table[4999]; }"

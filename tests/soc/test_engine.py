@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from fantosoc.catalog.entries import c_name
+from fantosoc.soc.unit import c_name
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import bench
+from fantosoc.bench.measure import bench
 from fantosoc.models.engine import WIPE
 
 PROGRAMS = Path(__file__).with_name("programs")

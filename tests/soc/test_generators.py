@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fantosoc.models import generators
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.targets.session import SEED_BYTES
 
 PROGRAMS = Path(__file__).with_name("programs")

@@ -3,7 +3,7 @@
 import pytest
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import bench
+from fantosoc.bench.measure import bench
 from fantosoc.lab import Lab
 
 CTR_LIMITS = {"masked": 200, "masked-table": 450, "masked-lbox": 120}

@@ -3,8 +3,8 @@
 import pytest
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import bench
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.bench.measure import bench
+from fantosoc.cpus import OPEN_CPUS
 
 # CTR cycles per byte: the most allowed on each of OPEN_CPUS, and the published figure.
 PROMISES = {

@@ -7,11 +7,12 @@ import shutil
 import pytest
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check import bench, reference
+from fantosoc.bench import measure
+from fantosoc.catalog import cipher
 from fantosoc.errors import CheckFailed
 from fantosoc.firmware import programs
 from fantosoc.support.resources import resource
-from fantosoc.targets import protocol
+from fantosoc.soc import protocol
 from fantosoc.targets.session import Call, Reply, Session
 
 
@@ -28,7 +29,7 @@ def test_message_longer_than_the_ram_is_chained(lab, operation):
     with lab.session(variant) as session:
         session.capacity = 50
         output = session.crypt(key, iv, data)
-    assert output == reference.crypt(variant.cipher, *operation, key, iv, data, b"")
+    assert output == cipher.crypt(variant.cipher, *operation, key, iv, data, b"")
 
 
 def test_firmware_refuses_damaged_lines_and_carries_on(lab):
@@ -58,12 +59,12 @@ def test_bench_keeps_no_count_from_a_bad_run(lab, monkeypatch, spoil, message):
     honest = Session.call
     monkeypatch.setattr(Session, "call", lambda self, call: spoil(call, honest(self, call)))
     with pytest.raises(CheckFailed, match=message):
-        bench.measure(lab, variant_of(lab, "lbox-x2"), 64, 0)
+        measure.measure(lab, variant_of(lab, "lbox-x2"), 64, 0)
 
 
 def test_unrelated_edit_moves_no_count(lab, cpu, tmp_path, monkeypatch):
     variant = variant_of(lab, "table", cpu=cpu)
-    call = bench.workload(variant.cipher, 1024, 0)
+    call = measure.workload(variant.cipher, 1024, 0)
 
     def cycles(runner):
         with lab.target(cpu).start(runner.elf) as console:

@@ -3,7 +3,7 @@
 import pytest
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.check.bench import bench
+from fantosoc.bench.measure import bench
 
 CTR_LIMITS = {
     "table": 105,

@@ -9,8 +9,8 @@ import pytest
 from fantosoc.errors import ProgramFault
 from fantosoc.soc import memory_map
 from fantosoc.support.resources import resource
-from fantosoc.targets import protocol
-from fantosoc.targets.application import run_on_console
+from fantosoc.soc import protocol
+from fantosoc.run.application import run_on_console
 
 PROGRAMS = Path(__file__).with_name("programs")
 

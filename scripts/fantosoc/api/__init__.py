@@ -4,10 +4,14 @@ Whatever brings in NumPy, Matplotlib or cocotb is imported where it is used, to 
 """
 
 from fantosoc.api.checks import check_folder, leak_attack, leak_power, leak_timing, verify
-from fantosoc.api.choices import open_lab
+from fantosoc.catalog.keywords import open_lab
 from fantosoc.api.costs import area, bench, implementations, profile
-from fantosoc.api.masks import mask_check, mask_emit
-from fantosoc.api.messages import decrypt, decrypt_file, encrypt, encrypt_file
+from fantosoc.masking.command import mask_check
+from fantosoc.masking.command import mask_emit
+from fantosoc.crypt.command import decrypt
+from fantosoc.crypt.command import decrypt_file
+from fantosoc.crypt.command import encrypt
+from fantosoc.crypt.command import encrypt_file
 from fantosoc.errors import (
     BadInput,
     CheckFailed,

@@ -5,16 +5,22 @@ import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fantosoc.api.choices import Names, Paths, Select, count, selection, several, simulating
-from fantosoc.check import verify as verifier
-from fantosoc.check.vectors import read_vectors
+from fantosoc.catalog.keywords import Names
+from fantosoc.catalog.keywords import Paths
+from fantosoc.catalog.keywords import Select
+from fantosoc.catalog.keywords import count
+from fantosoc.catalog.keywords import selection
+from fantosoc.catalog.keywords import several
+from fantosoc.catalog.keywords import simulating
+from fantosoc.verify import command as verifier
+from fantosoc.verify.vectors import read_vectors
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
-from fantosoc.results.document import Row
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.report.document import Row
+from fantosoc.cpus import OPEN_CPUS
 
 if TYPE_CHECKING:
-    from fantosoc.extension.review import Review
+    from fantosoc.check.command import Review
 
 ATTACK_TRACES = 12_000
 _MOST_ATTACK_TRACES = 1_000_000
@@ -42,7 +48,7 @@ def leak_timing(
     **select: Unpack[Select],
 ) -> list[Row]:
     """The rows of `fantosoc leak timing`; `leaks` is None where the test was inconclusive."""
-    from fantosoc.leakage.timing import examine
+    from fantosoc.leakage.timing.command import examine
 
     lab = simulating(lab, "the timing test")
     traces = None if traces is None else count("traces", traces)
@@ -57,7 +63,7 @@ def leak_attack(
     **select: Unpack[Select],
 ) -> list[Row]:
     """The rows of `fantosoc leak attack`, which watches at most `traces` encryptions."""
-    from fantosoc.leakage.attack import attack
+    from fantosoc.leakage.attack.command import attack
 
     lab, traces, seed = simulating(lab, "the attack"), count("traces", traces), _seed(seed)
     asked = selection(lab, select)
@@ -86,7 +92,7 @@ def leak_power(
     `keywords` are the selection, and `model`, `order`, `traces`, `masks`, `rounds` (None for all),
     `bytes` and `seed`.
     """
-    from fantosoc.leakage.power import examine
+    from fantosoc.leakage.power import command as examine
 
     lab = simulating(lab, "the power test")
     if "bytes" in keywords:
@@ -114,7 +120,7 @@ def check_folder(
     seed: int = 1,
 ) -> "Review":
     """What `fantosoc check` finds. A unit or kernel that differs from its model is raised."""
-    from fantosoc.extension.review import review
+    from fantosoc.check.command import review
 
     beside = [Path(other) for other in several(folders)]
     return review(Path(folder), several(cpu), seed, beside=beside, cc=cc, cflags=cflags)

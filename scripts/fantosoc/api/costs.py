@@ -3,14 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Unpack
 
-from fantosoc.api.choices import Select, count, selection, simulating
-from fantosoc.catalog.selection import Variant
-from fantosoc.check import bench as benchmark
-from fantosoc.check import paper as papers_table
-from fantosoc.check.bench import DEFAULT_BYTES
+from fantosoc.catalog.keywords import Select
+from fantosoc.catalog.keywords import count
+from fantosoc.catalog.keywords import selection
+from fantosoc.catalog.keywords import simulating
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench import measure as benchmark
+from fantosoc.bench import paper as papers_table
+from fantosoc.bench.measure import DEFAULT_BYTES
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
-from fantosoc.results.document import Row
+from fantosoc.report.document import Row
 
 
 def implementations(*, lab: Lab | None = None, **select: Unpack[Select]) -> list[Row]:
@@ -69,16 +72,16 @@ def profile(
     **select: Unpack[Select],
 ) -> list[Row]:
     """The rows of `fantosoc profile`: those of `bench`, split by function and by cause."""
-    from fantosoc.profiling import timed_call
+    from fantosoc.profile import command
 
     lab = simulating(lab, "profile")
     variants = lab.select(selection(lab, select))
-    return timed_call.profile(lab, variants, count("bytes", bytes), seed, inlined)
+    return command.profile(lab, variants, count("bytes", bytes), seed, inlined)
 
 
 def area(*, lab: Lab | None = None) -> list[Row]:
     """The rows of `fantosoc area`: Yosys' Cyclone V estimate for each unit and CPU."""
-    from fantosoc.rtl.area import estimate_all
+    from fantosoc.synth.yosys import estimate_all
 
     lab = lab or Lab()
     lab.lint_units()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fantosoc.catalog.model import ModelReference
+from fantosoc.support.user_python import ModelReference
 
 CPUS = ("vexriscv", "nios2", "nios2f", "host")
 ISAS = ("vexriscv", "nios2", "host")  # the CPUs that firmware is written and built for

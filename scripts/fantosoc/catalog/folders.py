@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from fantosoc.catalog.entries import c_name
+from fantosoc.soc.unit import c_name
 from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, Manifest, builtin_catalog, fill
 from fantosoc.errors import BadInput
 from fantosoc.support import progress

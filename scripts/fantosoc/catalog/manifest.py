@@ -7,25 +7,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fantosoc.catalog import numbering
-from fantosoc.catalog.entries import (
-    CONSTANT_TIME_CLAIMS,
-    CPUS,
-    DESCRIPTION_SUFFIX,
-    DIRECTIONS,
-    ISAS,
-    MODES,
-    NO_RNG,
-    RNGS,
-    USUAL_BATCH_BLOCKS,
-    Cipher,
-    Impl,
-    Unit,
-    c_name,
-    isa_of,
-)
-from fantosoc.catalog.model import ModelReference
+from fantosoc.catalog.entries import CONSTANT_TIME_CLAIMS
+from fantosoc.cpus import CPUS
+from fantosoc.catalog.entries import DESCRIPTION_SUFFIX
+from fantosoc.catalog.cipher import DIRECTIONS
+from fantosoc.cpus import ISAS
+from fantosoc.catalog.cipher import MODES
+from fantosoc.catalog.entries import NO_RNG
+from fantosoc.catalog.entries import RNGS
+from fantosoc.catalog.entries import USUAL_BATCH_BLOCKS
+from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.entries import Impl
+from fantosoc.soc.unit import Unit
+from fantosoc.soc.unit import c_name
+from fantosoc.catalog.entries import isa_of
+from fantosoc.support.user_python import ModelReference
 from fantosoc.support.resources import resource
-from fantosoc.support.toml_table import Table
+from fantosoc.support.table import Table
 
 MANIFEST_NAME = "fantosoc.toml"
 FORMAT = 1

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from fantosoc.catalog.entries import UNIT_ID_BITS, Unit
-from fantosoc.support.toml_table import Table
+from fantosoc.soc.unit import UNIT_ID_BITS
+from fantosoc.soc.unit import Unit
+from fantosoc.support.table import Table
 
 # Ours, then users'. They are kept apart so that a new unit of ours never moves a user's.
 _OPCODES = {False: range(128), True: range(128, 256)}

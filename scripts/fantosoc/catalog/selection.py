@@ -4,18 +4,16 @@ import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from fantosoc.catalog.entries import (
-    CPUS,
-    DIRECTIONS,
-    MODES,
-    NO_RNG,
-    RNGS,
-    Cipher,
-    Impl,
-    Unit,
-    form_name,
-    isa_of,
-)
+from fantosoc.cpus import CPUS
+from fantosoc.catalog.cipher import DIRECTIONS
+from fantosoc.catalog.cipher import MODES
+from fantosoc.catalog.entries import NO_RNG
+from fantosoc.catalog.entries import RNGS
+from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.entries import Impl
+from fantosoc.soc.unit import Unit
+from fantosoc.catalog.entries import form_name
+from fantosoc.catalog.entries import isa_of
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.errors import BadInput, unknown_name
 

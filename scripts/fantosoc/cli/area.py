@@ -4,7 +4,8 @@ import argparse
 
 from fantosoc import api
 from fantosoc.cli import options as shared
-from fantosoc.results import document, text_table
+from fantosoc.report import document
+from fantosoc.report import text_table
 from fantosoc.support import tools
 
 

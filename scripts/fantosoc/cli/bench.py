@@ -4,13 +4,16 @@ import argparse
 
 from fantosoc import api
 from fantosoc.api.costs import benched_variants
-from fantosoc.catalog.selection import Variant
-from fantosoc.check import paper, trade_offs
-from fantosoc.check.bench import DEFAULT_BYTES
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench import paper
+from fantosoc.bench import trade_offs
+from fantosoc.bench.measure import DEFAULT_BYTES
 from fantosoc.cli import options as shared
 from fantosoc.errors import FantosocError
 from fantosoc.lab import Lab
-from fantosoc.results import bench_table, document, paper_table
+from fantosoc.bench import bench_table
+from fantosoc.report import document
+from fantosoc.bench import paper_table
 
 
 def add_workload(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _page(
     lab: Lab, variants: list[Variant], rows: list[document.Row], swept: list[document.Row]
 ) -> str:
-    from fantosoc.results import bench_report  # Matplotlib is slow to import
+    from fantosoc.bench import bench_page
 
-    return bench_report.render(rows, swept, trade_offs.added_aluts(variants), lab.tool_versions())
+    return bench_page.render(rows, swept, trade_offs.added_aluts(variants), lab.tool_versions())
 
 
 def _write(

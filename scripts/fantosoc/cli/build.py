@@ -3,14 +3,21 @@
 import argparse
 from pathlib import Path
 
-from fantosoc.boards import project_files, project_folder, quartus_flow
-from fantosoc.boards.description import Board, builtin_boards, find_board
-from fantosoc.boards.project import NAME, default_folder
-from fantosoc.catalog.selection import CACHE_SETTINGS
+from fantosoc.synth.quartus import project_files
+from fantosoc.synth.quartus import project_folder
+from fantosoc.synth.quartus import flow
+from fantosoc.soc.board import Board
+from fantosoc.soc.board import builtin_boards
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus.project import NAME
+from fantosoc.synth.quartus.project import default_folder
+from fantosoc.soc.config import CACHE_SETTINGS
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, ToolMissing
-from fantosoc.results import document, text_table
-from fantosoc.soc.config import OPEN_CPUS, SocConfig
+from fantosoc.report import document
+from fantosoc.report import text_table
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.soc.config import SocConfig
 from fantosoc.support.progress import notice
 
 
@@ -32,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_outputs(parser, "json")
 
 
-def _rows(board: Board, config: SocConfig, result: quartus_flow.Compilation) -> list[document.Row]:
+def _rows(board: Board, config: SocConfig, result: flow.Compilation) -> list[document.Row]:
     areas = {"system": result.area} | {
         unit.name: result.instances[unit.instance]
         for unit in config.units
@@ -52,7 +59,7 @@ def _rows(board: Board, config: SocConfig, result: quartus_flow.Compilation) -> 
     ]
 
 
-def _summary(rows: list[document.Row], result: quartus_flow.Compilation) -> str:
+def _summary(rows: list[document.Row], result: flow.Compilation) -> str:
     cells = [[row["unit"], f"{row['aluts']:,}", f"{row['registers']:,}"] for row in rows]
     return text_table.render(["unit", "ALUTs", "registers"], cells, "<>>") + (
         f"\nTiming is met: Fmax {result.timing.fmax_mhz:.2f} MHz, by Quartus {result.version}.\n"
@@ -81,7 +88,7 @@ def execute(options: argparse.Namespace) -> int:
     if config.cpu == "nios2f" and " " in str(folder.resolve()):
         notice("Intel's Nios II tools may fail on the space in this folder's path; -o moves it")
     try:
-        result = quartus_flow.compile_project(project)
+        result = flow.compile_project(project)
     except ToolMissing as error:
         advice = f"The project is ready in {folder}. To compile it on another machine, {by_hand}."
         raise ToolMissing(f"{error}\n{advice}") from error

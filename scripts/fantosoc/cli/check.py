@@ -7,8 +7,9 @@ from pathlib import Path
 from fantosoc import api
 from fantosoc.cli import options as shared
 from fantosoc.errors import CheckFailed, Inconclusive
-from fantosoc.results import document, review_report
-from fantosoc.soc.config import OPEN_CPUS
+from fantosoc.report import document
+from fantosoc.check import report as review_report
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.support import tools
 
 
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from fantosoc.results import timing_report
+    from fantosoc.leakage.timing import report as timing_report
 
     outputs = shared.Outputs(options)
     found = api.check_folder(

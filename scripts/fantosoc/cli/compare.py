@@ -8,7 +8,9 @@ from importlib.metadata import version
 
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, CheckFailed
-from fantosoc.results import comparison, counts, document
+from fantosoc.compare import comparison
+from fantosoc.compare import counts
+from fantosoc.report import document
 from fantosoc.support import files
 
 _REGRESSIONS_SHOWN = 20

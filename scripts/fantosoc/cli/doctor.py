@@ -3,11 +3,11 @@
 import argparse
 import shutil
 
-from fantosoc.boards import vendor
+from fantosoc.synth.quartus import vendor
 from fantosoc.errors import ToolMissing
 from fantosoc.firmware import nios2_gcc
 from fantosoc.firmware.toolchain import toolchain_for
-from fantosoc.results import text_table
+from fantosoc.report import text_table
 from fantosoc.support import tools
 from fantosoc.support.cache import cache_root, check_can_execute
 

@@ -6,7 +6,7 @@ from fantosoc import api
 from fantosoc.api.checks import ATTACK_TRACES
 from fantosoc.cli import options as shared
 from fantosoc.cli.leak_verdict import deliver
-from fantosoc.results import attack_report
+from fantosoc.leakage.attack import report as attack_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from fantosoc.leakage.power import examine
-    from fantosoc.results import power_report
+    from fantosoc.leakage.power import command as examine
+    from fantosoc.leakage.power import report as power_report
 
     outputs, lab = shared.Outputs(options), shared.lab(options)
     given = {name: getattr(options, name) for name in vars(examine.Settings()) if name in options}

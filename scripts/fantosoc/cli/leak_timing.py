@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from fantosoc.results import timing_report
+    from fantosoc.leakage.timing import report as timing_report
 
     outputs, lab = shared.Outputs(options), shared.lab(options)
     effort = {"quick": options.quick, "traces": options.traces}

@@ -6,7 +6,7 @@ from types import ModuleType
 from fantosoc.cli.options import Outputs
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.lab import Lab
-from fantosoc.results import document
+from fantosoc.report import document
 
 
 def deliver(outputs: Outputs, lab: Lab, report: ModuleType, rows: Sequence[document.Row]) -> int:

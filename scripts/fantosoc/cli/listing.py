@@ -5,7 +5,8 @@ import argparse
 from fantosoc import api
 from fantosoc.catalog.entries import NO_RNG
 from fantosoc.cli import options as shared
-from fantosoc.results import document, text_table
+from fantosoc.report import document
+from fantosoc.report import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from fantosoc.cli import mask_options
 from fantosoc.cli import options as shared
 from fantosoc.errors import CheckFailed
 from fantosoc.masking.limits import Undecided
-from fantosoc.results import mask_report
+from fantosoc.masking import report as mask_report
 
 _STATUS = {"secure": 0, "attack": CheckFailed.exit_status, "undecided": Undecided.exit_status}
 

@@ -4,12 +4,12 @@ import argparse
 import sys
 
 from fantosoc import api
-from fantosoc.api.masks import MAX_SHARES
+from fantosoc.masking.command import MAX_SHARES
 from fantosoc.cli import mask_options
 from fantosoc.cli import options as shared
 from fantosoc.errors import Inconclusive
 from fantosoc.masking.limits import with_advice
-from fantosoc.results import mask_report
+from fantosoc.masking import report as mask_report
 from fantosoc.support import files
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from fantosoc.cli import options as shared
 from fantosoc.masking.flatten import MODELS
 from fantosoc.masking.limits import DEFAULT_SECONDS
-from fantosoc.results import document
+from fantosoc.report import document
 
 
 def add_arguments(parser: argparse.ArgumentParser, model_help: str, shares_help: str) -> None:

@@ -4,7 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from fantosoc.extension.scaffold import write_example
+from fantosoc.new.command import write_example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from fantosoc.api import open_lab
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
 from fantosoc.support import files
-from fantosoc.targets.board import DEFAULT_TIMEOUT_SECONDS
+from fantosoc.targets.board.connection import DEFAULT_TIMEOUT_SECONDS
 from fantosoc.targets.console_log import ConsoleLog
 
 SELECT_HELP = {

@@ -7,8 +7,9 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from fantosoc.boards.description import builtin_boards
-from fantosoc.boards.project import OUTPUT_FOLDER, RECORD_NAME
+from fantosoc.soc.board import builtin_boards
+from fantosoc.synth.quartus.project import OUTPUT_FOLDER
+from fantosoc.synth.quartus.project import RECORD_NAME
 from fantosoc.catalog.folders import find_folder
 from fantosoc.catalog.manifest import MANIFEST_NAME, Manifest
 from fantosoc.errors import BadInput

@@ -5,7 +5,8 @@ import argparse
 from fantosoc import api
 from fantosoc.cli import options as shared
 from fantosoc.cli.bench import add_workload
-from fantosoc.results import document, profile_table
+from fantosoc.report import document
+from fantosoc.profile import profile_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

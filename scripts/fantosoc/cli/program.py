@@ -4,9 +4,15 @@ import argparse
 import contextlib
 from pathlib import Path
 
-from fantosoc.boards import cables, claims, programmer, vendor
-from fantosoc.boards.description import Board, find_board
-from fantosoc.boards.project import OUTPUT_FOLDER, RECORD_NAME, Project
+from fantosoc.targets.board import cables
+from fantosoc.targets.board import claims
+from fantosoc.targets.board import programmer
+from fantosoc.synth.quartus import vendor
+from fantosoc.soc.board import Board
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus.project import OUTPUT_FOLDER
+from fantosoc.synth.quartus.project import RECORD_NAME
+from fantosoc.synth.quartus.project import Project
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, ToolMissing
 from fantosoc.support import files, process

@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from fantosoc.catalog.entries import CPUS
-from fantosoc.catalog.selection import CACHE_SETTINGS
+from fantosoc.cpus import CPUS
+from fantosoc.soc.config import CACHE_SETTINGS
 from fantosoc.cli import options as shared
 from fantosoc.errors import BadInput, FantosocError, ToolMissing
-from fantosoc.targets.application import DEFAULT_MAX_CYCLES
+from fantosoc.run.application import DEFAULT_MAX_CYCLES
 
 NOT_RUN_TO_END = 125
 

@@ -6,11 +6,12 @@ from collections import defaultdict
 
 from fantosoc import api
 from fantosoc.catalog.entries import form_name
-from fantosoc.check.vectors import Case
-from fantosoc.check.verify import Outcome, Verdict
+from fantosoc.verify.vectors import Case
+from fantosoc.verify.command import Outcome
+from fantosoc.verify.command import Verdict
 from fantosoc.cli import options as shared
 from fantosoc.errors import CheckFailed
-from fantosoc.results import text_table
+from fantosoc.report import text_table
 
 _FAILURES_SHOWN = 20
 

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fantosoc.catalog.entries import NO_RNG, isa_of
-from fantosoc.catalog.selection import Variant
-from fantosoc.check.bench import bench, workload
-from fantosoc.crypt import channel, window
+from fantosoc.catalog.variant import Variant
+from fantosoc.bench.measure import bench
+from fantosoc.bench.measure import workload
+from fantosoc.crypt import channel
+from fantosoc.crypt import shared_memory
 from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.lab import Lab
 from fantosoc.support import files
@@ -38,7 +40,7 @@ def candidates(variants: Sequence[Variant], masked: bool = False) -> list[Varian
 def _host_nanoseconds(lab: Lab, variant: Variant) -> int:
     call = workload(variant.cipher, _HOST_SAMPLE_BYTES, seed=0)
     times = []
-    with window.opened(lab, variant) as running:
+    with shared_memory.opened(lab, variant) as running:
         channel.self_test(running, variant)
         for _ in range(_HOST_SAMPLES):
             running.crypt(call.key, call.iv, call.data, call.tweak)
@@ -49,7 +51,7 @@ def _host_nanoseconds(lab: Lab, variant: Variant) -> int:
 def race(lab: Lab, rivals: Sequence[Variant]) -> list[str]:
     """The implementations' names, fastest first."""
     if rivals[0].cpu == "host":
-        lab.prepare(rivals, window.JOB)
+        lab.prepare(rivals, shared_memory.JOB)
         costs = {variant.impl.name: _host_nanoseconds(lab, variant) for variant in rivals}
     else:
         costs = {row["impl"]: row["cycles"] for row in bench(lab, rivals)}

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-from fantosoc.catalog.selection import Selection, Variant
-from fantosoc.crypt import channel, parameters, places, stream
+from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.variant import Variant
+from fantosoc.crypt import channel
+from fantosoc.crypt import parameters
+from fantosoc.crypt import endpoints
+from fantosoc.crypt import stream
 from fantosoc.crypt.fastest import fastest
 from fantosoc.crypt.parameters import Value
-from fantosoc.crypt.places import Place
+from fantosoc.crypt.endpoints import Place
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
-from fantosoc.results.document import Row
+from fantosoc.report.document import Row
 from fantosoc.support import files
 
 
@@ -48,13 +52,13 @@ def run(
     variants = _one_operation(lab, selection)
     variant = variants[0]
     given = parameters.checked(variant.cipher, variant.mode, key, key_file, iv, tweak, pad)
-    with places.reading(source) as message:
-        places.check_destination(destination, message)
-        if (length := places.known_length(message)) is not None:
+    with endpoints.reading(source) as message:
+        endpoints.check_destination(destination, message)
+        if (length := endpoints.known_length(message)) is not None:
             stream.check_length(length, variant, given.pad)
         if not selection.impls:
             masked = bool(selection.rngs) or max(selection.shares, default=1) > 1
             variant = fastest(lab, variants, masked)
-        with channel.opened(lab, variant) as running, places.writing(destination) as output:
+        with channel.opened(lab, variant) as running, endpoints.writing(destination) as output:
             stream.transform(running, variant, given, message, output)
     return variant.fields() | {"direction": selection.directions[0]}

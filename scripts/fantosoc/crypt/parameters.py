@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fantosoc.catalog.entries import Cipher
+from fantosoc.catalog.cipher import Cipher
 from fantosoc.crypt import padding
 from fantosoc.errors import BadInput
 from fantosoc.support import files

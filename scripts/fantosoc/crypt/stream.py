@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from fantosoc.catalog.selection import Variant
-from fantosoc.crypt import padding, places
+from fantosoc.catalog.variant import Variant
+from fantosoc.crypt import padding
+from fantosoc.crypt import endpoints
 from fantosoc.crypt.channel import Channel
 from fantosoc.crypt.parameters import Parameters
 from fantosoc.errors import BadInput
@@ -27,8 +28,8 @@ def check_length(length: int, variant: Variant, pad: bool) -> None:
 
 def _pieces(source: BinaryIO, size: int) -> Iterator[tuple[bytes, bool]]:
     """Each piece, and whether it is the last. There is at least one."""
-    piece = places.read(source, size)
-    while len(piece) == size and (following := places.read(source, size)):
+    piece = endpoints.read(source, size)
+    while len(piece) == size and (following := endpoints.read(source, size)):
         yield piece, False
         piece = following
     yield piece, True
@@ -38,7 +39,7 @@ def transform(
     running: Channel, variant: Variant, given: Parameters, source: BinaryIO, output: BinaryIO
 ) -> None:
     block_bytes, iv, done = variant.cipher.block_bytes, given.iv, 0
-    with Progress(f"Bytes through {variant.impl.name}", places.known_length(source)) as progress:
+    with Progress(f"Bytes through {variant.impl.name}", endpoints.known_length(source)) as progress:
         for piece, last in _pieces(source, running.piece_bytes):
             done += (size := len(piece))
             if last:
@@ -49,5 +50,5 @@ def transform(
             iv = next_iv(variant.mode, variant.direction, iv, piece, result)
             if last and given.pad and variant.direction == "decrypt":
                 result = padding.removed(result, block_bytes)
-            places.write(output, result)
+            endpoints.write(output, result)
             progress.advance(size)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header, tool_reads
 from fantosoc.firmware.toolchain import Toolchain

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.catalog import host_cpu
-from fantosoc.catalog.entries import NO_RNG, Impl, Unit
+from fantosoc.cpus import host_cpu
+from fantosoc.catalog.entries import NO_RNG
+from fantosoc.catalog.entries import Impl
+from fantosoc.soc.unit import Unit
 from fantosoc.catalog.manifest import Catalog
-from fantosoc.catalog.selection import Variant
+from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf

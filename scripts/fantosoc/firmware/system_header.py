@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 

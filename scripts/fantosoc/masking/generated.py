@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
-from fantosoc.catalog.entries import Impl, c_name
-from fantosoc.catalog.model import ModelReference, files_read, noting_reads
+from fantosoc.catalog.entries import Impl
+from fantosoc.soc.unit import c_name
+from fantosoc.support.user_python import ModelReference
+from fantosoc.support.user_python import files_read
+from fantosoc.support.user_python import noting_reads
 from fantosoc.errors import BadInput
 from fantosoc.masking.description import Description
 from fantosoc.masking.emit.c_file import CFile

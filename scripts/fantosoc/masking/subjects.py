@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.catalog.entries import DESCRIPTION_SUFFIX, c_name
-from fantosoc.catalog.model import ModelReference
+from fantosoc.catalog.entries import DESCRIPTION_SUFFIX
+from fantosoc.soc.unit import c_name
+from fantosoc.support.user_python import ModelReference
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.masking import text_form
 from fantosoc.masking.circuit import Circuit

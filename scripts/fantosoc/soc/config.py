@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from fantosoc.catalog.entries import Unit, isa_of
+from fantosoc.soc.unit import Unit
+from fantosoc.catalog.entries import isa_of
 from fantosoc.soc import memory_map, system_id
 
 OPEN_CPUS = ("vexriscv", "nios2")

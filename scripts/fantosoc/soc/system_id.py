@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from fantosoc.catalog.entries import UNIT_ID_BITS, Unit
+from fantosoc.soc.unit import UNIT_ID_BITS
+from fantosoc.soc.unit import Unit
 
 _MAGIC = 0xFA00_0000
 _MAGIC_MASK = 0xFF80_0000

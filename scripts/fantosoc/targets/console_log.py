@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
-from fantosoc.targets.protocol import Line
+from fantosoc.soc.protocol import Line
 
 # A looped-back wire would echo a `call`, key and all, and `data` can be somebody's plaintext.
 _KINDS_KEPT = ("ready", "result", "fault")

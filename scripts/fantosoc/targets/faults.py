@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput, DoesNotFit, FantosocError, ProgramFault
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
-from fantosoc.targets.protocol import Line
+from fantosoc.soc.protocol import Line
 
 _TRAP_NAMES = {
     "vexriscv": {

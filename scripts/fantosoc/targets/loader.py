@@ -10,7 +10,7 @@ from fantosoc.errors import BadInput, ProgramFault, ToolMissing
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import console_link, memory_map
 from fantosoc.support.progress import Progress
-from fantosoc.targets import protocol
+from fantosoc.soc import protocol
 from fantosoc.targets.base import Console
 
 _WRITE, _CHECK, _ASK, _WIPE, _START = b"w", b"x", b"y", b"z", b"~"

@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.errors import DoesNotFit, ProgramFault
 from fantosoc.firmware.programs import Runner
 from fantosoc.models.modes import next_iv
-from fantosoc.targets import faults, protocol
+from fantosoc.targets import faults
+from fantosoc.soc import protocol
 from fantosoc.targets.base import Console
 
 # Far above the slowest honest implementation at -O0; beyond it, a call counts as stuck.

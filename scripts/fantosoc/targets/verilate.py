@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from fantosoc.errors import ToolMissing
-from fantosoc.soc import gateware
+from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files, process, progress, tools
 from fantosoc.support.cache import cached
@@ -66,7 +66,7 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
     kind = f"{config.cpu} simulator" + (" with probes" if probes else "")
     progress.notice(f"Building the {kind}, once: about half a minute.")
     work = folder / "work"
-    gateware.generate(config, work)
+    litex_soc.generate(config, work)
     for name in ("sim_top.sv", f"{config.cpu}_probe.sv", *_HARNESS):
         shutil.copyfile(resource("sim/verilator") / name, work / name)
     drivers = ["harness.cpp"]
@@ -94,7 +94,7 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
 def simulator_library(config: SocConfig, waves: bool = False, probes: str = "") -> Path:
     """`probes` is Verilator configuration that makes signals visible to the power recorder."""
     key = [
-        *gateware.inputs(config),
+        *litex_soc.inputs(config),
         resource("sim/verilator"),
         Path(__file__),
         f"waves={waves}",

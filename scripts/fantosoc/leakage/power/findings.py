@@ -11,9 +11,9 @@ from fantosoc.firmware.programs import custom_opcode
 from fantosoc.firmware.source_lines import SourceLines
 from fantosoc.firmware.toolchain import Toolchain
 from fantosoc.leakage.power.moments import Floats
-from fantosoc.leakage.power.subject import Subject
+from fantosoc.leakage.power.device import Subject
 from fantosoc.leakage.power.window import Window
-from fantosoc.results.document import Row
+from fantosoc.report.document import Row
 
 MOST_FINDINGS = 100
 

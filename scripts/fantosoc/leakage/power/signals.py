@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from fantosoc.catalog.entries import Unit
-from fantosoc.rtl.isolation import isolate, module_name
+from fantosoc.soc.unit import Unit
+from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.isolation import module_name
 from fantosoc.support import files
 
 MODELS = ("value", "transition")

@@ -9,7 +9,7 @@ from fantosoc.errors import BadInput
 from fantosoc.firmware.programs import custom_opcode
 from fantosoc.leakage.power import signals
 from fantosoc.leakage.power.scope import Scope
-from fantosoc.leakage.power.subject import Subject
+from fantosoc.leakage.power.device import Subject
 from fantosoc.targets.session import SEED_BYTES
 
 MOST_CYCLES = 50_000

@@ -9,7 +9,7 @@ import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from fantosoc.catalog.entries import Unit
+from fantosoc.soc.unit import Unit
 from fantosoc.errors import ProgramFault
 from fantosoc.models.nios2 import operations
 from fantosoc.models.nios2.encoding import BA, EA, RA, WRITE_C, Instruction, decode

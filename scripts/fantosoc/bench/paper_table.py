@@ -1,0 +1,88 @@
+"""The paper's Nios II table, with our figure beside each of its own."""
+
+from collections.abc import Sequence
+
+from fantosoc.bench import published
+from fantosoc.report import text_table
+from fantosoc.bench.bench_table import source_label
+from fantosoc.report.document import Row
+
+CELL_HEADER = ("L-box", "column", "mode", "--impl", "ours", "published", "difference")
+RATIO_HEADER = ("In CBC encryption", "ours", "published")
+
+_L_BOXES = {"online": "online", "parity": "online", "table": "table", "compact": "compact"}
+# What it is called, the implementation, its baseline, and the sign that makes the change positive.
+_RATIOS = (
+    ("the parity instruction saves", "parity", "online", -1),
+    ("the cache bypass costs", "table-bypass", "table", 1),
+)
+_NOTES = """\
+Every output matched the Python model. Counts include key set-up.
+Published: on Intel's Nios II/f, by Cruz, Guimarães and Aranha. Our C and compiler differ.
+"""
+_OPEN_CORE_NOTE = """\
+nios2 is a compatible core, not Intel's. Its bypass latency was fitted from this same table,
+so those rows are no independent check. See docs/paper.md.
+"""
+
+
+def _key(row: Row) -> tuple[str, str, str, str]:
+    return row["impl"], row["cache"], row["mode"], row["direction"]
+
+
+def _column(row: Row) -> str:
+    if row["cache"] == "off":
+        return "cache off"
+    if row["impl"].startswith("parity"):
+        return "instruction"
+    return "cache bypass" if "bypass" in row["impl"] else "plain"
+
+
+def _mode(row: Row) -> str:
+    if row["mode"] == "cbc":
+        return f"CBC {row['direction']}"
+    return "2-block CTR" if row["impl"].endswith("-x2") else "CTR"
+
+
+def cells(rows: Sequence[Row]) -> list[list[str]]:
+    """One line for each of one CPU's rows, under CELL_HEADER."""
+    order = list(published.NIOS2_TABLE)
+    return [
+        [
+            _L_BOXES[row["impl"].partition("-")[0]],
+            _column(row),
+            _mode(row),
+            row["impl"],
+            f"{row['cycles_per_byte']:.2f}",
+            f"{row['paper_cycles_per_byte']:.2f}",
+            f"{row['cycles_per_byte'] / row['paper_cycles_per_byte'] - 1:+.0%}",
+        ]
+        for row in sorted(rows, key=lambda row: order.index(_key(row)))
+    ]
+
+
+def ratios(rows: Sequence[Row]) -> list[list[str]]:
+    """Under RATIO_HEADER, those of the paper's two headline ratios that these rows give."""
+    by_key = {_key(row): row for row in rows}
+    lines = []
+    for name, impl, baseline, sign in _RATIOS:
+        row, base = (by_key.get((each, "on", "cbc", "encrypt")) for each in (impl, baseline))
+        if row and base:
+            figures = ("cycles_per_byte", "paper_cycles_per_byte")
+            lines.append([name, *(f"{sign * (row[f] / base[f] - 1):.1%}" for f in figures)])
+    return lines
+
+
+def render(rows: Sequence[Row]) -> str:
+    sections = []
+    cpus = dict.fromkeys(row["cpu"] for row in rows)
+    for cpu in cpus:
+        group = [row for row in rows if row["cpu"] == cpu]
+        sections.append(
+            f"Fantomas on {cpu}, cycles per byte over {published.PAPER_BYTES:,} bytes "
+            f"({source_label(group[0])})\n"
+            + text_table.render(CELL_HEADER, cells(group), "<<<<>>>")
+        )
+        if lines := ratios(group):
+            sections.append(text_table.render(RATIO_HEADER, lines, "<>>"))
+    return "\n".join([*sections, _NOTES + (_OPEN_CORE_NOTE if "nios2" in cpus else "")])

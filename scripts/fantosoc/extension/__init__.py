@@ -1,1 +1,0 @@
-"""Users' folders: the example that `new` writes, and the tests that `check` runs."""

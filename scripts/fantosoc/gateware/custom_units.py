@@ -1,0 +1,69 @@
+"""Generates `custom_units`, which sends each opcode to its unit."""
+
+from collections.abc import Sequence
+
+from fantosoc.soc.unit import Unit
+from fantosoc.hdl.isolation import module_name
+from fantosoc.soc.config import SocConfig
+
+# A Nios II has a port for each kind of unit; the CFU adapter has one for both.
+COMBINATIONAL_MODULE = "combinational_units"
+MULTICYCLE_MODULE = "multicycle_units"
+_OPCODE_BITS = 8
+
+_TEMPLATE = """\
+// Generated from the unit manifests. An opcode with no unit gives 0 at once.
+module {module} (
+  input  logic        clk,
+  input  logic        reset,
+  input  logic        clk_en,
+  input  logic        start,
+  input  logic [7:0]  n,
+  input  logic [31:0] dataa,
+  input  logic [31:0] datab,
+  output logic [31:0] result,
+  output logic        done
+);
+{instances}
+  assign result = {result};
+  assign done = {done};
+endmodule
+"""
+
+
+def _instance(unit: Unit) -> str:
+    name, bits = unit.instance, unit.selector_bits
+    ports = [".dataa(dataa)", ".datab(datab)", f".result({name}_result)"]
+    if bits:
+        ports.append(f".n(n[{bits - 1}:0])")
+    if unit.latency:
+        ports += [".clk(clk)", ".clk_en(clk_en)", ".reset(reset)"]
+        ports += [f".start(start && {name}_selected)", f".done({name}_done)"]
+    prefix = f"{_OPCODE_BITS - bits}'d{unit.first_opcode >> bits}"
+    return (
+        f"  logic {name}_selected{f', {name}_done' if unit.latency else ''};\n"
+        f"  logic [31:0] {name}_result;\n"
+        f"  assign {name}_selected = n[{_OPCODE_BITS - 1}:{bits}] == {prefix};\n"
+        f"  {module_name(unit)} {name} ({', '.join(ports)});\n"
+    )
+
+
+def systemverilog(units: Sequence[Unit], module: str = "custom_units") -> str:
+    results = [f"{unit.instance}_selected ? {unit.instance}_result : " for unit in units]
+    dones = [f"{u.instance}_selected ? {u.instance}_done : " for u in units if u.latency]
+    return _TEMPLATE.format(
+        module=module,
+        instances="\n".join(map(_instance, units)),
+        result="".join(results) + "32'd0",
+        done="".join(dones) + "1'b1",
+    )
+
+
+def for_soc(config: SocConfig) -> str:
+    if config.cpu == "vexriscv":
+        return systemverilog(config.units)
+    combinational = [unit for unit in config.units if not unit.latency]
+    multicycle = [unit for unit in config.units if unit.latency]
+    return systemverilog(combinational, COMBINATIONAL_MODULE) + systemverilog(
+        multicycle, MULTICYCLE_MODULE
+    )

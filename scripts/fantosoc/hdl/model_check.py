@@ -1,0 +1,83 @@
+"""Holds a user's unit to its model, so that a fault is named before an SoC hangs on it."""
+
+import itertools
+from collections.abc import Callable
+
+from fantosoc.soc.unit import Unit
+from fantosoc.support.user_python import files_read
+from fantosoc.errors import BadInput, CheckFailed, Inconclusive
+from fantosoc.hdl.testbench import DEFAULT_SEED
+from fantosoc.hdl.testbench import check_unit
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.lint import doubt_about_simulation
+from fantosoc.support import progress
+from fantosoc.support.cache import cached
+from fantosoc.support.resources import resource
+
+_WORDS = (0, 1, 0x8000_0000, 0x9E37_79B9, 0xFFFF_FFFF)
+
+
+def _try_model(unit: Unit) -> None:
+    """Here a mistake gets its line number; inside the simulator it would blame the RTL."""
+    if not callable(unit.model.loaded):
+        raise BadInput(f'{unit.model}: name the function in `model`, as in "model.py:function".')
+    with unit.model.blamed():
+        model = unit.new_model()
+        for call in itertools.product(range(unit.opcodes), _WORDS, _WORDS):
+            result = model(*call)
+            if not (hasattr(result, "__index__") and 0 <= result < 1 << 32):
+                operands = ", ".join(map(hex, call))
+                raise BadInput(
+                    f"{unit.model}: {unit.model.attribute}({operands}) gave {result!r}; "
+                    "return a 32-bit unsigned integer, for instance with `& 0xFFFFFFFF`."
+                )
+
+
+def _bench(unit: Unit, design: Design, seed: int, heading: str) -> None:
+    try:
+        check_unit(unit, seed, design)
+    except CheckFailed as failure:
+        reasons = str(failure).splitlines()[1:]
+        if not design.is_vhdl and (doubt := doubt_about_simulation(unit)):
+            raise Inconclusive("\n  ".join([doubt, *reasons])) from failure
+        raise CheckFailed("\n  ".join([heading, *reasons])) from failure
+
+
+def _test(unit: Unit, seed: int) -> None:
+    _try_model(unit)
+    progress.notice(f"Testing {unit.name} against its model.")
+    design = Design(unit.top, unit.rtl)
+    heading = f"{design.top_file} disagrees with {unit.model}, or with its manifest:"
+    if design.is_vhdl:
+        _bench(unit, design, seed, heading)
+        heading = (
+            f"{design.top_file} is right in simulation, but not as GHDL synthesizes it. Look for "
+            "a register with no reset, or write the expression in another way:"
+        )
+    _bench(unit, isolate(unit).simulated, seed, heading)
+
+
+def _unless_passed(unit: Unit, test: Callable[[], None]) -> None:
+    entry = repr((unit.model, unit.opcodes, unit.latency, unit.stateful))
+    design = Design(unit.top, unit.rtl)
+
+    def build(_folder: object) -> list[str]:
+        test()
+        return files_read()
+
+    cached(
+        "unit-passed",
+        [entry, resource("sim/cocotb"), *design.cache_key, *isolate(unit).simulated.sources],
+        build,
+    )
+
+
+def verify_against_model(unit: Unit, seed: int = DEFAULT_SEED) -> None:
+    _test(unit, seed)
+    _unless_passed(unit, lambda: None)
+
+
+def verify_against_model_once(unit: Unit) -> None:
+    """A pass is remembered until the RTL, the model or the manifest entry changes."""
+    _unless_passed(unit, lambda: _test(unit, DEFAULT_SEED))

@@ -1,0 +1,113 @@
+"""Runs a cocotb bench from `sim/cocotb/` on a design: Verilator for Verilog, GHDL for VHDL."""
+
+import os
+import pickle
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+import find_libpython
+
+from fantosoc.soc.unit import Unit
+from fantosoc.errors import CheckFailed, Inconclusive, ToolMissing
+from fantosoc.hdl import ghdl
+from fantosoc.hdl import verilator
+from fantosoc.hdl.design import Design
+from fantosoc.support import files, process
+from fantosoc.support.resources import resource
+
+# Files through which the runner and the bench talk, in the folder where the simulator runs.
+SETTINGS_FILE = "settings.pickle"
+FAILURES_FILE = "failures.txt"
+_RESULTS_FILE = "results.xml"
+
+DEFAULT_SEED = 1
+DEFAULT_TIME_LIMIT_SECONDS = 300.0
+
+
+@dataclass(frozen=True)
+class TestbenchReport:
+    passed: tuple[str, ...]  # names of the tests; never empty
+
+
+def check_unit(unit: Unit, seed: int = DEFAULT_SEED, design: Design | None = None) -> TestbenchReport:
+    """Holds a unit's RTL, or another form of it, to its manifest: ports, results and latency."""
+    return run_testbench(design or Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed)
+
+
+def run_testbench(
+    design: Design,
+    bench: str,
+    *,
+    settings: object = None,
+    seed: int = DEFAULT_SEED,
+    time_limit_seconds: float = DEFAULT_TIME_LIMIT_SECONDS,
+) -> TestbenchReport:
+    """Runs the tests of the Python module `bench`, which gets `settings` from `harness.settings()`.
+
+    Raises CheckFailed if a test fails, BadInput if the RTL does not compile, and Inconclusive if
+    the bench does not start, does not finish or runs no test.
+    """
+    what = f"{bench} on {design.top}"
+    with tempfile.TemporaryDirectory(prefix="fantosoc-bench-") as name:
+        folder = Path(name)
+        (folder / SETTINGS_FILE).write_bytes(pickle.dumps(settings))
+        if design.is_vhdl:
+            command = ghdl.simulation_command(design, folder)
+        else:
+            command = verilator.simulation_command(design)
+        deadline = time.monotonic() + time_limit_seconds
+
+        def check_deadline() -> None:
+            if time.monotonic() > deadline:
+                raise Inconclusive(
+                    f"{what} did not finish in {time_limit_seconds:g} s; "
+                    "look for a loop that never ends"
+                )
+
+        environment = _environment(design, bench, seed)
+        outcome = process.run(command, cwd=folder, env=environment, while_waiting=check_deadline)
+        return _judge(what, folder, outcome.returncode, design.with_real_names(outcome.stdout))
+
+
+def _environment(design: Design, bench: str, seed: int) -> dict[str, str]:
+    libpython = os.environ.get("LIBPYTHON_LOC") or find_libpython.find_libpython()
+    if not libpython:
+        raise ToolMissing(
+            "cocotb needs Python's shared library; on Debian, `apt install python3-dev` brings it"
+        )
+    search_path = [resource("sim/cocotb"), *(Path(entry).absolute() for entry in sys.path)]
+    return {
+        "LIBPYTHON_LOC": libpython,
+        "PYTHONHOME": sys.base_prefix,
+        "PYTHONPATH": os.pathsep.join(map(str, search_path)),
+        "MODULE": bench,
+        "TESTCASE": "",  # one left in the user's environment would narrow the run
+        "TOPLEVEL": design.top.lower() if design.is_vhdl else design.top,
+        "RANDOM_SEED": str(seed),
+        "COCOTB_RESULTS_FILE": _RESULTS_FILE,
+        "COCOTB_ANSI_OUTPUT": "0",
+    }
+
+
+def _judge(what: str, folder: Path, status: int, log: str) -> TestbenchReport:
+    """A simulator exits with 0 whatever became of the tests, so only cocotb's record counts."""
+    try:
+        cases = list(ElementTree.parse(folder / _RESULTS_FILE).iter("testcase"))
+    except (OSError, ElementTree.ParseError):
+        raise Inconclusive(
+            f"{what} did not start, or stopped half way:\n{process.last_lines(log)}"
+        ) from None
+    ran = [case for case in cases if case.find("skipped") is None]
+    if any(case.find("failure") is not None for case in ran):
+        failures = folder / FAILURES_FILE
+        reasons = files.read_text(failures) if failures.exists() else process.last_lines(log, 40)
+        raise CheckFailed(f"{what} failed:\n{reasons.rstrip()}")
+    if not ran:
+        raise Inconclusive(f"{what} ran no tests:\n{process.last_lines(log)}")
+    if status:
+        raise Inconclusive(f"{what} ended with status {status}:\n{process.last_lines(log)}")
+    return TestbenchReport(tuple(case.attrib["name"] for case in ran))

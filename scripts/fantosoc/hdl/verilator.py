@@ -1,0 +1,77 @@
+"""Builds a Verilog design into a program that cocotb can drive.
+
+Benches spend their time in Python, so nothing is optimised, and Verilator's runtime, which takes
+longer to compile than any of our designs, is compiled once for all of them.
+"""
+
+import os
+from pathlib import Path
+
+import cocotb.config
+
+from fantosoc.errors import BadInput, ToolMissing
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.step import run_on_copies
+from fantosoc.hdl.step import run_or_raise
+from fantosoc.support import cache, process, tools
+from fantosoc.support.resources import package_file
+
+_RUNTIME_SOURCES = (
+    "verilated.cpp",
+    "verilated_dpi.cpp",
+    "verilated_threads.cpp",
+    "verilated_vpi.cpp",
+)
+_COCOTB_MAIN = Path(cocotb.config.share_dir, "lib", "verilator", "verilator.cpp")
+
+# Registers start with noise, the same in every run, so that a missing reset shows.
+_RUN_OPTIONS = ("+verilator+rand+reset+2", "+verilator+seed+1")
+
+
+def simulation_command(design: Design) -> process.Command:
+    key = [*_toolchain_key(), cocotb.__version__, cocotb.config.libs_dir, *design.cache_key]
+    built = cache.cached("bench", key, lambda folder: _build(design, folder))
+    return [built / "simulator", *_RUN_OPTIONS]
+
+
+def _toolchain_key() -> list[cache.KeyPart]:
+    return [tools.banner("verilator"), tools.banner("g++"), package_file("rtl/verilator.py")]
+
+
+def _compiler() -> process.Command:
+    include = Path(
+        process.run(["verilator", "--getenv", "VERILATOR_ROOT"]).stdout.strip(), "include"
+    )
+    return ["g++", "-std=gnu++17", "-O0", "-w", "-I.", f"-I{include}", f"-I{include / 'vltstd'}"]
+
+
+def _write_as_one_file(path: Path, sources: list[str]) -> None:
+    """Most of the compiler's time goes on the headers, which it then reads only once."""
+    path.write_bytes(os.fsencode("".join(f'#include "{source}"\n' for source in sources)))
+
+
+def _build_runtime(folder: Path) -> None:
+    _write_as_one_file(folder / "runtime.cpp", list(_RUNTIME_SOURCES))
+    command = [*_compiler(), "-c", "runtime.cpp"]
+    run_or_raise(command, folder, ToolMissing, "g++ cannot compile Verilator's runtime")
+
+
+def _build(design: Design, folder: Path) -> None:
+    verilate: process.Command = [
+        *("verilator", "--cc", "--vpi", "--public-flat-rw", "--no-timing", "-Wno-fatal"),
+        *("--timescale", "1ns/1ps", "--prefix", "Vtop", "--Mdir", ".", "--top-module", design.top),
+        *(f"-G{name}={value}" for name, value in design.parameters.items()),
+        *design.copy_into(folder),
+    ]
+    run_on_copies(design, verilate, folder, f"Verilator cannot read {design.top}")
+
+    runtime = cache.cached("bench-runtime", _toolchain_key(), _build_runtime)
+    generated = sorted(path.name for path in folder.glob("Vtop*.cpp"))
+    _write_as_one_file(folder / "simulator.cpp", [*generated, str(_COCOTB_MAIN)])
+    libraries = cocotb.config.libs_dir
+    compile_and_link: process.Command = [
+        *(*_compiler(), "simulator.cpp", runtime / "runtime.o", "-o", "simulator"),
+        *(f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcocotbvpi_verilator", "-pthread"),
+    ]
+    problem = f"g++ cannot build the simulator of {design.top}"
+    run_or_raise(compile_and_link, folder, BadInput, problem)

@@ -1,0 +1,45 @@
+"""Charts as inline SVG, in one style. Matplotlib is slow to import: load this only to draw."""
+
+import io
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from fantosoc.report.page import Html
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_DASHES, _COLOURS = zip(*itertools.product(("-", "--", ":", "-."), COLOURS), strict=True)
+_STYLE: dict[Any, object] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fantosoc",  # the same figures give the same file
+    "text.parse_math": False,  # names are the user's, and may hold a dollar sign
+    "font.size": 9.5,
+    "axes.prop_cycle": cycler(color=_COLOURS, linestyle=_DASHES),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e7ec",
+    "legend.frameon": False,
+}
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+
+
+def svg(draw: Callable[[Axes], object], x_label: str, y_label: str, height: float = 3.4) -> Html:
+    """`height` is in inches. Whatever `draw` labels goes into a legend at the side."""
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((9.5, height), layout="constrained")
+        axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
+        draw(axes)
+        if axes.get_legend_handles_labels()[0]:
+            figure.legend(loc="outside right upper")
+        text = io.StringIO()
+        figure.savefig(text, format="svg", metadata=_NO_METADATA)
+    document = text.getvalue()
+    return Html(document[document.index("<svg") :])

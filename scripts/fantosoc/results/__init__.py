@@ -1,1 +1,0 @@
-"""Rows of results, and the forms that they are written in."""

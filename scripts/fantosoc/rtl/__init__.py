@@ -1,1 +1,0 @@
-"""Work on RTL alone: test benches, conversion from VHDL, equivalence proofs, area."""

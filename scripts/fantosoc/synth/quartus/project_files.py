@@ -1,0 +1,107 @@
+"""Every file of one board's Quartus project, by its path inside the project's folder."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from fantosoc.synth.quartus import eds_project
+from fantosoc.synth.quartus import project
+from fantosoc.synth.quartus import qsys_component
+from fantosoc.synth.quartus import qsys_random_source
+from fantosoc.synth.quartus import qsys_system
+from fantosoc.synth.quartus import qsf
+from fantosoc.soc.board import Board
+from fantosoc.soc.unit import Unit
+from fantosoc.errors import BadInput
+from fantosoc.gateware import board_top
+from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
+from fantosoc.support.resources import resource
+
+SYSTEM_GENERATOR = "generate_system.tcl"
+_TIMING = "timing.sdc"
+_RTL_FOLDER = "rtl"
+_DATED_COMMENT = re.compile(rb"^//.* \d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.?\n", re.MULTILINE)
+_WINDOWS_DEVICES = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
+
+
+def board_config(
+    board: Board, cpu: str, units: tuple[Unit, ...], cache: bool = True, console: str = "jtag"
+) -> SocConfig:
+    """The SoC that this board gets."""
+    if console == "uart" and cpu == "nios2f":
+        raise BadInput("the nios2f system has only the JTAG console; leave out `--console uart`.")
+    if console == "uart" and not board.uart_tx:
+        raise BadInput(
+            f"{board.name} names no UART pins; add `uart_tx` and `uart_rx` to its [pins]."
+        )
+    return SocConfig(
+        cpu, units, cache, board.ram_bytes, boot_loader=cpu != "nios2f", console=console
+    )
+
+
+def _portable_name(source: Path) -> str:
+    return re.sub(r"[^\w.+-]", "_", source.name, flags=re.ASCII)
+
+
+def _add(contents: dict[str, bytes], path: str, content: bytes) -> None:
+    """Refuses what Windows could not hold: a device's name, or two names alike but for case."""
+    if any(re.fullmatch(_WINDOWS_DEVICES, part, re.IGNORECASE) for part in path.split("/")):
+        raise BadInput(f"Windows cannot hold a file named {path}; rename the unit or its file.")
+    for other in contents:
+        if other.lower() == path.lower() and (other != path or contents[other] != content):
+            raise BadInput(f"two source files would both become {path}; rename one of them.")
+    contents[path] = content
+
+
+def _intel_system(board: Board, config: SocConfig) -> dict[str, bytes]:
+    top = files.read_text(resource(f"hw/qsys/{project.TOP_LEVEL}.sv"))
+    top = re.sub(r"(?<=LedCount = )\d+", str(len(board.leds)), top)
+    contents = {
+        f"{_RTL_FOLDER}/{project.TOP_LEVEL}.sv": top.encode(),
+        f"{qsys_system.NAME}.tcl": qsys_system.script(board, config).encode(),
+        SYSTEM_GENERATOR: resource(f"hw/qsys/{SYSTEM_GENERATOR}").read_bytes(),
+        **eds_project.contents(config),
+    }
+
+    def add_component(path: str, description: str, sources: list[Path]) -> None:
+        _add(contents, path, description.encode())
+        for source in sources:
+            copy = f"{path.rpartition('/')[0]}/{_portable_name(source)}"
+            _add(contents, copy, files.encode_text(files.read_source(source)))
+
+    description = qsys_random_source.description(_portable_name)
+    add_component(qsys_random_source.RELATIVE_PATH, description, [qsys_random_source.SOURCE])
+    for unit in config.units:
+        description = qsys_component.description(unit, _portable_name)
+        add_component(qsys_component.relative_path(unit), description, qsys_component.sources(unit))
+    return contents
+
+
+def _open_system(board: Board, config: SocConfig) -> dict[str, bytes]:
+    contents: dict[str, bytes] = {}
+    with tempfile.TemporaryDirectory(prefix="fantosoc-") as folder:
+        for source in board_top.write(config, len(board.leds), Path(folder)):
+            # LiteX dates its output, which would make the same system look new each time.
+            undated = _DATED_COMMENT.sub(b"", source.read_bytes())
+            _add(contents, f"{_RTL_FOLDER}/{_portable_name(source)}", undated)
+    return contents
+
+
+def contents(board: Board, config: SocConfig) -> dict[str, bytes]:
+    intel = config.cpu == "nios2f"
+    system = _intel_system(board, config) if intel else _open_system(board, config)
+    sources = [path for path in system if path.startswith(f"{_RTL_FOLDER}/")]
+    assignments = {"SEARCH_PATH": _RTL_FOLDER}
+    if intel:
+        sources.append(f"{qsys_system.NAME}/synthesis/{qsys_system.NAME}.qip")
+        assignments["PRE_FLOW_SCRIPT_FILE"] = f"quartus_sh:{SYSTEM_GENERATOR}"
+    settings = qsf.settings_file(
+        board, config.console, [*sources, _TIMING], assignments
+    )
+    return {
+        f"{project.NAME}.qpf": qsf.project_file().encode(),
+        f"{project.NAME}.qsf": settings.encode(),
+        _TIMING: resource(f"hw/constraints/{_TIMING}").read_bytes(),
+        **system,
+    }

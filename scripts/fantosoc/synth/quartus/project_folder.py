@@ -1,0 +1,129 @@
+"""Writes a project into a folder, and never loses anything that a person put there."""
+
+import hashlib
+import itertools
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from fantosoc.synth.quartus import project_files
+from fantosoc.synth.quartus import qsys_system
+from fantosoc.soc.board import Board
+from fantosoc.synth.quartus.project import RECORD_NAME
+from fantosoc.synth.quartus.project import Project
+from fantosoc.errors import BadInput
+from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
+from fantosoc.support.progress import notice
+
+_REWRITTEN_BY_QUARTUS = (".qpf", ".qsf")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _digest_on_disk(path: Path) -> str | None:
+    return _digest(path.read_bytes()) if path.is_file() else None
+
+
+def _earlier_project(folder: Path) -> Project | None:
+    if (folder / RECORD_NAME).is_file():
+        return Project.read(folder)
+    if folder.exists() and not folder.is_dir():
+        raise BadInput(f"{folder} is a file; give -o a new or empty folder.")
+    if folder.exists() and any(folder.iterdir()):
+        raise BadInput(
+            f"{folder} holds files that `fantosoc build` did not write; "
+            "give -o a new or empty folder."
+        )
+    return None
+
+
+def _put(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with files.replacing(path) as file:
+        file.write(content)
+
+
+def _set_aside(path: Path) -> None:
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    backup = path.rename(next(name for name in names if not name.exists()))
+    notice(f"{path} is out of date and may hold changes of yours; it is kept as {backup.name}")
+
+
+def _create(project: Project, contents: Mapping[str, bytes]) -> None:
+    folder = project.folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # A folder that exists may be somebody's working directory, so it is filled, not replaced.
+    exists = folder.exists()
+    with tempfile.TemporaryDirectory(
+        dir=folder if exists else folder.parent, prefix=".fantosoc-"
+    ) as scratch:
+        draft = Path(scratch, "project")
+        for name, content in {**contents, RECORD_NAME: project.record().encode()}.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        if not exists:
+            draft.rename(folder)
+            return
+        for entry in sorted(draft.iterdir(), key=lambda path: path.name != RECORD_NAME):
+            entry.rename(folder / entry.name)
+
+
+def _discard_products(earlier: Project, project: Project) -> None:
+    """What Quartus made from the earlier sources must not pass for the new system."""
+    earlier.rename_sof_files("previous")
+    (project.folder / qsys_system.NAME / "generated.stamp").unlink(missing_ok=True)
+    script, system = f"{qsys_system.NAME}.tcl", project.folder / f"{qsys_system.NAME}.qsys"
+    if system.exists() and earlier.files.get(script) != project.files.get(script):
+        _set_aside(system)
+
+
+def _update(earlier: Project, project: Project, contents: Mapping[str, bytes]) -> None:
+    folder = project.folder
+    if earlier.files != project.files:
+        _discard_products(earlier, project)
+    for name, content in contents.items():
+        path, wanted, written = folder / name, project.files[name], earlier.files.get(name)
+        found = _digest_on_disk(path)
+        if found == wanted:
+            continue
+        if found and wanted == written:
+            if path.suffix not in _REWRITTEN_BY_QUARTUS:
+                notice(f"Keeping your changes to {path}; delete it to get the original back")
+            continue
+        if path.exists() and found != written:
+            _set_aside(path)
+        _put(path, content)
+    for name in earlier.files.keys() - contents.keys():
+        path = folder / name
+        inside = path.resolve().is_relative_to(folder.resolve())
+        if inside and path.is_file() and _digest_on_disk(path) == earlier.files[name]:
+            path.unlink()
+    _put(folder / RECORD_NAME, project.record().encode())
+
+
+def write(board: Board, config: SocConfig, folder: Path) -> Project:
+    """`config` comes from `project_files.board_config`."""
+    earlier = _earlier_project(folder)
+    contents = project_files.contents(board, config)
+    project = Project(
+        folder=folder,
+        board=board.name,
+        cpu=config.cpu,
+        cache=config.cache,
+        units=tuple(unit.name for unit in config.units),
+        console=config.console,
+        system_id=config.system_id,
+        ram_bytes=config.ram_bytes,
+        files={name: _digest(content) for name, content in contents.items()},
+    )
+    try:
+        if earlier:
+            _update(earlier, project, contents)
+        else:
+            _create(project, contents)
+    except OSError as error:
+        raise BadInput(f"cannot write {folder}: {error.strerror}. Give -o another.") from error
+    return project

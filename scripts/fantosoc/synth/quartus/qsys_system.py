@@ -1,0 +1,203 @@
+"""The script from which qsys-script writes the paper's system, derived from the memory map.
+
+It is a flat list of commands, because qsys-script understands only an old and small Tcl.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from fantosoc.synth.quartus import qsys_component
+from fantosoc.synth.quartus import qsys_random_source
+from fantosoc.soc.board import Board
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus.qsys_component import tcl_command
+from fantosoc.soc.unit import Unit
+from fantosoc.soc import memory_map
+from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.memory_map import Region
+from fantosoc.support.resources import resource
+
+NAME = "fantomas_system"
+PAPER_BOARD = "de0-nano-soc"
+PAPER_UNIT = "parity"
+
+_Parameters = Mapping[str, str | int]
+
+
+def _instance(name: str, kind: str, parameters: _Parameters) -> list[str]:
+    return [
+        "",
+        tcl_command("add_instance", name, kind),
+        *(tcl_command("set_instance_parameter_value", name, *item) for item in parameters.items()),
+    ]
+
+
+def _connection(start: str, end: str, **parameters: str | int) -> list[str]:
+    return [
+        tcl_command("add_connection", start, end),
+        *(
+            tcl_command("set_connection_parameter_value", f"{start}/{end}", *item)
+            for item in parameters.items()
+        ),
+    ]
+
+
+def _clocked(name: str, clock: str = "clk", reset: str = "reset") -> list[str]:
+    return [
+        *_connection("clk_0.clk", f"{name}.{clock}"),
+        *_connection("clk_0.clk_reset", f"{name}.{reset}"),
+        # So that `nios2-download -r` also resets the peripherals.
+        *_connection("cpu.debug_reset_request", f"{name}.{reset}"),
+    ]
+
+
+def _mapped(slave: str, region: Region, *, holds_code: bool = False) -> list[str]:
+    masters = ("data_master", "instruction_master") if holds_code else ("data_master",)
+    address = f"{region.base:#010x}"
+    return [
+        line
+        for master in masters
+        for line in _connection(f"cpu.{master}", slave, baseAddress=address)
+    ]
+
+
+def _clock() -> list[str]:
+    parameters: _Parameters = {
+        "clockFrequency": memory_map.CLOCK_HZ,
+        "clockFrequencyKnown": 1,
+        "resetSynchronousEdges": "NONE",
+    }
+    return [
+        *_instance("clk_0", "clock_source", parameters),
+        tcl_command("add_interface", "clk", "clock", "sink"),
+        tcl_command("set_interface_property", "clk", "EXPORT_OF", "clk_0.clk_in"),
+        tcl_command("add_interface", "reset", "reset", "sink"),
+        tcl_command("set_interface_property", "reset", "EXPORT_OF", "clk_0.clk_in_reset"),
+    ]
+
+
+def _cpu(config: SocConfig) -> list[str]:
+    """Intel's defaults but for the data cache. Those that firmware counts on are spelt out."""
+    parameters: _Parameters = {
+        "impl": "Fast",
+        "icache_size": ICACHE_BYTES,
+        "dcache_size": config.dcache_bytes,
+        "setting_support31bitdcachebypass": 1,
+        "setting_branchpredictiontype": "Dynamic",
+        "mul_shift_choice": 0,
+        "dividerType": "no_div",
+        "debug_enabled": 1,
+        "resetSlave": f"{config.ram.name}.s1",
+        "resetOffset": 0,
+        "exceptionSlave": f"{config.ram.name}.s1",
+        "exceptionOffset": memory_map.NIOS2_EXCEPTION_ADDRESS - config.ram.base,
+    }
+    return [
+        *_instance("cpu", "altera_nios2_gen2", parameters),
+        *_clocked("cpu"),
+        *_mapped("cpu.debug_mem_slave", memory_map.NIOS2F_DEBUG_MODULE, holds_code=True),
+    ]
+
+
+def _ram(ram: Region) -> list[str]:
+    parameters = {"memorySize": ram.size, "dataWidth": 32, "writable": 1, "slave1Latency": 1}
+    return [
+        *_instance(ram.name, "altera_avalon_onchip_memory2", parameters),
+        *_clocked(ram.name, "clk1", "reset1"),
+        *_mapped(f"{ram.name}.s1", ram, holds_code=True),
+    ]
+
+
+def _peripheral(region: Region, kind: str, slave: str, **parameters: str | int) -> list[str]:
+    lines = [
+        *_instance(region.name, kind, parameters),
+        *_clocked(region.name),
+        *_mapped(f"{region.name}.{slave}", region),
+    ]
+    if region.irq is not None:
+        lines += _connection("cpu.irq", f"{region.name}.irq", irqNumber=region.irq)
+    return lines
+
+
+def _peripherals(config: SocConfig) -> list[str]:
+    """There is no BUS_FAULT. Firmware reads it only when its IRQ is raised, so that line must
+    stay unconnected."""
+    # The parameter is a signed 32-bit integer.
+    system_id = int.from_bytes(config.system_id.to_bytes(4), signed=True)
+    return [
+        *_peripheral(
+            memory_map.CONSOLE,
+            "altera_avalon_jtag_uart",
+            "avalon_jtag_slave",
+            readBufferDepth=64,
+            writeBufferDepth=64,
+        ),
+        *_peripheral(
+            memory_map.PERFORMANCE_COUNTER,
+            "altera_avalon_performance_counter",
+            "control_slave",
+            numberOfSections=memory_map.COUNTER_SECTIONS,
+        ),
+        *_peripheral(
+            memory_map.TIMER,
+            "altera_avalon_timer",
+            "s1",
+            counterSize=32,
+            period=1,
+            periodUnits="MSEC",
+        ),
+        *_peripheral(
+            memory_map.SYSTEM_ID, "altera_avalon_sysid_qsys", "control_slave", id=system_id
+        ),
+        *_peripheral(memory_map.RANDOM_SOURCE, qsys_random_source.KIND, qsys_random_source.SLAVE),
+    ]
+
+
+def _unit(unit: Unit) -> list[str]:
+    return [
+        *_instance(unit.instance, qsys_component.kind(unit), {}),
+        *_connection(
+            "cpu.custom_instruction_master",
+            f"{unit.instance}.{qsys_component.INTERFACE}",
+            CIName=unit.instance,
+            baseAddress=unit.first_opcode,
+        ),
+    ]
+
+
+def script(board: Board, config: SocConfig) -> str:
+    lines = [
+        f"# Generated by fantosoc for {board.name}. The system ID is {config.system_id:#010x}.",
+        f"# qsys-script --script={NAME}.tcl --search-path='ip/**/*,$'",
+        qsys_component.REQUIRE_QSYS,
+        "",
+        tcl_command("create_system", NAME),
+        tcl_command("set_project_property", "DEVICE_FAMILY", board.family),
+        tcl_command("set_project_property", "DEVICE", board.device),
+        *_clock(),
+        *_cpu(config),
+        *_ram(config.ram),
+        *_peripherals(config),
+        *(line for unit in config.units for line in _unit(unit)),
+        "",
+        tcl_command("save_system", f"{NAME}.qsys"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _seen_from(description: Path) -> Callable[[Path], str]:
+    return lambda source: os.path.relpath(source, description.parent)
+
+
+def published_files(units: Iterable[Unit]) -> dict[Path, str]:
+    """What hw/qsys/ holds for other people's systems: our components, and the paper's system."""
+    folder, units = resource("hw/qsys"), tuple(units)
+    paper = SocConfig("nios2f", tuple(unit for unit in units if unit.name == PAPER_UNIT))
+    texts = {folder / f"{NAME}.tcl": script(find_board(PAPER_BOARD), paper)}
+    for unit in units:
+        path = folder / qsys_component.relative_path(unit)
+        texts[path] = qsys_component.description(unit, _seen_from(path))
+    path = folder / qsys_random_source.RELATIVE_PATH
+    texts[path] = qsys_random_source.description(_seen_from(path))
+    return texts

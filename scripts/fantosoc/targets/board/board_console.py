@@ -1,0 +1,182 @@
+"""A board's console: Intel's JTAG terminal, or a serial port."""
+
+import contextlib
+import os
+import re
+import select
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fantosoc.synth.quartus import vendor
+from fantosoc.targets.board import vendor_run
+from fantosoc.targets.board.cables import Position
+from fantosoc.errors import ProgramFault, ToolMissing
+from fantosoc.soc import console_link, memory_map
+from fantosoc.support import files, process
+
+_POLL_SECONDS = 0.1
+_CHUNK_BYTES = 4096
+_BUFFERED_BYTES = 1 << 16  # what a pipe can hold that the board has not yet seen
+_SLOWEST_BYTES_PER_SECOND = 4000
+_UNASKED_BYTES = 1 << 16  # beyond this, output that answers nothing is no sign of life
+_TERMINAL_MESSAGE = re.compile(rb"(?:(?:nios2|juart)-terminal:|There are no JTAG UARTs)[ -~]*")
+
+
+class BoardConsole:
+    """Never blocks in `send`: bytes leave while `receive` waits, so neither side can jam."""
+
+    def __init__(
+        self, source: int, sink: int, timeout: float, advice: str, why_closed: Callable[[], str]
+    ) -> None:
+        self._source, self._sink = source, sink
+        self._timeout, self._advice, self._why_closed = timeout, advice, why_closed
+        self._outgoing = bytearray()
+        self._keyboard: int | None = None
+        self._runs_application = False
+        self.tail = b""
+        os.set_blocking(sink, False)
+        self.allow(0)
+
+    def allow(self, cycles: int) -> None:
+        """On a board this bounds silence, since a program's cycles pass while it prints."""
+        self._patience = self._timeout + cycles / memory_map.CLOCK_HZ
+        self._sent = self._received = 0
+        self._heard_at = time.monotonic()
+
+    def hand_over(self, keyboard: int | None) -> None:
+        """To a user's program. Nothing tells when it wants input, so it gets what is typed."""
+        self._keyboard, self._runs_application = keyboard, True
+
+    def send(self, content: bytes) -> None:
+        self._outgoing += content
+        self._heard_at = time.monotonic()
+        self._write()
+
+    def receive(self) -> bytes:
+        while True:
+            process.check_cancelled()
+            keyboard = [] if self._keyboard is None or self._outgoing else [self._keyboard]
+            sinks = [self._sink] if self._outgoing else []
+            readable, writable, _ = select.select(
+                [self._source, *keyboard], sinks, [], _POLL_SECONDS
+            )
+            if writable:
+                self._write()
+            if keyboard and keyboard[0] in readable:
+                self._read_keyboard(keyboard[0])
+            chunk = self._read() if self._source in readable else b""
+            self._check_time()
+            if chunk:
+                return chunk
+
+    def _read_keyboard(self, keyboard: int) -> None:
+        try:
+            typed = os.read(keyboard, _CHUNK_BYTES)
+        except OSError:
+            typed = b""
+        self._outgoing += typed
+        if not typed:
+            self._keyboard = None
+
+    def _write(self) -> None:
+        try:
+            count = os.write(self._sink, self._outgoing[:_CHUNK_BYTES])
+        except BlockingIOError:
+            return
+        except OSError:  # the other end has gone, which reading will find and explain
+            self._outgoing.clear()
+            return
+        del self._outgoing[:count]
+        self._sent += count
+        self._heard_at = time.monotonic()
+
+    def _read(self) -> bytes:
+        try:
+            chunk = os.read(self._source, _CHUNK_BYTES)
+        except BlockingIOError:
+            return b""
+        except OSError:
+            chunk = b""
+        if not chunk:
+            raise ToolMissing(f"no connection to the board: {self._why_closed()}. {self._advice}")
+        self.tail = (self.tail + chunk)[-_CHUNK_BYTES:]
+        self._received += len(chunk)
+        if self._runs_application or self._received <= self._sent + _UNASKED_BYTES:
+            self._heard_at = time.monotonic()
+        return chunk
+
+    def _check_time(self) -> None:
+        patience = self._patience + min(self._sent, _BUFFERED_BYTES) / _SLOWEST_BYTES_PER_SECOND
+        if time.monotonic() - self._heard_at <= patience:
+            return
+        if self._runs_application:
+            raise ProgramFault(
+                f"the program has been silent for {patience:.0f} s: an endless loop, a wait for "
+                "input, or a program that needs a higher --timeout"
+            )
+        raise ToolMissing(
+            f"the board did not answer for {patience:.0f} s. {self._advice} "
+            "If it is only slow, raise --timeout."
+        )
+
+
+def terminal_program() -> Path:
+    """Quartus after 23.1 has the same program under another name."""
+    found = vendor.locate("nios2-terminal") or vendor.locate("juart-terminal")
+    return found or vendor.find("nios2-terminal")
+
+
+@contextlib.contextmanager
+def over_jtag(position: Position, timeout: float) -> Iterator[BoardConsole]:
+    advice = (
+        "Check its power and cable, close any other JTAG terminal, "
+        "and configure it with `fantosoc program`."
+    )
+    program = terminal_program()
+    command: vendor_run.Command = [program, *position.flags, "--quiet", "--no-quit-on-ctrl-d"]
+    with tempfile.TemporaryFile() as errors, vendor_run.start(command, stderr=errors) as child:
+        assert child.stdin and child.stdout
+
+        def why_closed() -> str:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(1)
+            errors.seek(0)
+            # Only its own words: the rest of its output is the board's, and may be secret.
+            said = errors.read().strip() or b" ".join(_TERMINAL_MESSAGE.findall(console.tail))
+            words = " ".join(files.decode_text(said).split()).rstrip(".")
+            return f"{program.name} ended" + (f' with "{words[-300:]}"' if words else "")
+
+        console = BoardConsole(
+            child.stdout.fileno(), child.stdin.fileno(), timeout, advice, why_closed
+        )
+        yield console
+
+
+@contextlib.contextmanager
+def over_port(name: str, timeout: float) -> Iterator[BoardConsole]:
+    import serial  # only --port needs it
+
+    try:
+        port = serial.Serial(name, console_link.UART_BAUD, exclusive=True)
+    except (OSError, ValueError) as error:
+        reason = os.strerror(number) if (number := getattr(error, "errno", None)) else error
+        raise ToolMissing(
+            f"cannot open the serial port {name}: {reason}. Check the name, that no other program "
+            "has it open, and that you may use it (on Debian, join the group dialout)."
+        ) from error
+    advice = (
+        "Check its power, that TX and RX are crossed and the grounds joined, and that it holds "
+        "a system built with `--console uart`."
+    )
+    with port:
+        try:
+            yield BoardConsole(
+                port.fileno(), port.fileno(), timeout, advice, lambda: f"{name} has gone"
+            )
+        finally:
+            # Closing would wait for unsent bytes.
+            with contextlib.suppress(Exception):
+                port.reset_output_buffer()

@@ -1,0 +1,220 @@
+"""A board as a target: it is brought to hold the right system, then given one program at a time."""
+
+import contextlib
+import functools
+import shlex
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fantosoc.targets.board import cables
+from fantosoc.targets.board import claims
+from fantosoc.targets.board import programmer
+from fantosoc.synth.quartus import vendor
+from fantosoc.soc.board import Board
+from fantosoc.synth.quartus.project import RECORD_NAME
+from fantosoc.synth.quartus.project import Project
+from fantosoc.synth.quartus.project import default_folder
+from fantosoc.soc.unit import Unit
+from fantosoc.errors import BadInput, ProgramFault, ToolMissing
+from fantosoc.firmware.elf import Elf
+from fantosoc.soc import system_id
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.soc.config import SocConfig
+from fantosoc.support import progress
+from fantosoc.targets.board import board_console
+from fantosoc.targets import faults
+from fantosoc.targets import loader
+from fantosoc.soc import protocol
+from fantosoc.targets.board.board_console import BoardConsole
+
+DEFAULT_TIMEOUT_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class BoardOptions:
+    """Which board, and how to reach it."""
+
+    board: Board
+    port: str | None = None
+    cable: str | None = None
+    projects: tuple[Path, ...] = ()
+    timeout: float = DEFAULT_TIMEOUT_SECONDS
+
+
+class BoardConnection:
+    """The board for the length of one command. `close` lets go of everything."""
+
+    def __init__(self, hookup: BoardOptions, known_units: Sequence[Unit]) -> None:
+        self.hookup = hookup
+        self.board = hookup.board
+        self._known_units = known_units
+        self._named_projects = [Project.read(folder) for folder in hookup.projects]
+        self._turn = threading.Lock()
+        self._claims = contextlib.ExitStack()
+        self._tether = contextlib.ExitStack()
+        self._claimed = False
+        self._checked_id: int | None = None
+
+    def close(self) -> None:
+        with self._claims, self._tether:
+            self._claimed, self._checked_id = False, None
+            self.__dict__.pop("_position", None)
+
+    def fitted(self, config: SocConfig) -> SocConfig:
+        """The system as `build` makes it for this board."""
+        return replace(
+            config,
+            ram_bytes=self.board.ram_bytes,
+            boot_loader=config.cpu in OPEN_CPUS,
+            console="uart" if self.hookup.port else "jtag",
+        )
+
+    def check_ready(self, configs: Sequence[SocConfig]) -> None:
+        """Refuses what is bound to fail, before any firmware is built."""
+        if any(config.cpu not in OPEN_CPUS for config in configs):
+            if self.hookup.port:
+                raise BadInput("the Nios II/f system has its console on JTAG; leave out --port.")
+            vendor.find("nios2-download")
+        if not self.hookup.port:
+            board_console.terminal_program()
+        if len({config.system_id for config in configs}) > 1:
+            vendor.find("quartus_pgm")
+            if unbuilt := [config for config in configs if not self._sof(config)]:
+                raise BadInput(
+                    "this selection reprograms the board between systems, and needs each one "
+                    "compiled. Name their folders with --project, or run:"
+                    + "".join(f"\n  {self._build_command(config)}" for config in unbuilt)
+                )
+        self._claim()
+
+    @contextlib.contextmanager
+    def start(
+        self, config: SocConfig, elf: Elf, probe: Callable[[], Elf]
+    ) -> Iterator[BoardConsole]:
+        with self._turn:
+            self._claim()
+            if self._checked_id != config.system_id:
+                self._bring_up(config, probe)
+                self._checked_id = config.system_id
+            with self._running(config, elf) as console:
+                yield console
+
+    @functools.cached_property
+    def _position(self) -> cables.Position:
+        position = cables.find(self.board, self.hookup.cable, self.hookup.timeout)
+        self._claims.enter_context(claims.exclusive_use(position.cable))
+        return position
+
+    def _claim(self) -> None:
+        if not self.hookup.port:
+            _ = self._position
+        elif not self._claimed:
+            self._claims.enter_context(claims.exclusive_use(str(Path(self.hookup.port).resolve())))
+            self._claimed = True
+
+    def _console(self) -> contextlib.AbstractContextManager[BoardConsole]:
+        if self.hookup.port:
+            return board_console.over_port(self.hookup.port, self.hookup.timeout)
+        return board_console.over_jtag(self._position, self.hookup.timeout)
+
+    @contextlib.contextmanager
+    def _running(self, config: SocConfig, elf: Elf) -> Iterator[BoardConsole]:
+        if config.cpu not in OPEN_CPUS:
+            # Firmware waits while the UART is full, so the terminal misses nothing by coming last.
+            programmer.download(elf, self._position, self.hookup.timeout)
+        with self._console() as console:
+            if config.cpu in OPEN_CPUS:
+                loader.load(console, elf)
+            console.allow(0)
+            yield console
+
+    def _identify(self, config: SocConfig, probe: Callable[[], Elf]) -> int:
+        if config.cpu in OPEN_CPUS:
+            with self._console() as console:
+                return loader.identify(console)
+        with self._running(config, probe()) as console:
+            splitter = protocol.Splitter()
+            while True:
+                for item in splitter.feed(console.receive()):
+                    if isinstance(item, protocol.Line) and item.kind == "identity":
+                        return int(item.fields["system_id"], 16)
+
+    def _mismatch(self, config: SocConfig, probe: Callable[[], Elf]) -> str | None:
+        """Why the board, as it is now, will not do."""
+        try:
+            found = self._identify(config, probe)
+        except (ToolMissing, ProgramFault) as error:
+            return str(error)
+        if found == config.system_id:
+            return None
+        held, wanted = (system_id.describe(n, self._known_units) for n in (found, config.system_id))
+        return f"the board holds {held}, but this run needs {wanted}."
+
+    def _bring_up(self, config: SocConfig, probe: Callable[[], Elf]) -> None:
+        sof = self._sof(config)
+        # With no programmer attached, nobody knows how much of a time-limited core's hour is left.
+        expiring = (
+            sof and programmer.is_time_limited(sof) and not claims.is_tethered(self._position.cable)
+        )
+        if self._checked_id is None and not expiring:
+            if not (mismatch := self._mismatch(config, probe)):
+                return
+            if not sof or (self.hookup.port and not vendor.locate("quartus_pgm")):
+                raise ToolMissing(
+                    f"{mismatch}\nMatch --cpu, --cache and --units to the board, or make this "
+                    f"system with `{self._build_command(config)}` and load it with "
+                    "`fantosoc program`."
+                )
+        if not sof:
+            raise BadInput(f"this needs another system; run `{self._build_command(config)}`.")
+        self._configure(sof)
+        if mismatch := self._mismatch(config, probe):
+            raise ToolMissing(f"after programming {sof}, {mismatch}")
+
+    def _configure(self, sof: Path) -> None:
+        self._tether.close()
+        self._checked_id = None
+        position = self._position
+        claims.check_untethered(position.cable)
+        progress.notice(f"Programming {sof} through {position.cable}.")
+        if self._tether.enter_context(programmer.configured(sof, position, self.hookup.timeout)):
+            self._tether.enter_context(claims.tether(position.cable))
+
+    def _sof(self, config: SocConfig) -> Path | None:
+        folder = default_folder(self.board, config)
+        usual = [Project.read(folder)] if (folder / RECORD_NAME).is_file() else []
+        wanted = (self.board.name, config.system_id, config.console, config.ram_bytes)
+        for project in (*self._named_projects, *usual):
+            held = (project.board, project.system_id, project.console, project.ram_bytes)
+            if held == wanted and project.sof_files():
+                return project.sof()
+        return None
+
+    def _build_command(self, config: SocConfig) -> str:
+        words = [f"fantosoc build --board {self.board.name} --cpu {config.cpu}"]
+        if config.cpu != "vexriscv" and not config.cache:
+            words.append("--cache off")
+        folders = dict.fromkeys(unit.folder for unit in self._known_units if unit.folder)
+        words += [f"--with {shlex.quote(str(folder))}" for folder in folders]
+        if config.units != tuple(self._known_units):
+            words.append(f"--units {','.join(unit.name for unit in config.units) or 'none'}")
+        if self.hookup.port:
+            words.append("--console uart")
+        return " ".join(words)
+
+
+@dataclass(frozen=True)
+class BoardTarget:
+    rig: BoardConnection
+    config: SocConfig
+    probe: Callable[[], Elf]  # builds a program that reports the system ID, where no loader does
+    source = "board"
+
+    def prepare(self) -> None:
+        """Synthesis is for `fantosoc build`."""
+
+    def start(self, elf: Elf) -> contextlib.AbstractContextManager[BoardConsole]:
+        faults.check_loadable(elf, self.config)
+        return self.rig.start(self.config, elf, self.probe)

@@ -1,0 +1,44 @@
+"""Designs for the hardware tests, and a way to break them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from fantosoc.soc.unit import Unit
+from fantosoc.catalog.manifest import builtin_catalog
+from fantosoc.support.user_python import ModelReference
+from fantosoc.support.resources import resource
+
+TEST_RTL = Path(__file__).parent / "rtl"
+PARITY_SV = resource("hw/rtl/instructions/parity.sv")
+PARITY_VHDL = resource("hw/rtl/instructions/parity.vhd")
+
+
+def sum_model(n, dataa, datab):
+    return (dataa + datab) % 2**32
+
+
+def slow_sum(source):
+    return Unit(
+        name="slow-sum",
+        summary="",
+        rtl=(source,),
+        top="slow_sum",
+        model=ModelReference("hardware.specimens", "sum_model"),
+        opcodes=1,
+        first_opcode=128,
+        latency=3,
+        id_bit=8,
+    )
+
+
+def parity(source):
+    return replace(builtin_catalog().units["parity"], rtl=(source,))
+
+
+def edited(source, folder, old, new):
+    """A copy of `source` in `folder`, with one change."""
+    text = source.read_text()
+    assert text.count(old) == 1
+    copy = folder / source.name
+    copy.write_text(text.replace(old, new))
+    return copy

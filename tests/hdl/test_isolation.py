@@ -1,0 +1,93 @@
+"""A unit means the same beside any other, in simulation and in a project."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from check.folders import edit, example
+from fantosoc.catalog.folders import catalog_with
+from fantosoc.errors import BadInput, CheckFailed, Inconclusive
+from fantosoc.hdl.model_check import verify_against_model_once
+from fantosoc.leakage.power.signals import verilator_config
+from fantosoc.synth import yosys
+from fantosoc.hdl.isolation import for_area
+from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.lint import lint
+
+FAULTS = Path(__file__).parents[1] / "cases/faults"
+NEIGHBOURS = FAULTS / "neighbours"
+ALL = ("--with", NEIGHBOURS, "--with", FAULTS / "macro-leak")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(NEIGHBOURS, tmp_path / "my földer")
+
+
+def unit(folder, name):
+    return catalog_with([folder]).units[name]
+
+
+def test_units_keep_their_macros_names_and_data(fantosoc):
+    outcome = fantosoc("run", NEIGHBOURS / "app.c", *ALL)
+    models = [unit(NEIGHBOURS, name).new_model() for name in ("lookup", "chain")]
+    digits = "".join(f"{model(0, x, 0):x}" for x in range(16) for model in models)
+    assert (outcome.status, outcome.out) == (0, f"201 11\nc\n{digits}")
+
+
+@pytest.mark.parametrize("name", ["lookup", "chain", "modern"])
+def test_correct_unit_passes(name):
+    verify_against_model_once(unit(NEIGHBOURS, name))
+
+
+def test_netlist_keeps_names_and_initial_values(tmp_path):
+    folder = example(tmp_path, "multicycle")
+    edit(folder / "unit.sv", "[3:0] stage_q;", "[3:0] stage_q = 4'd6;")
+    netlist = isolate(unit(folder, "gf_mul")).simulated.sources[0].read_text()
+    assert "wire [3:0] stage_q;" in netlist and "= 4'h6;" in netlist
+    assert {"found_twice", "inner.x", "inner.rom"} <= {*isolate(unit(NEIGHBOURS, "lookup")).signals}
+
+
+def test_power_model_watches_inner_registers_and_arrays(folder):
+    registers = "(* mem2reg *) reg [3:0] pair_q [0:1]; always @(posedge x[0]) pair_q[x[1]] <= x;"
+    edit(folder / "chain.v", "  wire [1:0] t;", f"{registers} wire [1:0] t;")
+    config = verilator_config("vexriscv", [unit(folder, "chain")])
+    assert config.count('-module "chain_0_chain"') == 3 + 3 * 2  # the ports, and a pair per stage
+    assert '-var "third*pair_q*1*"' in config
+
+
+def test_data_file_is_followed(folder):
+    table = folder / "table.hex"
+    table.write_text(table.read_text().replace(" ", "\n"), "utf-8-sig", newline="\r\n")
+    verify_against_model_once(unit(folder, "lookup"))
+    assert yosys.estimate("lookup", for_area(unit(folder, "lookup")))["aluts"]
+    table.write_text("1 " * 16)
+    with pytest.raises(CheckFailed, match="disagrees"):
+        verify_against_model_once(unit(folder, "lookup"))
+    table.unlink()
+    with pytest.raises(BadInput, match=r"reads `table\.hex`; put that file in .*my földer"):
+        lint(unit(folder, "lookup"))
+
+
+def test_what_yosys_cannot_read_is_not_blamed_on_the_user(folder):
+    for name in ("chain.v", "lookup.v"):
+        edit(folder / name, "  assign result", "  wire one = dataa inside {1};\n  assign result")
+    with pytest.raises(Inconclusive, match="Verilator may simulate chain wrongly"):
+        verify_against_model_once(unit(folder, "chain"))
+    with pytest.raises(BadInput, match="its data files cannot be built in"):
+        lint(unit(folder, "lookup"))
+
+
+@pytest.mark.parametrize("cpu", ["vexriscv", "nios2f"])
+def test_project_holds_no_macro_and_no_name_twice(fantosoc, tmp_path, cpu):
+    outcome = fantosoc(
+        "build", "--board=de0-cv", "--no-compile", "--cpu", cpu, "-o", tmp_path, *ALL
+    )
+    assert outcome.status == 0, outcome.err
+    text = "".join(path.read_text() for path in tmp_path.rglob("*.*v"))
+    assert "dataa << 1" in text and "dataa >> 4" in text
+    assert "`STEP" not in text and "$readmem" not in text
+    modules = re.findall(r"^module (\w+)", text, re.MULTILINE)
+    assert len(modules) == len(set(modules))

@@ -1,0 +1,230 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from synth import desks
+from targets.desks import compiled, interrupted
+from targets.fake_board import Unplugged, system
+from fantosoc.soc.board import find_board
+from fantosoc.catalog.selection import Selection
+from fantosoc.bench.measure import DEFAULT_BYTES
+from fantosoc.bench.measure import workload
+from fantosoc.lab import Lab
+from fantosoc.soc import memory_map
+from fantosoc.support.resources import resource
+from fantosoc.targets import faults
+from fantosoc.targets.board.connection import BoardOptions
+from fantosoc.soc.protocol import Line
+
+desk_with, no_quartus = desks.desk_with, desks.no_quartus
+
+BOARD = ("--board", "de10-nano", "--timeout", 60)
+ONE = ("bench", "--impl", "lbox", "--mode", "ctr", "--bytes", 32)
+TWO = (*ONE, "--impl", "lbox-x2")
+VEXRISCV, NIOS2F = system("vexriscv"), system("nios2f")
+CASE = {
+    "cipher": "fantomas",
+    "mode": "ecb",
+    "key": "0102030405060708090a0b0c0d0e0f10",
+    "plaintext": "000102030405060708090a0b0c0d0e0f",
+    "ciphertext": "7c56db0b18cacb391abab7c0e416a342",
+}
+
+
+@pytest.mark.parametrize(
+    ("cpu", "uart"),
+    [
+        ("vexriscv", False),
+        ("vexriscv", True),
+        ("nios2f", False),
+        pytest.param("nios2", False, marks=pytest.mark.long),
+        pytest.param("nios2", True, marks=pytest.mark.long),
+    ],
+)
+def test_a_board_counts_as_the_simulation_does(desk_with, fantosoc, cpu, uart):
+    config = system(cpu)
+    desk = desk_with(config)
+    port = ("--port", desk.serial_port()) if uart else ()
+    outcome = fantosoc(*TWO, *BOARD, *port, "--cpu", cpu, "--json", "b.json", "--log", "b.log")
+    assert outcome.status == 0, outcome.err
+    assert "(measured on de10-nano)" in outcome.out
+    assert bool(desk.calls) != uart
+    simulated = fantosoc(*TWO, "--cpu", config.isa, "--json", "-").rows
+    changes = {"cpu": cpu, "source": "board", "board": "de10-nano"}
+    assert json.loads(Path("b.json").read_text())["rows"] == [row | changes for row in simulated]
+    pairs = fantosoc("compare", "b.json", "b.log", "--json", "-").rows
+    assert [pair["new_cycles"] for pair in pairs] == [row["cycles"] for row in simulated]
+
+
+def test_nios2f_runs_the_very_same_elf_and_only_on_a_board(desk_with, fantosoc):
+    desk, lab = desk_with(NIOS2F), Lab()
+    assert fantosoc(*ONE, *BOARD, "--cpu", "nios2f").status == 0
+    (variant,) = lab.select(Selection(["nios2"], ["fantomas"], ["lbox"], ["ctr"]))
+    assert desk.downloads[-1][0] == lab.runner(variant).elf.path.read_bytes()
+    ours, intels = ([v.impl for v in lab.select(Selection([cpu]))] for cpu in ("nios2", "nios2f"))
+    assert ours == intels
+    for arguments, words in [
+        (("--cpu", "nios2f"), "only on a board"),
+        (("--cpu", "nios2f", *BOARD, "--port", "x"), "leave out --port"),
+        (("--port", "x"), "needs --board"),
+    ]:
+        outcome = fantosoc(*ONE, *arguments)
+        assert (outcome.status, words in outcome.err) == (2, True), outcome.err
+
+
+def test_paper_reprograms_and_keeps_the_programmer_attached(desk_with, fantosoc):
+    desk = desk_with()
+    paper = ("bench", "--paper", *BOARD, "--cpu", "nios2f", "--impl", "table", "--mode", "ctr")
+    cached = compiled(desk, NIOS2F, "fantomas_time_limited.sof")
+    outcome = fantosoc(*paper)
+    assert outcome.status == 2
+    assert "fantosoc build --board de10-nano --cpu nios2f --cache off" in outcome.err
+    folder = Path("elsewhere")
+    uncached = compiled(desk, system("nios2f", cache=False), "fantomas_time_limited.sof", folder)
+    on, off = fantosoc(*paper, "--project", folder, "--json", "-").rows
+    assert (on["cache"], off["cache"], desk.programmed) == ("on", "off", [cached, uncached])
+    assert on["cycles"] < off["cycles"]
+    assert {tethered for _, tethered in desk.downloads} == {True}
+
+
+def test_the_wrong_system_is_refused_or_replaced(desk_with, fantosoc):
+    desk = desk_with(system("nios2f", cache=False))
+    outcome = fantosoc(*ONE, *BOARD, "--cpu", "nios2f")
+    assert (outcome.status, outcome.out) == (3, "")
+    assert "holds nios2f with no data cache" in outcome.err
+    sof = compiled(desk, NIOS2F)
+    for _ in range(2):
+        assert fantosoc(*ONE, *BOARD, "--cpu", "nios2f").status == 0
+    assert desk.programmed == [sof]
+
+
+def test_a_blank_board_gets_advice(desk_with, fantosoc):
+    desk_with()
+    for cpu, words in (("vexriscv", "no JTAG UARTs"), ("nios2f", "no Nios II processors")):
+        outcome = fantosoc(*ONE, *BOARD, "--cpu", cpu)
+        assert outcome.status == 3
+        assert words in outcome.err and f"build --board de10-nano --cpu {cpu}" in outcome.err
+    outcome = fantosoc(*ONE, *BOARD, "--port", "absent")
+    assert (outcome.status, "cannot open the serial port" in outcome.err) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "uart", "status", "words"),
+    [
+        ("silent", False, 3, "did not answer"),
+        ("unplugged", False, 3, "I/O error communicating with target"),
+        pytest.param("unplugged", True, 3, "has gone", marks=pytest.mark.long),
+        ("wrong", False, 1, "differs from the Python model"),
+    ],
+)
+def test_a_failure_keeps_the_rows_so_far(desk_with, fantosoc, mishap, uart, status, words):
+    desk = desk_with(VEXRISCV if uart else NIOS2F)
+
+    def spoil_the_second(line):
+        if desk.board.results < 2:
+            return line
+        if mishap == "unplugged":
+            raise Unplugged
+        desk.board.silent = mishap == "silent"
+        return Line(line.kind, {**line.fields, "data": "00" * 32})
+
+    desk.board.on_line = spoil_the_second
+    flags = ["--port", desk.serial_port()] if uart else ["--cpu", "nios2f"]
+    flags += ["--timeout", 5] if mishap == "silent" else []
+    outcome = fantosoc(*TWO, *BOARD, *flags, "--json", "b.json", "--log", "b.log")
+    assert (outcome.status, words in outcome.err) == (status, True), outcome.err
+    assert "Kept the 1 of 2 rows" in outcome.err
+    assert [row["impl"] for row in json.loads(Path("b.json").read_text())["rows"]] == ["lbox"]
+    assert len(fantosoc("compare", "b.log", "b.log", "--json", "-").rows) == 1
+
+
+def test_a_load_that_stalls_says_how_far_it_came(desk_with, fantosoc):
+    desk, answers = desk_with(VEXRISCV), []
+
+    def fall_silent(line):
+        answers.append(line)
+        desk.board.silent = len(answers) > 4
+        return line
+
+    desk.board.on_line = fall_silent
+    outcome = fantosoc(*ONE, *BOARD, "--port", desk.serial_port(), "--timeout", 2)
+    assert outcome.status == 3
+    assert re.search(r"loading stopped at byte [1-9].* raise --timeout", outcome.err), outcome.err
+
+
+def test_no_key_reaches_the_log_even_if_the_wire_echoes(desk_with, fantosoc):
+    desk = desk_with(NIOS2F)
+    key = workload(Lab().catalog.ciphers["fantomas"], 32, 0).key.hex()
+    echo = Line("call", {"key": key})
+    desk.board.on_line = lambda line: echo if line.kind == "result" else line
+    outcome = fantosoc(*ONE, *BOARD, "--cpu", "nios2f", "--log", "b.log")
+    assert outcome.status == 1
+    assert "ready" in Path("b.log").read_text()
+    assert key not in Path("b.log").read_text() + outcome.out + outcome.err
+
+
+def test_verify(desk_with, fantosoc):
+    desk_with(NIOS2F)
+    command = ("verify", "v.json", *BOARD, "--cpu", "nios2f", "--impl", "lbox", "--log", "v.log")
+    for case, status in ((CASE, 0), (CASE | {"ciphertext": "00" * 16}, 1)):
+        Path("v.json").write_text(json.dumps({"source": "a test", "cases": [case]}))
+        outcome = fantosoc(*command)
+        assert outcome.status == status, outcome.err
+        log = Path("v.log").read_text()
+        assert log.count(" result ") == 2
+        assert CASE["key"] not in log and CASE["plaintext"] not in log
+
+
+def test_what_does_not_fit_a_small_board_is_skipped(desk_with, fantosoc):
+    desk_with(NIOS2F, "de0-nano")
+    command = ("bench", "--cpu", "nios2f", "--mode", "ctr", "--timeout", 60, "--json", "-")
+    assert fantosoc(*command, "--board", "de0-nano", "--impl", "lbox").rows[0]["bytes"] == 1024
+    outcome = fantosoc(*command, "--board", "de0-nano", "--impl", "lbox", "--bytes", 40_000)
+    assert (outcome.status, "on nios2f: has room for" in outcome.err) == (2, True), outcome.err
+
+    lab = Lab()
+    (lbox,) = lab.select(Selection(["nios2"], ["fantomas"], ["lbox"], ["ctr"]))
+    needed = lab.runner(lbox).elf.symbols["__heap_start"] - memory_map.RAM_BASE
+    description = resource("hw/constraints/de0-nano.toml").read_text()
+    Path("tiny.toml").write_text(description.replace("40960", str((needed // 1024 + 1) * 1024)))
+    both = ("--impl", "table", "--impl", "lbox", "--bytes", 32)
+    outcome = fantosoc(*command, "--board", "tiny.toml", *both)
+    assert [(row["impl"], row["board"]) for row in outcome.rows] == [("lbox", "tiny")]
+    assert "Skipped fantomas table ctr encrypt on nios2f: the program is too" in outcome.err
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("cpu", ["vexriscv", "nios2"])
+def test_every_unmasked_fantomas_benchmark_fits_the_smallest_board(cpu):
+    lab = Lab(hookup=BoardOptions(find_board("de0-nano")))
+    for variant in lab.select(Selection([cpu], ["fantomas"])):
+        if variant.impl.shares == 1:
+            elf = lab.runner(variant).elf
+            faults.check_loadable(elf, lab.soc(cpu))
+            assert elf.symbols["__heap_end"] - elf.symbols["__heap_start"] >= DEFAULT_BYTES
+
+
+@pytest.mark.parametrize("cpu", [pytest.param("vexriscv", marks=pytest.mark.long), "nios2f"])
+def test_run_outlives_ctrl_d_and_ctrl_c(desk_with, fantosoc, c_file, cpu):
+    desk = desk_with(system(cpu))
+    echo = c_file(
+        '#include "hal.h"\nint main(void) { for (;;) hal_put_char(hal_get_char() + 1); }', "echo.c"
+    )
+    with interrupted("run", echo, *BOARD, "--cpu", cpu) as command:
+        command.stdin.write(b"HAL")
+        command.stdin.flush()
+        assert command.stdout.read(3) == b"IBM"
+    assert not desk.still_running()
+    ending = c_file('#include "sys/alt_stdio.h"\nint main(void) { alt_putstr("a\\4b"); return 7; }')
+    outcome = fantosoc("run", ending, *BOARD, "--cpu", cpu, "--log", "run.log")
+    assert (outcome.status, outcome.out) == (7, "a\4b")
+    assert Path("run.log").read_bytes().startswith(b"a\4b")
+
+
+def test_run_gives_up_on_a_silent_program(desk_with, fantosoc, c_file):
+    desk_with(NIOS2F)
+    program = c_file("int main(void) { for (;;) ; }")
+    outcome = fantosoc("run", program, *BOARD, "--cpu", "nios2f", "--timeout", 3, "--max-cycles", 1)
+    assert (outcome.status, "has been silent" in outcome.err) == (125, True), outcome.err
