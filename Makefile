@@ -29,6 +29,7 @@ lint: setup-test
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 test: lint
 	$(PYTEST) -m 'not long and not full'

@@ -12,7 +12,7 @@ def main() -> int:
     # The build runs in a process group of its own, and is stopped only by unwinding.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    progress.enable()
+    progress.show_progress()
     try:
         print(f"Nios II compiler: {nios2_gcc.compiler()}")
     except FantosocError as error:

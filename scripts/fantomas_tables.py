@@ -1,11 +1,11 @@
-"""Measures what pinning masked Fantomas costs, and what the constants of fantomas-star cost."""
+"""Measures what the assembly of masked Fantomas costs, and the constants of fantomas-star."""
 
 from collections.abc import Callable
 
-from fantosoc.catalog.selection import Selection
 from fantosoc.bench.measure import bench
-from fantosoc.lab import Lab
+from fantosoc.catalog.selection import Selection
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.lab import Lab
 from figure_tables import OPERATIONS, lab, markdown
 
 ASSEMBLY_KERNELS = (("masked", "CTR"), ("masked", "CBC enc"), ("masked-lbox", "CTR"))
@@ -17,14 +17,14 @@ STAR = "fantomas-star"
 def _speed(builder: Lab, cpu: str, cipher: str, impl: str, operation: str) -> float:
     mode, direction = OPERATIONS[operation]
     (row,) = bench(builder, builder.select(Selection([cpu], [cipher], [impl], [mode], [direction])))
-    return float(row["cycles_per_byte"])
+    return row.cycles_per_byte
 
 
 def _cost(before: float, after: float) -> list[str]:
     return [f"{before:.2f}", f"{after:.2f}", f"{after / before - 1:+.1%}"]
 
 
-def pinning() -> str:
+def assembly() -> str:
     builders = (Lab(cflags=PLAIN_C), lab)
     lines = [
         [
@@ -52,4 +52,4 @@ def star() -> str:
     return markdown(header, lines, text_columns=2)
 
 
-TABLES: dict[str, Callable[[], str]] = {"pinning": pinning, "fantomas-star": star}
+TABLES: dict[str, Callable[[], str]] = {"assembly": assembly, "fantomas-star": star}

@@ -5,23 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import tutorial_figure
-from fantosoc.api.checks import ATTACK_TRACES
+from fantosoc.area import areas as block_areas
+from fantosoc.bench import paper, paper_table, speed_charts, trade_offs
+from fantosoc.bench.measure import bench
+from fantosoc.bench.result import Measurement
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.bench import paper
-from fantosoc.bench import trade_offs
-from fantosoc.bench.measure import DEFAULT_BYTES
-from fantosoc.bench.measure import bench
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.leakage.attack.command import attack
-from fantosoc.profile.command import profile
-from fantosoc.bench import bench_table
-from fantosoc.bench import paper_table
-from fantosoc.profile import profile_table
-from fantosoc.report.document import Row
-from fantosoc.bench import speed_charts
-from fantosoc.synth.yosys import estimate_all
-from fantosoc.cpus import OPEN_CPUS
+from fantosoc.leakage.attack.report import DEFAULT_TRACES
+from fantosoc.profile.command import explain
+from fantosoc.profile.result import CAUSES
 from fantosoc.support import files
 
 ROOT = Path(__file__).parents[1]
@@ -52,14 +47,14 @@ def variants(cpu: str, column: str = "CTR", impls: Sequence[str] = ()) -> list[V
 
 
 @functools.cache
-def measured(cpu: str, column: str) -> dict[str, Row]:
-    return {bench_table.name(row): row for row in bench(lab, variants(cpu, column))}
+def measured(cpu: str, column: str) -> dict[str, Measurement]:
+    return {row.variant.impl.label: row for row in bench(lab, variants(cpu, column))}
 
 
 def all_modes(cpu: str) -> str:
-    def line(name: str, ctr: Row) -> list[str]:
-        speeds = (f"{measured(cpu, column)[name]['cycles_per_byte']:.2f}" for column in OPERATIONS)
-        return [f"`{name}`", *speeds, f"{ctr['code_bytes']:,}"]
+    def line(name: str, ctr: Measurement) -> list[str]:
+        speeds = (f"{measured(cpu, column)[name].cycles_per_byte:.2f}" for column in OPERATIONS)
+        return [f"`{name}`", *speeds, f"{ctr.code_bytes:,}"]
 
     header = ["Implementation", *OPERATIONS, "CTR code bytes"]
     return markdown(header, (line(*item) for item in measured(cpu, "CTR").items()))
@@ -72,34 +67,33 @@ def _times(ratio: float) -> str:
 def headline() -> str:
     by_cpu = [measured(cpu, "CTR") for cpu in OPEN_CPUS]
     areas = trade_offs.added_aluts([v for cpu in OPEN_CPUS for v in variants(cpu)])
-    safe = [[row for row in rows.values() if row["constant_time"] == "yes"] for rows in by_cpu]
+    safe = [
+        [row for row in rows.values() if row.variant.impl.constant_time == "yes"] for rows in by_cpu
+    ]
     plain = [
-        min((r for r in rows if not speed_charts.aluts(r, areas)), key=lambda r: r["cycles"])
-        for rows in safe
+        min((r for r in rows if not areas[r.variant.impl]), key=lambda r: r.cycles) for rows in safe
     ]
     published, its_impl = min(
-        (row["paper_cycles_per_byte"], row["impl"])
-        for row in safe[0]
-        if "paper_cycles_per_byte" in row
+        (row.paper.cycles_per_byte, row.variant.impl.name) for row in safe[0] if row.paper
     )
 
     def line(impl: str) -> list[str]:
         rows = [rows[impl] for rows in by_cpu]
-        figure = rows[0].get("paper_cycles_per_byte")
+        figure = rows[0].paper
         return [
             f"`{impl}`",
-            rows[0]["constant_time"],
-            f"{speed_charts.aluts(rows[0], areas):,}",
-            *(f"{row['cycles_per_byte']:.2f}" for row in rows),
-            f"{figure:.2f}" if figure else "",
-            " / ".join(_times(published / row["cycles_per_byte"]) for row in rows),
-            " / ".join(_times(p["cycles"] / r["cycles"]) for p, r in zip(plain, rows, strict=True)),
+            rows[0].variant.impl.constant_time,
+            f"{areas[rows[0].variant.impl]:,}",
+            *(f"{row.cycles_per_byte:.2f}" for row in rows),
+            f"{figure.cycles_per_byte:.2f}" if figure else "",
+            " / ".join(_times(published / row.cycles_per_byte) for row in rows),
+            " / ".join(_times(p.cycles / r.cycles) for p, r in zip(plain, rows, strict=True)),
         ]
 
     cpus = [f"`{cpu}`" for cpu in OPEN_CPUS]
     header = ["Implementation", "Constant time", "Added ALUTs", *cpus, "Published"]
     header += ["Over the paper", "Over plain software"]
-    plain_names = " / ".join(dict.fromkeys(f"`{row['impl']}`" for row in plain))
+    plain_names = " / ".join(dict.fromkeys(f"`{row.variant.impl.name}`" for row in plain))
     return (
         f"{markdown(header, map(line, HEADLINE_IMPLS), text_columns=2)}\n"
         f"Speed-ups are for {' / '.join(cpus)}: over the paper's best constant-time figure\n"
@@ -111,7 +105,7 @@ def headline() -> str:
 def speed_area() -> str:
     """The chart paints its own white ground, and so reads on a dark page too."""
     cpu = OPEN_CPUS[0]
-    rows = [row for row in measured(cpu, "CTR").values() if row["shares"] == 1]
+    rows = [row for row in measured(cpu, "CTR").values() if row.variant.impl.shares == 1]
     areas = trade_offs.added_aluts(variants(cpu))
     files.write_text(ROOT / CHART, speed_charts.against_area(rows, areas))
     return f"![Cycles per byte against added area]({CHART})\n\nUnmasked CTR on `{cpu}`.\n"
@@ -119,28 +113,29 @@ def speed_area() -> str:
 
 def where_cycles_go() -> str:
     chosen = [variant for cpu in OPEN_CPUS for variant in variants(cpu, impls=TUNED_IMPLS)]
-    rows = profile(lab, chosen, DEFAULT_BYTES)
-    return markdown(
-        ["Implementation", "CPU", "Cycles", *profile_table.CAUSES.values()],
-        (
-            [
-                f"`{row['impl']}`",
-                f"`{row['cpu']}`",
-                *(f"{count:,}" for count in (row["cycles"], *row["causes"].values())),
-            ]
-            for row in sorted(rows, key=lambda row: TUNED_IMPLS.index(row["impl"]))
-        ),
-        text_columns=2,
-    )
+    rows = sorted(bench(lab, chosen), key=lambda row: TUNED_IMPLS.index(row.variant.impl.name))
+
+    def line(row: Measurement) -> list[str]:
+        costs = explain(lab, row).whole
+        counts = (f"{count:,}" for count in (row.cycles, *(costs[cause] for cause in CAUSES)))
+        return [f"`{row.variant.impl.name}`", f"`{row.variant.cpu}`", *counts]
+
+    header = ["Implementation", "CPU", "Cycles", *CAUSES.values()]
+    return markdown(header, map(line, rows), text_columns=2)
 
 
 def attacks() -> str:
     chosen = [variant for cpu in OPEN_CPUS for variant in variants(cpu, "ECB enc", ATTACKED_IMPLS)]
-    rows = (attack(lab, variant, ATTACK_TRACES, ATTACK_SEED) for variant in chosen)
+    rows = (attack(lab, variant, DEFAULT_TRACES, ATTACK_SEED) for variant in chosen)
     table = markdown(
         ["Implementation", "CPU", "Encryptions", "Key bits recovered"],
         (
-            [f"`{r['impl']}`", f"`{r['cpu']}`", f"{r['traces']:,}", str(r["key_bits_recovered"])]
+            [
+                f"`{r.variant.impl.name}`",
+                f"`{r.variant.cpu}`",
+                f"{r.traces:,}",
+                str(r.key_bits_recovered),
+            ]
             for r in rows
         ),
         text_columns=2,
@@ -149,7 +144,7 @@ def attacks() -> str:
 
 
 @functools.cache
-def paper_rows() -> list[Row]:
+def paper_rows() -> list[Measurement]:
     return bench(lab, paper.select(lab))
 
 
@@ -163,14 +158,8 @@ def paper_ratios() -> str:
 
 
 def area() -> str:
-    columns = ("aluts", "registers", "memory_blocks", "multipliers")
-    return markdown(
-        ["Block", "ALUTs", "Registers", "M10K blocks", "Multipliers"],
-        (
-            [f"`{row['unit']}`", *(f"{row[c]:,}" for c in columns)]
-            for row in estimate_all(lab.units)
-        ),
-    )
+    header = ["Block", "ALUTs", "Registers", "M10K blocks", "Multipliers"]
+    return markdown(header, ([f"`{it.unit}`", *it.cells] for it in block_areas(lab=lab)))
 
 
 TABLES: dict[str, Callable[[], str]] = {

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from fantosoc import api
+from fantosoc import mask_check
+from fantosoc.bench.measure import measure
+from fantosoc.bench.result import Measurement
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.bench.measure import measure
-from fantosoc.masking import subjects
-from fantosoc.report.document import Row
+from fantosoc.masking import lookup
 from figure_tables import lab, markdown
 
 SHARES = (1, 2, 4, 8)
@@ -28,7 +28,7 @@ TORNADO = {
 }
 
 
-def _measured(variant: Variant) -> Row:
+def _measured(variant: Variant) -> Measurement:
     """Every batch takes the same time, so a few bytes tell as much as a whole benchmark."""
     blocks = 32 if variant.cipher.model.loaded.width == 1 else 2
     return measure(lab, variant, blocks * variant.cipher.block_bytes, seed=0)
@@ -38,7 +38,8 @@ def speeds() -> str:
     variants = lab.select(Selection(["vexriscv"], list(TORNADO), shares=SHARES))
     lab.prepare(variants)
     rows = {
-        (row["cipher"], row["shares"]): row for row in lab.each(_measured, variants, "Measuring")
+        (row.variant.impl.function.name, row.variant.impl.shares): row
+        for row in lab.each(_measured, variants, "Measuring")
     }
     return markdown(
         [
@@ -50,8 +51,8 @@ def speeds() -> str:
         (
             [
                 f"`{name}`",
-                *(f"{rows[name, count]['cycles_per_byte']:,.0f}" for count in SHARES),
-                " / ".join(f"{rows[name, count]['code_bytes']:,}" for count in SHARES),
+                *(f"{rows[name, count].cycles_per_byte:,.0f}" for count in SHARES),
+                " / ".join(f"{rows[name, count].code_bytes:,}" for count in SHARES),
                 f"{published:,}" + " (8 rounds)" * (name == "subterranean"),
             ]
             for name, published in TORNADO.items()
@@ -61,12 +62,12 @@ def speeds() -> str:
 
 def verdicts() -> str:
     def line(name: str) -> list[str]:
-        bit, register = (api.mask_check(name, model=model) for model in ("bit", "register"))
+        bit, register = (mask_check(name, model=model) for model in ("bit", "register"))
         counts = (register[key] for key in ("width", "multiplications", "refreshes_needed"))
         return [f"`{name}`", bit["verdict"], register["verdict"], *(f"{n:,}" for n in counts)]
 
     header = ["Name", "Bit model", "Register model", "Width", "Multiplications", "Refreshes"]
-    return markdown(header, map(line, subjects.our_descriptions()), text_columns=3)
+    return markdown(header, map(line, lookup.our_descriptions()), text_columns=3)
 
 
 TABLES: dict[str, Callable[[], str]] = {

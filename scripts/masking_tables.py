@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from fantosoc.catalog.entries import RNGS, Impl
+from fantosoc.bench.measure import bench
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.impl import RNGS, Impl
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.bench.measure import bench
-from fantosoc.bench import published
-from fantosoc.report.document import Row
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.soc.config import System
 from figure_tables import lab, markdown
 
 SHARES = (1, 2, 3, 4, 5, 10)
@@ -17,7 +17,7 @@ OTHER_CIPHERS = ("present80", "present128", "baseking", "doubleking")
 # Short messages, since a byte can take 20,000 cycles; but whole batches of every kernel.
 FANTOMAS_BYTES, OTHER_BYTES = 512, 96
 
-_measured: dict[Variant, Row] = {}
+_measured: dict[Variant, Measurement] = {}
 
 
 def _length(impl: Impl) -> int:
@@ -26,10 +26,13 @@ def _length(impl: Impl) -> int:
 
 def _short_ctr(cpu: str, forms: Mapping[str, Impl]) -> dict[str, float]:
     """Cycles per byte of each form. The two tables share the default ones."""
-    variants = {name: Variant(cpu, form, "ctr", "encrypt") for name, form in forms.items()}
+    variants = {
+        name: Variant(System.named(cpu), form, *form.function.operations(["ctr"], []))
+        for name, form in forms.items()
+    }
     if new := [variant for variant in variants.values() if variant not in _measured]:
         _measured.update(zip(new, bench(lab, new, _length(new[0].impl)), strict=True))
-    return {name: _measured[variant]["cycles_per_byte"] for name, variant in variants.items()}
+    return {name: _measured[variant].cycles_per_byte for name, variant in variants.items()}
 
 
 def _figure(speed: float) -> str:
@@ -70,18 +73,14 @@ def by_generator() -> str:
 
 
 def other_ciphers() -> str:
-    def line(rows: Sequence[Row]) -> list[str]:
-        first = rows[0]
-        figures = (
-            f"{first['paper_cycles_per_byte']:.1f} ({source.cpu})"
-            for source in published.sources([first])
-        )
+    def line(rows: Sequence[Measurement]) -> list[str]:
+        first, paper = rows[0], rows[0].paper
         return [
-            f"`{first['cipher']}`",
-            f"`{first['impl']}`",
-            *(f"{row['cycles_per_byte']:.2f}" for row in rows),
-            "".join(figures),
-            " / ".join(f"{row['code_bytes']:,}" for row in rows),
+            f"`{first.variant.impl.function.name}`",
+            f"`{first.variant.impl.name}`",
+            *(f"{row.cycles_per_byte:.2f}" for row in rows),
+            f"{paper.cycles_per_byte:.1f} ({paper.source.cpu})" if paper else "",
+            " / ".join(f"{row.code_bytes:,}" for row in rows),
         ]
 
     cpus = [f"`{cpu}`" for cpu in OPEN_CPUS]

@@ -4,13 +4,10 @@ so update_figures.py leaves them alone."""
 import argparse
 import re
 
+from fantosoc.bench import bench_table, notes
+from fantosoc.bench.measure import DEFAULT_BYTES, bench
+from fantosoc.bench.result import Measurement
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import DEFAULT_BYTES
-from fantosoc.bench.measure import bench
-from fantosoc.bench import bench_table
-from fantosoc.bench import host_notes
-from fantosoc.bench import published
-from fantosoc.report.document import Row
 from fantosoc.support import files, progress
 from figure_tables import ROOT, lab, markdown
 
@@ -31,7 +28,7 @@ GOALS = (
     ("avx2", "sse-x16", LONG_CTR, 2.5),
 )
 
-Columns = dict[str, list[Row]]
+Columns = dict[str, list[Measurement]]
 
 
 def measured(cipher: str) -> Columns:
@@ -42,29 +39,33 @@ def measured(cipher: str) -> Columns:
 
 
 def speeds(title: str, columns: Columns) -> str:
-    def cell(row: Row, prefix: str = "") -> str:
-        least, median = (row[f"{prefix}{kind}cycles_per_byte"] for kind in ("", "median_"))
+    def pair(least: float, median: float) -> str:
         return f"{least:,.2f} ({median:,.2f})"
+
+    def cell(row: Measurement) -> str:
+        assert row.host
+        return pair(row.cycles_per_byte, row.host.median_cycles / row.bytes)
 
     lines = [
         [
-            f"`{bench_table.name(rows[0])}`",
-            rows[0]["constant_time"],
+            f"`{rows[0].variant.impl.label}`",
+            rows[0].variant.impl.constant_time,
             *map(cell, rows),
-            f"{figure:.2f}" if (figure := rows[0].get("paper_cycles_per_byte")) else "-",
+            bench_table.published_cell(rows[0]),
         ]
         for rows in zip(*columns.values(), strict=True)
     ]
-    if title == "Fantomas" and host_notes.openssl_figures(columns[CTR][0]):
-        aes = [cell(columns[column][0], "openssl_") for column in (CTR, LONG_CTR)]
-        lines.append([host_notes.OPENSSL, "-", *aes, "-", "-", "-"])
+    hosts = [host for column in (CTR, LONG_CTR) if (host := columns[column][0].host)]
+    if title == "Fantomas" and hosts[0].openssl:
+        aes = [pair(*host.openssl) for host in hosts]
+        lines.append([notes.OPENSSL, "-", *aes, "-", "-", "-"])
     return markdown([title, "Constant time", *COLUMNS, "Published CTR"], lines, text_columns=2)
 
 
 def ratios(columns: Columns) -> str:
     lines = []
     for fast, slow, column, goal in GOALS:
-        cycles = {row["impl"]: row["cycles"] for row in columns[column]}
+        cycles = {row.variant.impl.name: row.cycles for row in columns[column]}
         if fast in cycles and slow in cycles:
             ratio = cycles[slow] / cycles[fast]
             lines.append([f"`{fast}` over `{slow}`", column, f"{ratio:.2f}x", f"{goal:.1f}x"])
@@ -73,13 +74,13 @@ def ratios(columns: Columns) -> str:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    progress.enable()
+    progress.show_progress()
     fantomas, present = measured("fantomas"), measured("present80")
     rows = [row for columns in (fantomas, present) for rows in columns.values() for row in rows]
     compiler = f"Compiled by {lab.tool_versions()['cc-host']}."
-    notes = "".join(f"{n}\n" for n in (*host_notes.notes(rows), compiler, *published.notes(rows)))
+    said = "".join(f"{line}\n" for line in (*notes.of_host(rows), compiler, *notes.of_papers(rows)))
     tables = [speeds("Fantomas", fantomas), speeds("PRESENT-80", present), ratios(fantomas)]
-    content = "\n".join([*tables, notes])
+    content = "\n".join([*tables, said])
     files.write_text(PAGE, MARKED.sub(lambda mark: mark[1] + content + mark[2], PAGE.read_text()))
 
 

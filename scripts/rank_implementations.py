@@ -4,9 +4,9 @@ import argparse
 import json
 from collections import defaultdict
 
-from fantosoc.cpus import ISAS
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
+from fantosoc.cpus import ISAS
 from fantosoc.crypt import fastest
 from fantosoc.lab import Lab
 from fantosoc.support import files, progress
@@ -17,14 +17,14 @@ def measured(lab: Lab, cpu: str) -> dict[str, list[str]]:
     operations: dict[str, list[Variant]] = defaultdict(list)
     for variant in lab.select(Selection(cpus=[cpu])):
         operations[fastest.heading(variant)].append(variant)
-    rivals = {heading: fastest.candidates(group) for heading, group in operations.items()}
-    return {heading: fastest.race(lab, group) for heading, group in rivals.items() if group[1:]}
+    choices = {heading: fastest.candidates(group) for heading, group in operations.items()}
+    return {heading: fastest.race(lab, group) for heading, group in choices.items() if group[1:]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="append", choices=ISAS, help="may repeat (default: all)")
-    progress.enable()
+    progress.show_progress()
     for cpu in parser.parse_args().cpu or ISAS:
         old = json.loads(fastest.RANKING.read_text())
         kept = {heading: names for heading, names in old.items() if heading.split()[0] != cpu}

@@ -5,20 +5,27 @@ import sys
 from pathlib import Path
 
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.errors import FantosocError
-from fantosoc.synth import nextpnr
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.errors import FantosocError
+from fantosoc.gateware import board_top
+from fantosoc.hdl.design import Design
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import progress
+from fantosoc.synth import nextpnr
+from fantosoc.synth.backend import Synthesis
+
+LEDS = 8
 
 
-def route(cpu: str) -> nextpnr.Routed:
+def route(cpu: str) -> Synthesis:
     folder = Path("build", f"ecp5-{cpu}").absolute()
     progress.notice(f"Routing the {cpu} SoC in {folder}: about ten minutes.")
-    routed = nextpnr.place_and_route(SocConfig(cpu, tuple(builtin_catalog().units.values())), folder)
+    config = SocConfig(cpu, tuple(builtin_catalog().units.values()), console="uart")
+    design = Design(board_top.TOP_MODULE, tuple(board_top.write(config, LEDS, folder)))
+    routed = nextpnr.Nextpnr(folder).synthesize(design)
     print(
-        f"{cpu}: {routed.fmax_mhz:.1f} MHz, {routed.logic_cells:,} logic cells, "
-        f"{routed.flip_flops:,} flip-flops, {routed.block_rams} block RAMs",
+        f"{cpu}: {routed.fmax_mhz:.1f} MHz, {routed.area.aluts:,} logic cells, "
+        f"{routed.area.registers:,} flip-flops, {routed.area.memory_blocks} block RAMs",
         flush=True,
     )
     return routed
@@ -28,10 +35,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", choices=OPEN_CPUS, action="append")
     cpus = parser.parse_args().cpu or OPEN_CPUS
-    progress.enable()
+    progress.show_progress()
     try:
-        for routed in [route(cpu) for cpu in cpus]:
-            routed.check()
+        for cpu, routed in [(cpu, route(cpu)) for cpu in cpus]:
+            nextpnr.check_speed(f"the {cpu} SoC", routed)
     except FantosocError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)

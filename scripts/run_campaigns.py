@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from fantosoc.catalog.selection import Selection
+from fantosoc.cpus import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.leakage.power import command as examine
 from fantosoc.leakage.power import device
 from fantosoc.leakage.power.command import Settings
 from fantosoc.report.document import Row
-from fantosoc.cpus import OPEN_CPUS
 from fantosoc.support import cache, progress
 from figure_tables import markdown
 from update_figures import place
@@ -60,7 +60,7 @@ class Campaigns:
 
         def examine_into(folder: Path) -> None:
             (row,) = examine.examine(self.lab, [variant], settings, scheduler=self.scheduler)
-            (folder / "row.json").write_text(json.dumps(row))
+            (folder / "row.json").write_text(json.dumps(row.row()))
 
         key: list[cache.KeyPart] = [
             *(content for _, content in self.lab.runner(variant, device.JOB).elf.segments),
@@ -94,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     campaigns = Campaigns(Lab(), parser.parse_args().scheduler)
-    progress.enable()
+    progress.show_progress()
     lines = [list(campaigns.line(plan, cpu)) for plan in PLANS for cpu in plan.cpus]
     place(TABLE, markdown(HEADER, lines, text_columns=len(HEADER)))
 

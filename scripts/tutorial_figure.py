@@ -3,15 +3,15 @@
 import tempfile
 from pathlib import Path
 
-from fantosoc.check.command import review
-from fantosoc.new.command import write_example
 from fantosoc.check import report as review_report
+from fantosoc.check.command import check_folder
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.new.command import new
 
 
 def check_output() -> str:
     with tempfile.TemporaryDirectory() as parent:
         folder = Path(parent, "gf")
-        write_example(folder)
-        found = review(folder, OPEN_CPUS)
-    return f"```text\n{review_report.text(found.units, found.kernels)}```\n"
+        new(folder)
+        found = check_folder(folder, cpu=OPEN_CPUS)
+    return f"```text\n{review_report.text(found)}```\n"

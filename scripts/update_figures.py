@@ -32,7 +32,7 @@ def main() -> None:
     names = parser.parse_args().names or list(TABLES)
     if unknown := [name for name in names if name not in TABLES]:
         parser.error(f"no table is called {unknown[0]!r}; choose from {known}")
-    progress.enable()
+    progress.show_progress()
     for name in names:
         place(name, TABLES[name]())
 

@@ -1,8 +1,8 @@
 """Rewrites the generated files of hw/qsys/, after a change to a unit or to the memory map."""
 
-from fantosoc.synth.quartus import qsys_system
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.support import files
+from fantosoc.synth.quartus import qsys_system
 
 
 def main() -> None:

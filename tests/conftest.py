@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import pytest
 
 from fantosoc.cli.main import execute
-from fantosoc.lab import Lab
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.lab import Lab
+from fantosoc.run.command import run as run_program
 
 
 @dataclass
@@ -58,7 +59,7 @@ def console_of(lab):
 
     def run(path, **options):
         output = io.BytesIO()
-        status = lab.run(path, output, **options)
+        status = run_program(path, output, lab=lab, **options)
         assert status == 0, output.getvalue().decode()
         return output.getvalue().decode()
 

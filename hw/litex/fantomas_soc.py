@@ -13,13 +13,11 @@ from litex.build.generic_platform import GenericPlatform, Pins, Subsignal
 from migen import ClockDomain
 
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.soc.config import CACHE_SETTINGS
 from fantosoc.catalog.selection import select_units
-from fantosoc.errors import FantosocError
-from fantosoc.gateware import litex_soc
-from fantosoc.gateware import rtl_sources
 from fantosoc.cpus import OPEN_CPUS
-from fantosoc.soc.config import SocConfig
+from fantosoc.errors import FantosocError
+from fantosoc.gateware import litex_soc, rtl_sources
+from fantosoc.soc.config import CACHE_SETTINGS, SocConfig
 from fantosoc.support import files
 from restart import RestartDetector
 from soc import FantomasSoC

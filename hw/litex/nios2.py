@@ -8,7 +8,6 @@ from migen import ClockSignal, Constant, Instance, ResetSignal, Signal
 
 from fantosoc.gateware import custom_units
 from fantosoc.soc import memory_map
-from fantosoc.gateware import rtl_sources
 from fantosoc.soc.config import SocConfig
 
 _WRAP_AT_EIGHT = 0b10
@@ -44,10 +43,10 @@ class Nios2(cpu.CPU):  # type: ignore[misc]
             "ResetAddress": self.reset_address,
             "ExceptionAddress": memory_map.NIOS2_EXCEPTION_ADDRESS,
             "BreakAddress": memory_map.NIOS2_BREAK_ADDRESS,
-            **config.nios2_parameters,
+            **config.rtl_parameters,
         }
         self.specials += Instance(
-            rtl_sources.CPU_MODULES["nios2"],
+            config.processor.core.module,
             **{f"p_{name}": Constant(value, 32) for name, value in parameters.items()},
             p_MulticycleOpcodes=Constant(multicycle, 256),
             i_clk=ClockSignal(),

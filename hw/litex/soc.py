@@ -13,7 +13,6 @@ from slaves import AliasedRegion, BootRom, BusFault, OnChipRam, Peripheral, Slav
 
 # Every slave answers within two cycles, so a longer silence means an unmapped address.
 _BUS_TIMEOUT_CYCLES = 7
-_CPU_VARIANTS = {"vexriscv": "full+cfu", "nios2": "standard"}
 
 
 class FantomasSoC(SoCCore):  # type: ignore[misc]
@@ -22,7 +21,7 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
             platform,
             memory_map.CLOCK_HZ,
             cpu_type=config.cpu,
-            cpu_variant=_CPU_VARIANTS[config.cpu],
+            cpu_variant=config.processor.core.litex_variant,
             cpu_cfu=str(Path(__file__).with_name("Cfu.sv")),
             cpu_reset_address=config.reset_address,
             bus_timeout=_BUS_TIMEOUT_CYCLES,

@@ -2,43 +2,43 @@
 
 import contextlib
 import functools
-import shutil
-import tempfile
+import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
-from fantosoc.cpus import host_cpu
-from fantosoc.soc.unit import Unit
-from fantosoc.catalog.entries import isa_of
+from fantosoc.catalog.folders import catalog_with
+from fantosoc.catalog.keywords import Names, Paths, selection, several
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
-from fantosoc.catalog.selection import Selection
+from fantosoc.catalog.selection import Selection, select, select_units
 from fantosoc.catalog.variant import Variant
-from fantosoc.catalog.selection import select
-from fantosoc.catalog.selection import select_units
-from fantosoc.errors import BadInput, CheckFailed, DoesNotFit, ProgramFault, ToolMissing
-from fantosoc.firmware import elf, programs
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.errors import BadInput, DoesNotFit, ToolMissing
+from fantosoc.firmware import elf, programs, runner
 from fantosoc.firmware.compiler import Compiler, split_flags
+from fantosoc.firmware.runner import BENCH_JOB, Job, Runner
 from fantosoc.firmware.toolchain import toolchain_for
-from fantosoc.gateware import added_units
-from fantosoc.soc.config import SocConfig
-from fantosoc.support import files, tools
+from fantosoc.hdl.lint import lint_added
+from fantosoc.hdl.model_check import verify_added
+from fantosoc.soc.board import find_board
+from fantosoc.soc.config import SocConfig, System
+from fantosoc.support import tools
 from fantosoc.support.parallel import Result, parallel_map
-from fantosoc.support.progress import Progress, notice
+from fantosoc.support.progress import Progress
 from fantosoc.support.resources import resource
-from fantosoc.run import application
 from fantosoc.targets.base import Target
-from fantosoc.targets.board.connection import BoardTarget
-from fantosoc.targets.board.connection import BoardOptions
-from fantosoc.targets.board.connection import BoardConnection
+from fantosoc.targets.board.connection import (
+    DEFAULT_TIMEOUT_SECONDS,
+    BoardConnection,
+    BoardOptions,
+    BoardTarget,
+)
 from fantosoc.targets.console_log import ConsoleLog
 from fantosoc.targets.host import HostTarget
 from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedTarget
-
-_SOURCE_SUFFIXES = (".c", ".S", ".s")
 
 
 class Lab:
@@ -49,22 +49,23 @@ class Lab:
         cc: str | None = None,
         cflags: str = "",
         units: Sequence[str] | None = None,
-        hookup: BoardOptions | None = None,
+        board_options: BoardOptions | None = None,
         log: ConsoleLog | None = None,
     ) -> None:
-        """With a `hookup`, firmware runs on that board, until `close`."""
+        """With `board_options`, firmware runs on that board, until `close`."""
         self.catalog = catalog or builtin_catalog()
         self.known_units = tuple(self.catalog.units.values())
         self.units = select_units(self.catalog, units)
         self._cc = cc
         self.cflags = split_flags(cflags)
-        self._compilers: dict[tuple[str, str], Compiler] = {}
-        self._runners: dict[tuple[Variant, programs.Job], programs.Runner] = {}
+        self._compilers: dict[System, Compiler] = {}
+        self._runners: dict[tuple[Variant, Job], Runner] = {}
         self._lock = threading.Lock()
-        self._warnings: dict[Unit, list[str]] = {}
-        self._log = log
-        self._rig = BoardConnection(hookup, self.known_units) if hookup else None
-        self.board = hookup.board if hookup else None
+        self.log = log
+        self._connection = (
+            BoardConnection(board_options, self.known_units) if board_options else None
+        )
+        self.board = board_options.board if board_options else None
         self.skipped: dict[Variant, str] = {}  # what did not fit the board, and why
 
     def __enter__(self) -> "Lab":
@@ -74,17 +75,17 @@ class Lab:
         self.close()
 
     def close(self) -> None:
-        if self._rig:
-            self._rig.close()
+        if self._connection:
+            self._connection.close()
 
     def select(self, selection: Selection) -> list[Variant]:
         """Implementations that need an absent unit or CPU feature are left out, unless named."""
         variants = []
         for variant in select(self.catalog, selection):
             absent = [unit.name for unit in variant.impl.units if unit not in self.units]
-            if variant.cpu == "host" and host_cpu.lacks(variant.impl):
+            if not variant.cpu.in_soc and variant.impl.lacking_features:
                 if selection.impls:
-                    host_cpu.require(variant.impl)
+                    variant.impl.require_features()
             elif not absent:
                 variants.append(variant)
             elif selection.impls:
@@ -94,67 +95,66 @@ class Lab:
                 )
         return variants
 
-    def lint_units(self) -> dict[Unit, list[str]]:
-        """Refuses users' RTL that no SoC could hold, and returns the warnings about the rest."""
-        for unit in self.units:
-            if unit.folder and unit not in self._warnings:
-                from fantosoc.hdl.lint import doubt_about_simulation
-                from fantosoc.hdl.lint import lint
+    def variants(self, keywords: Mapping[str, Any], **defaults: Sequence[str]) -> list[Variant]:
+        return self.select(selection(self.catalog, keywords, **defaults))
 
-                added_units.refuse_clashes(self.units)
-                self._warnings[unit] = lint(unit)
-                if doubt := doubt_about_simulation(unit):
-                    notice(doubt)
-        return self._warnings
+    def soc(self, system: System) -> SocConfig:
+        fit = self._connection.fitted if self._connection else System.with_units
+        return fit(system, self.units)
 
-    def soc(self, cpu: str, cache: str = "on") -> SocConfig:
-        self.lint_units()
-        config = SocConfig(cpu, self.units, cache == "on")
-        return self._rig.fitted(config) if self._rig else config
-
-    def compiler(self, cpu: str, cache: str = "on") -> Compiler:
+    def compiler(self, system: System) -> Compiler:
         with self._lock:
-            if (cpu, cache) not in self._compilers:
-                config = None if cpu == "host" else self.soc(cpu, cache)
-                toolchain = toolchain_for(isa_of(cpu), self._cc)
-                self._compilers[cpu, cache] = Compiler(toolchain, config, self.known_units)
-            return self._compilers[cpu, cache]
+            if system not in self._compilers:
+                config = self.soc(system) if system.cpu.in_soc else None
+                toolchain = toolchain_for(system.cpu.isa, self._cc)
+                self._compilers[system] = Compiler(toolchain, config, self.known_units)
+            return self._compilers[system]
 
-    def target(self, cpu: str, cache: str = "on") -> Target:
-        if self._rig:
-            probe = functools.partial(self.program, resource("sw/apps/identify.c"), cpu, cache)
-            return BoardTarget(self._rig, self.soc(cpu, cache), probe)
-        return HostTarget() if cpu == "host" else SimulatedTarget(self.soc(cpu, cache))
+    def target(self, system: System) -> Target:
+        if not system.cpu.in_soc:
+            return HostTarget()
+        if self._connection:
+            probe = functools.partial(self.program, resource("sw/apps/loader/identify.c"), system)
+            return BoardTarget(self._connection, self.soc(system), probe)
+        return SimulatedTarget(self.soc(system))
 
-    def check_ready(self, systems: Sequence[tuple[str, str]]) -> None:
-        """Refuses at once a CPU, with its cache setting, that cannot be run here."""
-        cpus = {cpu for cpu, _ in systems}
-        if self._rig:
-            if "host" in cpus:
+    def require_traces(self, variants: Sequence[Variant], problem: str) -> None:
+        for variant in variants:
+            if not self.target(variant.system).traceable:
+                raise BadInput(f"{variant.cpu} {problem}; use --cpu {' or '.join(OPEN_CPUS)}.")
+
+    def check_ready(self, systems: Iterable[System]) -> None:
+        """Refuses at once a system that cannot be run here, and users' RTL that no SoC can hold."""
+        systems = list(dict.fromkeys(systems))
+        for cpu in (system.cpu for system in systems):
+            if self._connection and not cpu.in_soc:
                 raise BadInput("--board needs a soft CPU; leave out `--cpu host`.")
-            self._rig.check_ready([self.soc(*system) for system in systems])
-        elif "nios2f" in cpus:
-            raise BadInput(
-                "nios2f is Intel's core and runs only on a board. Add --board, "
-                "or simulate the same firmware with `--cpu nios2`."
-            )
+            if not self._connection and cpu.in_soc and not cpu.rtl:
+                raise BadInput(
+                    f"{cpu} is Intel's core and runs only on a board. Add --board, "
+                    f"or simulate the same firmware with `--cpu {cpu.isa.name}`."
+                )
+        if any(system.cpu.in_soc for system in systems):
+            lint_added(self.units)
+        if self._connection:
+            self._connection.check_ready([self.soc(system) for system in systems])
 
-    def runner(self, variant: Variant, job: programs.Job = programs.TIMED_CALL) -> programs.Runner:
+    def runner(self, variant: Variant, job: Job = BENCH_JOB) -> Runner:
         if (variant, job) not in self._runners:
-            compiler = self.compiler(variant.cpu, variant.cache)
-            built = programs.build_runner(compiler, variant, self.cflags, job)
-            _hold_to_models(variant.impl.units)
-            self._runners[variant, job] = built
+            compiler = self.compiler(variant.system)
+            self._runners[variant, job] = runner.build(compiler, variant, self.cflags, job)
         return self._runners[variant, job]
 
-    def prepare(self, variants: Sequence[Variant], job: programs.Job = programs.TIMED_CALL) -> None:
-        """Builds the simulators and the firmware side by side."""
-        systems = dict.fromkeys((variant.cpu, variant.cache) for variant in variants)
-        self.check_ready(list(systems))
-        # One build of each first, so that a bad flag is refused before a simulator is started.
-        for system in systems:
-            self.runner(next(v for v in variants if (v.cpu, v.cache) == system), job)
-        builds: list[Callable[[], object]] = [self.target(*system).prepare for system in systems]
+    def prepare(
+        self, variants: Sequence[Variant], job: Job = BENCH_JOB, targets: bool = True
+    ) -> None:
+        """Tests users' units, then builds the firmware and the simulators side by side."""
+        firsts = {variant.system: variant for variant in reversed(variants)}
+        self.check_ready(reversed(firsts))
+        for variant in firsts.values():  # so that a bad flag is refused before anything slow
+            self.runner(variant, job)
+        verify_added(unit for variant in variants for unit in variant.impl.units)
+        builds: list[Callable[[], object]] = [self.target(it).prepare for it in firsts if targets]
         builds += [functools.partial(self.runner, variant, job) for variant in variants]
         parallel_map(lambda build: build(), builds, "Building")
 
@@ -162,7 +162,7 @@ class Lab:
         self, job: Callable[[Variant], Result], variants: Sequence[Variant], label: str
     ) -> list[Result]:
         """Side by side; but on a board one at a time, skipping those that its RAM cannot hold."""
-        if not self.board:
+        if not any(self.target(variant.system).serial for variant in variants):
             return parallel_map(job, variants, label)
         results = []
         with Progress(label, len(variants)) as progress:
@@ -175,94 +175,63 @@ class Lab:
         return results
 
     @contextlib.contextmanager
-    def session(
-        self, variant: Variant, job: programs.Job = programs.TIMED_CALL
-    ) -> Iterator[Session]:
-        runner = self.runner(variant, job)
+    def session(self, variant: Variant, job: Job = BENCH_JOB) -> Iterator[Session]:
+        firmware = self.runner(variant, job)
         with (
-            self.target(variant.cpu, variant.cache).start(runner.elf) as console,
-            self._log.session(variant.cpu) if self._log else contextlib.nullcontext() as heard,
+            self.target(variant.system).start(firmware.elf) as console,
+            self.log.session(variant.cpu.name) if self.log else contextlib.nullcontext() as heard,
         ):
-            session = Session(console, runner, self.known_units, heard)
-            if self.board and session.system_id != self.soc(variant.cpu, variant.cache).system_id:
+            session = Session(console, firmware, self.known_units, heard)
+            if self.board and session.system_id != self.soc(variant.system).system_id:
                 raise ToolMissing("the board's system ID changed during the run; run it again.")
             yield session
 
-    def program(self, path: Path, cpu: str, cache: str = "on") -> elf.Elf:
+    def program(self, path: Path, system: System) -> elf.Elf:
         """An ELF file as it is, or a C or assembly file built with the BSP."""
-        if files.read_bytes(path, elf.MAX_BYTES).startswith(elf.MAGIC):
+        if elf.is_elf(path):
             return elf.Elf(path)
-        if path.suffix not in _SOURCE_SUFFIXES:
-            raise BadInput(f"{path} is not an ELF file, and its name does not end in .c or .S")
-        compiler = self.compiler(cpu, cache)
-        return programs.build_application(compiler, self.catalog, path, self.cflags)
-
-    def run(
-        self,
-        path: Path,
-        output: BinaryIO,
-        *,
-        cpu: str = "vexriscv",
-        cache: str = "on",
-        waves: Path | None = None,
-        max_cycles: int = application.DEFAULT_MAX_CYCLES,
-    ) -> int:
-        """Runs a program, copying its console to `output`, and returns its exit status."""
-        if waves and cpu == "host":
-            raise BadInput("--waves needs a simulated CPU; leave out `--cpu host`.")
-        if waves and self.board:
-            raise BadInput("--waves needs a simulated CPU; leave out --board.")
-        self.check_ready([(cpu, cache)])
-        program = self.program(path, cpu, cache)
-        if cpu == "host":
-            return application.run_natively(program, output, self._log)
-        with contextlib.ExitStack() as stack:
-            target = self.target(cpu, cache)
-            if waves:
-                target = SimulatedTarget(self.soc(cpu, cache), stack.enter_context(_draft(waves)))
-            console = stack.enter_context(target.start(program))
-            try:
-                return application.run_on_console(
-                    console, program, self.known_units, output, max_cycles, self._log
-                )
-            except ProgramFault as fault:
-                # Only now, so that a faulty unit can still be run for its waves.
-                try:
-                    _hold_to_models(programs.units_used(program, self.units))
-                except CheckFailed as cause:
-                    raise ProgramFault(f"{fault}\n{cause}") from cause
-                raise
+        return programs.build_application(self.compiler(system), self.catalog, path, self.cflags)
 
     def tool_versions(self) -> dict[str, str]:
         """Of the tools that have taken part so far."""
         versions = {"fantosoc": version("fantosoc")}
-        for (cpu, cache), compiler in self._compilers.items():
-            versions[f"cc-{cpu}"] = compiler.toolchain.banner
-            if self.target(cpu, cache).source == "simulation":
+        for system, compiler in self._compilers.items():
+            versions[f"cc-{system.cpu}"] = compiler.toolchain.banner
+            if self.target(system).traceable:
                 versions |= {"verilator": tools.version("verilator"), "litex": version("litex")}
         return versions
 
 
-def _hold_to_models(units: Iterable[Unit]) -> None:
-    for unit in units:
-        if unit.folder:
-            from fantosoc.hdl.model_check import verify_against_model_once
+def open_lab(
+    *,
+    folders: Paths = None,
+    cc: str | None = None,
+    cflags: str = "",
+    units: Names = None,
+    board: str | Path | None = None,
+    port: str | None = None,
+    cable: str | None = None,
+    project: Paths = None,
+    timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    log: ConsoleLog | None = None,
+) -> Lab:
+    """How to build and where to run; give it to the other functions as `lab`.
 
-            verify_against_model_once(unit)
+    `folders` is `--with`. A board is held until `close()`, or the end of a `with` block.
+    """
+    board_options = None
+    if board is not None:
+        projects = tuple(map(Path, several(project)))
+        board_options = BoardOptions(find_board(os.fspath(board)), port, cable, projects, timeout)
+    for flag, value in (("port", port), ("cable", cable), ("project", project)):
+        if value and not board_options:
+            raise BadInput(f"--{flag} needs --board, to say which board it is.")
+    catalog = catalog_with(several(folders))
+    chosen = None if units is None else several(units) or ["none"]
+    return Lab(catalog, cc=cc, cflags=cflags, units=chosen, board_options=board_options, log=log)
 
 
-@contextlib.contextmanager
-def _draft(destination: Path) -> Iterator[Path]:
-    """A scratch path that is saved even after a fault, when waves are wanted most."""
-    with tempfile.TemporaryDirectory() as folder:
-        draft = Path(folder, "waves.fst")
-        interrupted = False
-        try:
-            yield draft
-        except KeyboardInterrupt:
-            interrupted = True
-            raise
-        finally:
-            if draft.exists() and not interrupted:
-                with draft.open("rb") as source, files.replacing(destination) as saved:
-                    shutil.copyfileobj(source, saved)
+def simulating(lab: Lab | None, work: str) -> Lab:
+    if lab and lab.board:
+        raise BadInput(f"{work} does not run on a board; give it a lab that has none.")
+    return lab or Lab()

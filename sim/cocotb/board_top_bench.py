@@ -4,8 +4,7 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge, Timer, with_timeout
 
-from fantosoc.soc import console_link, memory_map
-from fantosoc.soc import protocol
+from fantosoc.soc import console_link, memory_map, protocol
 from harness import Dut, bench_test, expect, settings
 
 CYCLE_NS = 10**9 // memory_map.CLOCK_HZ

@@ -5,8 +5,8 @@ import random
 import struct
 
 from engine_driver import BLOCK, ZEROS, Driver, driver_after_reset
-from fantosoc.soc.unit import Unit
 from fantosoc.models import engine, fantomas, modes
+from fantosoc.soc.unit import Unit
 from harness import Dut, bench_test, expect, settings
 from unit_driver import random_call
 

@@ -4,8 +4,8 @@ import random
 import struct
 from collections.abc import Sequence
 
-from fantosoc.soc.unit import Unit
 from fantosoc.models import engine, masked_engine
+from fantosoc.soc.unit import Unit
 from harness import Dut, expect
 from unit_driver import Call, Cpu
 

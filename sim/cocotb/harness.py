@@ -9,8 +9,7 @@ from typing import Any
 import cocotb
 from cocotb.triggers import Timer
 
-from fantosoc.hdl.testbench import FAILURES_FILE
-from fantosoc.hdl.testbench import SETTINGS_FILE
+from fantosoc.hdl.testbench import FAILURES_FILE, SETTINGS_FILE
 
 Dut = Any  # cocotb finds a design's signals at run time
 Test = Callable[[Dut], Awaitable[None]]

@@ -6,8 +6,8 @@ import random
 from collections.abc import AsyncIterator
 
 from engine_driver import BLOCK, ZEROS, Driver, MaskedDriver
-from fantosoc.soc.unit import Unit
 from fantosoc.models import engine, masked_engine
+from fantosoc.soc.unit import Unit
 from harness import Dut, bench_test, expect, settings
 from unit_driver import Cpu, random_call
 

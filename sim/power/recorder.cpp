@@ -10,9 +10,11 @@ struct Probe {
     size_t bytes;
 };
 
-// Mirrored in scope.py.
+// Mirrored in model.py and scope.py.
+enum class Sampling : uint32_t { HammingWeight, HammingDistance };
+
 struct Recording {
-    uint32_t transitions;  // otherwise weights
+    Sampling sampling;
     const uint32_t *open_pcs;
     size_t open_pc_count;
     uint64_t most_cycles_before;
@@ -22,8 +24,10 @@ struct Recording {
     uint8_t *input_lanes[4];
     size_t input_bytes;
 
+    bool transitions() const { return sampling == Sampling::HammingDistance; }
+
     // Before the probes' come the register file's, and among weights the stored word's.
-    size_t samples_per_cycle() const { return (transitions ? 1 : 2) + probe_count; }
+    size_t samples_per_cycle() const { return (transitions() ? 1 : 2) + probe_count; }
 };
 
 class Recorder {
@@ -60,22 +64,23 @@ public:
         previous_.clear();
         for (const Probe *probe = how.probes; probe != how.probes + how.probe_count; probe++)
             previous_.insert(previous_.end(), probe->value, probe->value + probe->bytes);
-        if (!how.transitions) std::fill(previous_.begin(), previous_.end(), 0);
+        if (!how.transitions()) std::fill(previous_.begin(), previous_.end(), 0);
 
         const Vsim_top &top = *sim_.top_;
         for (uint64_t cycle = 0; cycle < how.cycles; cycle++) {
             if (sim_.step() > Stop::Starved) return false;
             uint32_t written = 0;
             if (top.retired && top.written_register) {
-                written = top.written_value ^ (how.transitions ? registers[top.written_register] : 0);
+                written = top.written_value;
+                if (how.transitions()) written ^= registers[top.written_register];
                 registers[top.written_register] = top.written_value;
             }
             *samples++ = __builtin_popcount(written);
-            if (!how.transitions)
+            if (!how.transitions())
                 *samples++ = top.retired && top.stores ? __builtin_popcount(top.store_data) : 0;
             uint8_t *previous = previous_.data();
             for (size_t i = 0; i < how.probe_count; previous += how.probes[i++].bytes)
-                *samples++ = distance(how.probes[i], previous, how.transitions);
+                *samples++ = distance(how.probes[i], previous, how.transitions());
         }
         return true;
     }

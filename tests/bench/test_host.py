@@ -5,10 +5,10 @@ import platform
 
 import pytest
 
-from fantosoc.cpus import host_cpu
-from fantosoc.bench import host_bench
-from fantosoc.catalog import cipher
-from fantosoc.bench import baselines
+from fantosoc.bench import baselines, host_bench
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.cipher import CipherOperation
+from fantosoc.cpus import host as host_cpu
 from fantosoc.errors import ProgramFault
 
 BENCH = ("bench", "--cpu=host", "--impl=table", "--impl=online-x4", "--mode=ctr")
@@ -19,13 +19,15 @@ def few_runs(monkeypatch):
     monkeypatch.setattr(host_bench, "MOST_RUNS", host_bench.FEWEST_RUNS)
 
 
-def test_rivals_take_turns():
+def test_variants_take_turns():
     clock = iter(range(6))
     assert host_bench.in_turns([clock.__next__] * 2, 3, "") == [[0, 2, 4], [1, 3, 5]]
 
 
-def test_minimum_and_median():
-    summary = host_bench.summary([900, 20, 10, 40, 30], 4)
+def test_minimum_and_median(lab):
+    (speed,) = host_bench.race(lab, [iter([900, 20, 10, 40, 30]).__next__], 4, 5, "")
+    variant = lab.variants({"cpu": "host"})[0]
+    summary = Measurement(variant, 4, speed[0], 1, "", [], None, "host", 0, speed[1]).row()
     assert (summary["cycles"], summary["median_cycles"]) == (10, 30)
     assert (summary["cycles_per_byte"], summary["median_cycles_per_byte"]) == (2.5, 7.5)
 
@@ -47,8 +49,8 @@ def test_rows_table_and_log(fantosoc, tmp_path):
 
 
 def test_a_wrong_output_in_a_late_run_fails(fantosoc, monkeypatch):
-    honest, calls = cipher.expected_reply, iter(range(15, -99, -1))
-    monkeypatch.setattr(cipher, "expected_reply", lambda *a: honest(*a) if next(calls) else b"")
+    honest, calls = CipherOperation.reference, iter(range(15, -99, -1))
+    monkeypatch.setattr(CipherOperation, "reference", lambda *a: honest(*a) if next(calls) else {})
     outcome = fantosoc(*BENCH)
     assert (outcome.status, outcome.out) == (1, "")
     assert "differs from the Python model" in outcome.err
@@ -62,14 +64,14 @@ def test_openssl_is_held_to_a_known_answer(fantosoc, monkeypatch):
 
 
 def test_it_does_without_openssl(fantosoc, monkeypatch):
-    start = baselines.Session
+    start = baselines.Dialogue
 
-    def session(console, runner, units):
-        if runner.variant.impl.name == "openssl":
+    def session(console, elf, job):
+        if "openssl" in job:
             raise ProgramFault("the program ended early, with status 1")
-        return start(console, runner, units)
+        return start(console, elf, job)
 
-    monkeypatch.setattr(baselines, "Session", session)
+    monkeypatch.setattr(baselines, "Dialogue", session)
     outcome = fantosoc(*BENCH)
     assert outcome.status == 0
     assert "AES-128-CTR is left out" in outcome.out

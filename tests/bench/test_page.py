@@ -1,17 +1,21 @@
 import re
+from dataclasses import replace
 
+from fantosoc.bench import bench_page, speed_charts, trade_offs
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench import trade_offs
-from fantosoc.bench import bench_page
-from fantosoc.bench import speed_charts
+from fantosoc.catalog.variant import Variant
+from fantosoc.soc.config import System
 
 
-def row(impl, speed, constant_time="yes", shares=1, rng="none", **more):
-    return {
-        **{"cpu": "vexriscv", "cipher": "c", "mode": "ctr", "direction": "encrypt", "cache": "on"},
-        **{"impl": impl, "cycles_per_byte": speed, "constant_time": constant_time, "rng": rng},
-        **{"shares": shares, "bytes": 1024, "code_bytes": 1, "source": "simulation", **more},
-    }
+def row(
+    name, speed, constant_time="yes", shares=1, rng="none", cpu="vexriscv", source="simulation"
+):
+    like = builtin_catalog().impls[0]
+    impl = replace(like, name=name, constant_time=constant_time, shares=shares, rng=rng)
+    variant = Variant(System.named(cpu), impl, *impl.function.operations(["ctr"], []))
+    return Measurement(variant, 1024, 1024 * speed, 1, "", [], None, source, 0)
 
 
 def test_page_stands_alone_and_has_every_chart(fantosoc, monkeypatch):
@@ -28,15 +32,19 @@ def test_page_stands_alone_and_has_every_chart(fantosoc, monkeypatch):
 def test_lengths_vary_for_one_operation(lab):
     for modes, chosen in (([], "ctr"), (["cbc"], "cbc")):
         variants = lab.select(Selection(ciphers=["fantomas"], impls=["lbox-x2"], modes=modes))
-        assert [variant.mode for variant in trade_offs.one_operation(variants)] == [chosen]
+        assert [variant.operation.mode for variant in trade_offs.one_operation(variants)] == [
+            chosen
+        ]
 
 
 def test_best_choices_are_the_constant_time_front():
     rows = [row("leaky", 1, "no"), row("slow", 90), row("plain", 50), row("unit", 20)]
     rows += [row("wasteful", 20), row("masked", 300, shares=2)]
-    areas = {("c", r["impl"]): {"unit": 100, "wasteful": 200}.get(r["impl"], 0) for r in rows}
+    areas = {
+        r.variant.impl: {"unit": 100, "wasteful": 200}.get(r.variant.impl.name, 0) for r in rows
+    }
     best = speed_charts.best_choices(rows, areas)
-    assert [r["impl"] for r in best] == ["plain", "masked", "unit"]
+    assert [r.variant.impl.name for r in best] == ["plain", "masked", "unit"]
 
 
 def test_names_stay_text_and_the_host_has_no_area():

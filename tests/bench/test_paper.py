@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fantosoc.cli import options
 from fantosoc.bench.published import NIOS2_TABLE
+from fantosoc.cli import options
 
 
 def test_whole_table(fantosoc, lab, tmp_path, monkeypatch):
@@ -25,7 +25,7 @@ def test_whole_table(fantosoc, lab, tmp_path, monkeypatch):
         if impl.startswith("parity")
     }
     assert len(savings) == 4
-    assert min(savings.values()) >= 0.70, savings
+    assert min(savings.values()) >= 0.62, savings  # the paper's
 
     lines = [line.split() for line in outcome.out.splitlines()]
     for key, published in NIOS2_TABLE.items():

@@ -6,13 +6,13 @@ import subprocess
 
 import pytest
 
+from fantosoc.errors import BadInput
+from fantosoc.soc.board import builtin_boards
+from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import vendor
+from fantosoc.synth.quartus.project import Project
 from synth import recorded
 from synth.projects import snapshot
-from fantosoc.synth.quartus import vendor
-from fantosoc.soc.board import builtin_boards
-from fantosoc.synth.quartus.project import Project
-from fantosoc.errors import BadInput
-from fantosoc.support.resources import resource
 
 QUICK = {("de0-nano-soc", "nios2f"), ("de10-lite", "vexriscv"), ("de0-nano", "nios2")}
 MATRIX = [

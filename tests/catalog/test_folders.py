@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from synth import recorded
 from check.folders import FORMS, MANIFEST, another_fantomas, edit, example, new_cipher
 from fantosoc import check_folder
 from fantosoc.catalog import manifest
@@ -16,6 +15,7 @@ from fantosoc.catalog.folders import catalog_with
 from fantosoc.hdl.lint import lint
 from fantosoc.support.resources import resource
 from hdl.quartus_subset import faults
+from synth import recorded
 
 REFERENCE = Path(__file__).parents[2] / "docs/manifest.md"
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fantosoc.catalog.selection import Selection
 from fantosoc.bench.measure import workload
+from fantosoc.catalog.selection import Selection
 
 PRESENT = ("--cipher", "present80", "--mode", "ecb", "--direction", "encrypt")
 THREE_FORMS = ("masked (1 share, fast)", "masked (2 shares, fast)", "masked (2 shares, drbg)")
@@ -59,7 +59,8 @@ def test_list_shows_the_shares(fantosoc):
 
 
 def test_a_benchmarks_seed_fixes_the_masks(lab):
-    seeds = [workload(lab.catalog.ciphers["present80"], 8, seed).seed for seed in (1, 1, 2)]
+    operation = lab.variants({"cipher": "present80"})[0].operation
+    seeds = [workload(operation, 8, seed)[1] for seed in (1, 1, 2)]
     assert seeds[0] == seeds[1] != seeds[2]
 
 

@@ -1,6 +1,6 @@
 """Users' folders for the tests, under a path with a space and an accent."""
 
-from fantosoc.new.command import write_example
+from fantosoc.new.command import new
 from fantosoc.support.resources import resource
 
 MANIFEST = "fantosoc.toml"
@@ -20,7 +20,7 @@ COUNTER_EXAMPLE = r"dataa=(0x\w+), datab=(0x\w+): got (0x\w+), expected (0x\w+)"
 
 def example(parent, form="sv", name="gf"):
     folder = parent / "my földer" / name
-    write_example(folder, **FORMS[form])
+    new(folder, **FORMS[form])
     return folder
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fantosoc.new.command import write_example
+from fantosoc.new.command import new
 
 CRYPT = "encrypt --mode ecb --impl table"
 
@@ -21,7 +21,7 @@ def _folder(tmp_path, monkeypatch):
     os.link("old", "hard")
     os.symlink("old", "soft")
     os.symlink("r", "dangling")
-    write_example(Path("mine"))
+    new(Path("mine"))
 
 
 def contents():

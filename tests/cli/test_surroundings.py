@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from fantosoc.new.command import write_example
+from fantosoc.new.command import new
 from fantosoc.support import files
 
 COMMAND = (sys.executable, "-m", "fantosoc")
@@ -45,7 +45,7 @@ runpy.run_module("fantosoc", run_name="__main__")
 
 @pytest.mark.parametrize("cpu", ["vexriscv", "nios2f"])
 def test_build_in_an_ascii_locale(tmp_path, cpu):
-    write_example(folder := tmp_path / "mine")
+    new(folder := tmp_path / "mine")
     with (folder / "unit.sv").open("ab") as unit:
         unit.write(b"// Ren\xc3\xa9, or Ren\xe9\n")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from fantosoc.compare import counts
 from fantosoc.report import document
-from fantosoc.support.resources import resource
 from fantosoc.soc.protocol import Line
+from fantosoc.support.resources import resource
 
 QUICK = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 ROW = {

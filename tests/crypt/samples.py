@@ -3,8 +3,8 @@
 import random
 import sys
 
+from fantosoc.catalog.cipher import crypt
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.catalog import cipher
 
 COMMAND = (sys.executable, "-m", "fantosoc")
 KEY = bytes(range(1, 17))
@@ -29,4 +29,4 @@ def modelled(mode, data, pad=True, cipher="fantomas", key=KEY, iv=IV):
     if pad and mode != "ctr":
         count = cipher.block_bytes - len(data) % cipher.block_bytes
         data += bytes([count] * count)
-    return cipher.crypt(cipher, mode, "encrypt", key, iv, data, b"")
+    return crypt(cipher, mode, "encrypt", key, iv, data, b"")

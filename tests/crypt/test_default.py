@@ -9,6 +9,7 @@ import fantosoc as api
 from fantosoc.catalog.selection import Selection
 from fantosoc.crypt import fastest
 from fantosoc.lab import Lab
+
 from .samples import modelled, secrets
 
 

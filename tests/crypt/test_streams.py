@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 import fantosoc as api
-from synth import desks
-from targets.fake_board import system
 from fantosoc.catalog.cipher import MODES
 from fantosoc.crypt import channel
 from fantosoc.models.modes import advance_counter
+from targets import desks
+from targets.fake_board import system
+
 from .samples import COMMAND, IV, KEY, flags, message, modelled, secrets
 
 desk_with, no_quartus = desks.desk_with, desks.no_quartus

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.catalog.entries import Impl
+from fantosoc.catalog.impl import Impl
 from fantosoc.firmware.programs import masking_flags
 from fantosoc.models import modes
 from fantosoc.support.cache import cached

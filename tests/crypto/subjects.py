@@ -5,8 +5,7 @@ import itertools
 import pytest
 
 from crypto.host import C_FOLDER, FUNCTIONS, Subject
-from fantosoc.cpus import host_cpu
-from fantosoc.catalog.entries import Impl
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 
 UNITS_WITH_TWINS = {"parity", "lbox"}
@@ -51,18 +50,18 @@ def toy(block_bytes: int, *options: str) -> Subject:
 
 
 def needs_features(impl: Impl) -> pytest.MarkDecorator:
-    missing = host_cpu.lacks(impl)
+    missing = impl.lacking_features
     return pytest.mark.skipif(bool(missing), reason=f"this CPU lacks {' and '.join(missing)}")
 
 
 _ALL = [impl for impl in builtin_catalog().impls if _runs_on_host(impl)]
-_ON_HOST = [impl for impl in _ALL if not host_cpu.lacks(impl)]
+_ON_HOST = [impl for impl in _ALL if not impl.lacking_features]
 IMPLEMENTATIONS = [Subject.of(impl) for impl in _ON_HOST]
 PORTABLE = [Subject.of(impl) for impl in _ALL if impl.cpus != ("host",)]
 SKIPPED = [
     pytest.param(None, id=impl.symbol, marks=needs_features(impl))
     for impl in _ALL
-    if host_cpu.lacks(impl)
+    if impl.lacking_features
 ]
 MASKED = [impl for impl in _ON_HOST if impl.masking]
 

@@ -11,6 +11,7 @@ import re
 import pytest
 
 from crypto.host import run
+from fantosoc.soc.config import System
 
 SOURCE = """
 #include "masking.h"
@@ -22,7 +23,7 @@ ARGUMENT = "the pointer to the operands"
 
 
 def instructions(lab, cpu, source, shares, flags):
-    compiler = lab.compiler(cpu)
+    compiler = lab.compiler(System.named(cpu))
     built = compiler.compile(source, [f"-DSHARES={shares}", *flags])
     objdump = compiler.toolchain.compiler.removesuffix("gcc") + "objdump"
     listing = run(objdump, "--disassemble=gadget", "--no-show-raw-insn", built)

@@ -7,17 +7,17 @@ from pathlib import Path
 import pytest
 
 from fantosoc.catalog.manifest import read_catalog
-from fantosoc.support.user_python import ModelReference
-from fantosoc.support.user_python import files_read
-from fantosoc.hdl import model_check
-from fantosoc.new.command import write_example
+from fantosoc.cpus import ISAS
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.toolchain import toolchain_for
+from fantosoc.hdl import model_check
 from fantosoc.masking import generated
+from fantosoc.new.command import new
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import cache
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
+from fantosoc.support.user_python import ModelReference, files_read
 
 MAIN = "extern const char mark[]; int main(void) { return *(volatile const char *)mark; }\n"
 
@@ -38,13 +38,13 @@ def build(request, tmp_path, monkeypatch):
         source = tmp_path / "app.c"
         source.write_text(text)
         config = None if cpu == "host" else SocConfig(cpu, ())
-        compiler = Compiler(toolchain_for(cpu, cc), config, ())
+        compiler = Compiler(toolchain_for(ISAS[cpu], cc), config, ())
         if not support:
-            support["objects"] = Compiler(toolchain_for(cpu), config, ()).bsp_objects()
+            support["objects"] = Compiler(toolchain_for(ISAS[cpu]), config, ()).bsp_objects()
         compiler.bsp_objects = lambda: support["objects"]
         return compiler.link([compiler.compile(source, flags)], flags).read_bytes()
 
-    toolchain = toolchain_for(cpu)
+    toolchain = toolchain_for(ISAS[cpu])
     build.cc = [toolchain.compiler, *toolchain.flags]
     return build
 
@@ -137,7 +137,9 @@ def test_header_of_our_own_sources(tmp_path, monkeypatch):
         follows(
             lambda mark: write(tmp_path / next(names), f'const char mark[] = "{mark}";'),
             lambda: (
-                Compiler(toolchain_for("host"), None, ()).compile(source, STRICT_FLAGS).read_bytes()
+                Compiler(toolchain_for(ISAS["host"]), None, ())
+                .compile(source, STRICT_FLAGS)
+                .read_bytes()
             ),
         )
 
@@ -186,7 +188,7 @@ def test_data_file_of_a_description(tmp_path):
 
 
 def test_unit_is_tested_again_when_its_models_data_changes(tmp_path, monkeypatch):
-    write_example(folder := tmp_path / "mine")
+    new(folder := tmp_path / "mine")
     (model,) = folder.glob("*.py")
     write(model, model.read_text() + f"\nopen({str(folder / 'table.txt')!r}).close()\n")
     tested = []

@@ -6,8 +6,8 @@ import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.errors import CheckFailed
-from fantosoc.hdl.testbench import run_testbench
 from fantosoc.hdl.design import Design
+from fantosoc.hdl.testbench import run_testbench
 from fantosoc.support import process, tools
 from hdl.specimens import edited
 

@@ -4,7 +4,7 @@ import pytest
 
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.hdl.design import Design
-from fantosoc.rtl.equivalence import prove_equivalent
+from hdl.equivalence import prove_equivalent
 from hdl.specimens import PARITY_SV, PARITY_VHDL, TEST_RTL, edited
 
 

@@ -9,12 +9,11 @@ import pytest
 from check.folders import edit, example
 from fantosoc.catalog.folders import catalog_with
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
+from fantosoc.hdl.isolation import for_area, isolate
+from fantosoc.hdl.lint import lint
 from fantosoc.hdl.model_check import verify_against_model_once
 from fantosoc.leakage.power.signals import verilator_config
 from fantosoc.synth import yosys
-from fantosoc.hdl.isolation import for_area
-from fantosoc.hdl.isolation import isolate
-from fantosoc.hdl.lint import lint
 
 FAULTS = Path(__file__).parents[1] / "cases/faults"
 NEIGHBOURS = FAULTS / "neighbours"
@@ -62,7 +61,7 @@ def test_data_file_is_followed(folder):
     table = folder / "table.hex"
     table.write_text(table.read_text().replace(" ", "\n"), "utf-8-sig", newline="\r\n")
     verify_against_model_once(unit(folder, "lookup"))
-    assert yosys.estimate("lookup", for_area(unit(folder, "lookup")))["aluts"]
+    assert yosys.Yosys().synthesize(for_area(unit(folder, "lookup"))).area.aluts
     table.write_text("1 " * 16)
     with pytest.raises(CheckFailed, match="disagrees"):
         verify_against_model_once(unit(folder, "lookup"))

@@ -3,8 +3,8 @@
 import pytest
 
 from fantosoc.errors import CheckFailed
-from fantosoc.hdl.testbench import run_testbench
 from fantosoc.hdl.design import Design
+from fantosoc.hdl.testbench import run_testbench
 from fantosoc.support.resources import resource
 from hdl.specimens import edited
 

@@ -2,13 +2,14 @@
 
 import pytest
 
-from fantosoc.gateware.rtl_sources import packages_first
 from fantosoc.support import process, tools
 from fantosoc.support.resources import resource
 from hdl.specimens import PARITY_SV, PARITY_VHDL, edited
 
 RTL = resource("hw/rtl")
-VERILOG = packages_first([*RTL.rglob("*.sv"), *RTL.rglob("*.v")])
+VERILOG = sorted(
+    [*RTL.rglob("*.sv"), *RTL.rglob("*.v")], key=lambda it: ("_pkg." not in it.name, it)
+)
 PACKAGES = [source for source in VERILOG if source.stem.endswith("_pkg")]
 MODULES = [source for source in VERILOG if source not in PACKAGES]
 VHDL = sorted(RTL.rglob("*.vhd"))

@@ -2,11 +2,11 @@
 
 import pytest
 
-from fantosoc.gateware import rtl_sources
+from fantosoc.cpus import CPUS
 from fantosoc.support.resources import resource
 from hdl.quartus_subset import PATTERNS, faults
 
-SOURCES = [*sorted(resource("hw").rglob("*.sv")), *rtl_sources.for_cpu("vexriscv")]
+SOURCES = [*sorted(resource("hw").rglob("*.sv")), *CPUS["vexriscv"].core.sources()]
 SPECIMENS = {
     "genvar declared in its loop": "generate for (genvar i = 0; i < 2; i++) begin : g end "
     "endgenerate",

@@ -3,8 +3,8 @@
 import pytest
 
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive, ToolMissing
-from fantosoc.hdl.testbench import run_testbench
 from fantosoc.hdl.design import Design
+from fantosoc.hdl.testbench import run_testbench
 from hdl.specimens import PARITY_SV, PARITY_VHDL, edited
 
 BOTH_LANGUAGES = pytest.mark.parametrize("source", [PARITY_SV, PARITY_VHDL], ids=["sv", "vhdl"])

@@ -7,8 +7,8 @@ import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.errors import CheckFailed
-from fantosoc.models import units as models
 from fantosoc.hdl.testbench import check_unit
+from fantosoc.models import units as models
 from hdl.specimens import PARITY_SV, PARITY_VHDL, TEST_RTL, edited, parity, slow_sum
 
 SLOW_SUM_VHDL = TEST_RTL / "slow_sum.vhd"

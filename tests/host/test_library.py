@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from crypto.host import WARNINGS, Subject, run
-from fantosoc.cpus import host_cpu
 from fantosoc.catalog.manifest import builtin_catalog
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, NATIVE, Machine, MachineDriver, installed
@@ -22,7 +21,9 @@ ROOT = Path(__file__).parents[2]
 C_FOLDER = Path(__file__).parent / "c"
 IMPLS = {impl.name: impl for impl in builtin_catalog().impls if impl.cipher.name == "fantomas"}
 NATIVE_CHOICE = next(
-    name for name in ("avx2", "sse-x16", "neon-x16", "bitsliced") if not host_cpu.lacks(IMPLS[name])
+    name
+    for name in ("avx2", "sse-x16", "neon-x16", "bitsliced")
+    if not IMPLS[name].lacking_features
 )
 CHOICES = {
     NATIVE: NATIVE_CHOICE,

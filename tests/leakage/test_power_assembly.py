@@ -14,7 +14,7 @@ def leaks(lab, cpu, impl, length, direction="encrypt", **settings):
     variants = examine.select(lab, Selection([cpu], ["fantomas"], [impl], directions=[direction]))
     chosen = examine.Settings("transition", traces=1000, message_bytes=length, **settings)
     (row,) = examine.examine(lab, variants, chosen)
-    return row["leaks"]
+    return row.verdict.value
 
 
 @pytest.mark.long

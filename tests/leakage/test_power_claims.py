@@ -4,8 +4,8 @@ import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.leakage.power import command as examine
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.leakage.power import command as examine
 
 HARDENED = [
     ("fantomas", "masked"),
@@ -27,7 +27,7 @@ def on_each_cpu(names, quick):
 def leaks(lab, cpu, cipher, impl, **settings):
     variants = examine.select(lab, Selection([cpu], [cipher], [impl]))
     (row,) = examine.examine(lab, variants, examine.Settings(**settings))
-    return row["leaks"]
+    return row.verdict.value
 
 
 MASKED = [

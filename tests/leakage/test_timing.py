@@ -9,9 +9,9 @@ import pytest
 from fantosoc.catalog.selection import Selection
 from fantosoc.errors import CheckFailed
 from fantosoc.lab import Lab
+from fantosoc.leakage.timing import report as timing_report
 from fantosoc.leakage.timing import traces as timing_traces
 from fantosoc.leakage.timing.command import examine
-from fantosoc.leakage.timing import report as timing_report
 from fantosoc.support.resources import resource
 from fantosoc.targets import trace
 from leakage import timing_specimen
@@ -25,10 +25,14 @@ def look_up_line():
     return 1 + next(number for number, line in enumerate(lines) if "entries[t] = " in line)
 
 
-def specimen(cpu, cflags, **effort):
+def examined(cpu, cflags, **effort):
     lab = Lab(timing_specimen.catalog(), cflags=cflags)
     (row,) = examine(lab, lab.select(Selection([cpu])), seed=1, quick=True, **effort)
     return row
+
+
+def specimen(cpu, cflags, **effort):
+    return examined(cpu, cflags, **effort).row()
 
 
 def kinds(row):
@@ -96,10 +100,10 @@ def test_the_specimen_is_clean_without_a_flaw(cpu):
 
 @pytest.mark.parametrize("flags", ["-gdwarf-4", "-O0", "-g0"])
 def test_a_leak_is_named_under_other_flags(flags):
-    row = specimen("vexriscv", f"-DKEY_BRANCH {flags}")
+    row = (result := examined("vexriscv", f"-DKEY_BRANCH {flags}")).row()
     line = None if flags == "-g0" else timing_specimen.line_of("KEY_BRANCH")
     assert row["findings"][0]["line"] == line
-    assert "encrypt_blocks" in timing_report.text([row])
+    assert "encrypt_blocks" in timing_report.text([result])
 
 
 @pytest.mark.parametrize("target", ["vexriscv", "host"])
@@ -118,9 +122,9 @@ def test_a_slow_instruction_is_named():
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs the time-stamp counter")
 def test_host_catches_a_gross_leak():
-    row = specimen("host", "-DKEY_LOOP", traces=4000)
+    row = (result := examined("host", "-DKEY_LOOP", traces=4000)).row()
     assert row["leaks"] is True
-    assert "<svg" in timing_report.html([row], {})
+    assert "<svg" in timing_report.html([result], {})
 
 
 @pytest.mark.parametrize("traces", [1, 150])

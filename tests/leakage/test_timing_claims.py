@@ -5,10 +5,10 @@ import pytest
 from crypto.subjects import needs_features
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.lab import Lab
-from fantosoc.leakage.timing.command import examine
-from fantosoc.leakage.timing import report as timing_report
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.lab import Lab
+from fantosoc.leakage.timing import report as timing_report
+from fantosoc.leakage.timing.command import examine
 
 LEVELS = ["-O0", "-O2", "-O3", "-Os"]
 
@@ -36,7 +36,7 @@ def claims(*cpus):
 
 def hold_simulated(lab, selection, **effort):
     rows = examine(lab, lab.select(selection), seed=1, **effort)
-    verdicts = {(row["leaks"], row["distinct_cycle_counts"]) for row in rows}
+    verdicts = {(row.verdict.value, row.evidence.distinct_cycle_counts) for row in rows}
     assert verdicts == {(False, 1)}, timing_report.text(rows)
 
 
@@ -45,7 +45,7 @@ def hold_on_host(lab, selection, **effort):
     suspects = lab.select(selection)
     for seed in range(3):
         rows = examine(lab, suspects, seed, **effort)
-        suspects = [variant for variant, row in zip(suspects, rows, strict=True) if row["leaks"]]
+        suspects = [row.variant for row in rows if row.verdict.value]
     assert not suspects, timing_report.text(rows)
 
 

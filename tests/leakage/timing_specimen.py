@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fantosoc.cpus import CPUS
 from fantosoc.catalog.cipher import Cipher
-from fantosoc.catalog.entries import Impl
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
+from fantosoc.cpus import CPUS
 from fantosoc.support.user_python import ModelReference
 
 SOURCE = Path(__file__).with_suffix(".c")
@@ -30,9 +30,9 @@ def catalog():
     impl = Impl(
         name="plain",
         summary="",
-        cipher=cipher,
+        function=cipher,
         sources=(SOURCE,),
-        cpus=CPUS,
+        cpus=tuple(CPUS),
         units=(),
         shares=1,
         constant_time="yes",

@@ -4,13 +4,13 @@ import re
 
 import pytest
 
+from fantosoc.bench.measure import DEFAULT_BYTES, bench
 from fantosoc.catalog.manifest import read_catalog
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import DEFAULT_BYTES
-from fantosoc.bench.measure import bench
 from fantosoc.masking import generated
 from fantosoc.support.resources import resource
 
+bench = as_rows(measure.bench)
 # The most cycles per byte, with 4 shares and the fast source on VexRiscv.
 PROMISES = {"ascon": 600, "xoodoo": 550, "clyde128": 800, "gimli": 1150, "pyjamask128": 2200}
 

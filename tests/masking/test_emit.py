@@ -8,7 +8,7 @@ import random
 import pytest
 
 from crypto.host import run
-from fantosoc.masking import box, describe, rounds, subjects
+from fantosoc.masking import box, describe, lookup, rounds
 from fantosoc.masking.circuit import GADGETS
 from fantosoc.masking.emit.c_file import CFile
 from fantosoc.masking.emit.registers import Slicing
@@ -137,20 +137,20 @@ def test_random_descriptions_on_bytes(tmp_path, seed):
         ("subterranean", "register", 2, ["-O0"]),
         *(
             pytest.param(name, model, shares, ["-O2"], marks=long)
-            for name in subjects.our_descriptions()
+            for name in lookup.our_descriptions()
             for model, shares in (("register", 32), ("bit", 2))
         ),
     ],
 )
 def test_our_descriptions(tmp_path, name, model, shares, flags):
-    subject = subjects.find(name)
+    subject = lookup.find(name)
     compiled = Compiled(tmp_path, subject.circuit, model, shares, subject.description, flags)
     compiled.check_blocks(subject.description, 33)
 
 
 @pytest.mark.parametrize(("name", "gadgets"), [("clyde128", 48 + 6), ("ace", 384 + 384)])
 def test_every_gadget_and_refresh_draws_its_random_words(tmp_path, name, gadgets):
-    circuit = subjects.find(name).circuit
+    circuit = lookup.find(name).circuit
     compiled = Compiled(tmp_path, circuit, "register", 3)
     registers = (ctypes.c_uint32 * (3 * len(circuit.inputs)))()
     compiled.call("shared", registers, registers)
@@ -159,10 +159,10 @@ def test_every_gadget_and_refresh_draws_its_random_words(tmp_path, name, gadgets
 
 
 def test_rounds_stay_rolled(tmp_path):
-    source = subjects.our_descriptions()["ascon"].read_text()
+    source = lookup.our_descriptions()["ascon"].read_text()
     (tmp_path / "short.py").write_text(source.replace("range(12)", "range(3)"))
     for name in ("ascon", str(tmp_path / "short.py")):
-        subject = subjects.find(name)
+        subject = lookup.find(name)
         text = CFile(examine(subject.circuit, "register"), subject.description).standalone(2)
         assert text.count("step_and(flat") == 5
 
@@ -176,7 +176,7 @@ def test_rounds_stay_rolled(tmp_path):
     ids=["cortex-m4", "rv32i"],
 )
 def test_it_compiles_for_other_cpus(tmp_path, compiler):
-    subject = subjects.find("clyde128")
+    subject = lookup.find("clyde128")
     finding = examine(subject.circuit, usual_model(subject.description))
     (tmp_path / "masked.c").write_text(CFile(finding, subject.description).standalone(2))
     run(*compiler, *STRICT, "-O2", "-ffreestanding", "-c", "masked.c", cwd=tmp_path)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fantosoc.errors import BadInput
-from fantosoc.masking import subjects, text_form
+from fantosoc.masking import lookup, text_form
 from fantosoc.models import fantomas
 from masking.samples import parsed
 
@@ -59,7 +59,7 @@ KNOWN_ANSWERS = {
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_stored_file_keeps_its_meaning(tmp_path, encoding, line_end):
     (tmp_path / "stored").write_bytes(STORED.replace("\n", line_end).encode(encoding))
-    circuit = subjects.find(str(tmp_path / "stored")).circuit
+    circuit = lookup.find(str(tmp_path / "stored")).circuit
     assert bytes(circuit.evaluate([0x95, 0x6C, 0x11])).hex(" ") == STORED_OUTPUTS
 
 
@@ -117,7 +117,7 @@ def test_known_answers(lab, name):
 
 
 def test_the_description_of_fantomas_matches_its_model():
-    source, description = random.Random(1), subjects.find("fantomas").description
+    source, description = random.Random(1), lookup.find("fantomas").description
     for key, block in ((source.randbytes(16), source.randbytes(16)) for _ in range(5)):
         assert description.encrypt(key, block) == fantomas.encrypt(key, block)
 
@@ -142,4 +142,4 @@ def test_a_faulty_description_gets_its_line_and_cause(tmp_path, body, line, caus
     head = "from fantosoc.masking import *\n@describe(width=8, state=2)\ndef toy(x):\n"
     (tmp_path / "toy.py").write_text(f"{head}    {body}\n")
     with pytest.raises(BadInput, match=rf"toy\.py:{line}: .*{cause}"):
-        subjects.find(str(tmp_path / "toy.py"))
+        lookup.find(str(tmp_path / "toy.py"))

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from fantosoc.masking import flatten, repair, subjects
+from fantosoc.masking import flatten, lookup, repair
 from fantosoc.masking.circuit import PRODUCTS, Op
 from fantosoc.masking.flatten import Multiplication
 from fantosoc.masking.limits import Deadline, Undecided
@@ -55,7 +55,7 @@ def test_the_toy_of_the_tornado_paper():
 
 @pytest.mark.parametrize("name", PRIMITIVES)
 def test_primitives(name):
-    circuit, (products, refreshes) = subjects.find(name).circuit, PRIMITIVES[name]
+    circuit, (products, refreshes) = lookup.find(name).circuit, PRIMITIVES[name]
     assert circuit.count(*PRODUCTS) * circuit.width == products
     assert examine(circuit, "bit").verdict == "secure"
     if circuit.width > 1:
@@ -68,9 +68,9 @@ def test_primitives(name):
 
 
 def test_clyde_needs_every_round_refreshed_without_its_key(tmp_path):
-    source = subjects.our_descriptions()["clyde128"].read_text()
+    source = lookup.our_descriptions()["clyde128"].read_text()
     (tmp_path / "keyless.py").write_text(source.replace("if r % 2:", "if False:"))
-    finding = examine(subjects.find(str(tmp_path / "keyless.py")).circuit, "register")
+    finding = examine(lookup.find(str(tmp_path / "keyless.py")).circuit, "register")
     assert 6 < len(finding.repair) <= 12
 
 

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
+from fantosoc.gateware import litex_soc
 from fantosoc.models.nios2 import operations
 from fantosoc.models.nios2.cpu import Cpu
 from fantosoc.models.nios2.encoding import OP, OPX
 from fantosoc.models.nios2.memory import DataCache
-from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
 from fantosoc.targets.verilate import simulator_library
 from hdl.specimens import TEST_RTL, edited, slow_sum

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from fantosoc.soc.config import System
 from nios2 import torture_sources
 from nios2.torture import Bench, Status, Verdict
 
@@ -15,7 +16,7 @@ LEAST_PASSING_SHARE = 0.9  # so that a broken build or QEMU cannot skip everythi
 
 @pytest.fixture(scope="module")
 def bench(lab, tmp_path_factory):
-    return Bench(lab.soc("nios2"), tmp_path_factory.mktemp("torture"))
+    return Bench(lab.soc(System.named("nios2")), tmp_path_factory.mktemp("torture"))
 
 
 def check(bench, sources):

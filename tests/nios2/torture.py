@@ -47,7 +47,7 @@ class Bench:
         self._library = simulator_library(config)
         self._compiler = nios2_gcc.compiler()
         macros = {
-            "ICACHE_BYTES": config.nios2_parameters["IcacheBytes"],
+            "ICACHE_BYTES": config.rtl_parameters["IcacheBytes"],
             "DCACHE_BYTES": config.dcache_bytes,
             "LINE_BYTES": memory_map.CACHE_LINE_BYTES,
             "STATUS_OFFSET": _STATUS_OFFSET,

@@ -1,15 +1,18 @@
 """The Python API: its page, its laziness, and what the command line cannot give it."""
 
+import importlib
+import io
 import json
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import fantosoc as api
-from fantosoc.support.resources import package_file
+from fantosoc.support.resources import package_file, resource
 
 PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text()
 ONE = {"impl": "lbox", "mode": "ctr", "bytes": 32}
@@ -23,18 +26,21 @@ def test_the_examples_run_and_print_nothing(tmp_path):
     assert (outcome.returncode, outcome.stdout, outcome.stderr) == (0, "", "")
 
 
-def test_every_name_is_documented_and_hides_no_module():
+def test_every_name_is_documented_and_no_module_hides_one():
     for name in api.__all__:
         assert re.search(rf"`{name}[`(]", PAGE), name
         assert getattr(api, name).__doc__, name
-        assert not list(package_file("").glob(name)) + list(package_file("").glob(f"{name}.py"))
+        if list(package_file("").glob(name)) + list(package_file("").glob(f"{name}.py")):
+            importlib.import_module(f"fantosoc.{name}")
+            assert callable(getattr(api, name)), name
+        assert f" as {name}\n" in package_file("__init__.pyi").read_text()
     assert not hasattr(api, "absent")
 
 
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import fantosoc", {"fantosoc.api", "fantosoc.lab"}),
+        ("import fantosoc", {"fantosoc.catalog", "fantosoc.lab"}),
         (
             "from fantosoc.cli.main import _parser; _parser().format_help()",
             {"cocotb", "distributed", "litex", "matplotlib", "numpy"},
@@ -88,3 +94,33 @@ def test_a_verdict_is_false_when_a_case_is_wrong(lab, tmp_path):
 def test_mistakes_get_advice(call, words):
     with pytest.raises(api.BadInput, match=words):
         call()
+
+
+def test_new_run_build_and_compare(tmp_path, lab):
+    assert tmp_path / "mine/demo.c" in api.new(tmp_path / "mine")
+    (source := tmp_path / "app.c").write_text(
+        'int puts(const char *); int main() { puts("hi"); return 3; }'
+    )
+    assert (api.run(source, output := io.BytesIO(), cpu="host"), output.getvalue()) == (3, b"hi\n")
+    built = api.build("de10-nano", cpu="nios2f", folder=tmp_path / "project", compile=False)
+    assert (built.folder / "fantomas.qsf").is_file() and built.rows == []
+    stored = Path(__file__).parents[1] / "release/stored"
+    rows = api.compare(stored / "results.json", stored / "console.log").rows
+    assert [row["change_percent"] for row in rows] == [0, 0]
+
+
+def test_verbose_shows_each_command_line(tmp_path):
+    (source := tmp_path / "app.c").write_text("int main(void) { return 0; }")
+    command = [sys.executable, "-m", "fantosoc", "run", source, "--cpu=host"]
+    quiet, loud = (
+        subprocess.run([*command[:3], *flags, *command[3:]], capture_output=True, text=True)
+        for flags in ([], ["-v"])
+    )
+    assert (quiet.stderr, loud.returncode) == ("", 0)
+    assert re.search(rf"^\+ \S*gcc .* {source}$", loud.stderr, re.MULTILINE)
+
+
+def test_every_manifest_is_listed_in_the_catalog():
+    listed = tomllib.loads(resource("sw/catalog.toml").read_text())["folders"]
+    found = [path.parent for top in ("hw", "sw") for path in resource(top).rglob("fantosoc.toml")]
+    assert sorted(map(resource, listed)) == sorted(found)

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from fantosoc.catalog.manifest import read_catalog
 from fantosoc.errors import BadInput
-from fantosoc.support.files import parse_hex
 from fantosoc.soc import protocol
+from fantosoc.support.files import parse_hex
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 lines = st.builds(

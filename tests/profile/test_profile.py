@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
-from fantosoc.catalog.selection import Selection
 from fantosoc.bench.measure import measure
+from fantosoc.catalog.selection import Selection
 from fantosoc.errors import CheckFailed
 from fantosoc.profile.command import explain
 
@@ -25,7 +27,7 @@ def test_a_count_that_the_trace_denies_is_refused(lab):
     (variant,) = lab.select(Selection(ciphers=["fantomas"], impls=["lbox-x2"], modes=["ctr"]))
     row = measure(lab, variant, 32, 0)
     with pytest.raises(CheckFailed, match="differ by"):
-        explain(lab, variant, row | {"cycles": row["cycles"] + 100})
+        explain(lab, replace(row, cycles=row.cycles + 100))
 
 
 def test_table(fantosoc):

@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
-from fantosoc.targets.trace import timed_calls
-from fantosoc.profile.stalls import Replay
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.profile.stalls import Replay
+from fantosoc.soc.config import System
+from fantosoc.targets.trace import timed_calls
 
 # Each is repeated. %0 is scratch, %1 and %2 share a cache line's place, %3 is uncached.
 CODE = {
@@ -73,12 +74,12 @@ def profiled(request, lab, tmp_path_factory):
     stretches = "\n".join(f'STRETCH({name}, "{code[column]}")' for name, code in CODE.items())
     source = tmp_path_factory.mktemp(cpu) / "stalls.c"
     source.write_text(PROGRAM % (REPEATS, stretches, ", ".join(CODE)))
-    elf = lab.program(source, cpu)
-    with lab.target(cpu).start(elf) as console:
+    elf = lab.program(source, System.named(cpu))
+    with lab.target(System.named(cpu)).start(elf) as console:
         console.simulator.trace()
         console.receive()
         calls = timed_calls(console.simulator.take_trace())
-    replay, stalls = Replay(lab.soc(cpu)), {}
+    replay, stalls = Replay(lab.soc(System.named(cpu))), {}
     costs = [replay.costs(call) for call in calls]
     for name, warm in zip(CODE, costs[1::2], strict=True):
         stalls[name] = Counter()

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from synth import desks
+from fantosoc.errors import BadInput, ToolMissing
+from fantosoc.soc.board import find_board
+from fantosoc.targets.board import cables
+from targets import desks
 from targets.desks import compiled, interrupted
 from targets.fake_board import sof_text, system
-from fantosoc.targets.board import cables
-from fantosoc.soc.board import find_board
-from fantosoc.errors import BadInput, ToolMissing
 
 desk_with, no_quartus = desks.desk_with, desks.no_quartus
 

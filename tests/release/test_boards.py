@@ -8,21 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from synth import desks, recorded
-from targets.cable import Cable
-from targets.fake_programmer_tools import CHAINS
-from fantosoc.soc.board import find_board
-from fantosoc.synth.quartus.project import RECORD_NAME
-from fantosoc.synth.quartus.project import Project
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.gateware import boot_rom
-from fantosoc.gateware import litex_soc
-from fantosoc.soc import memory_map
-from fantosoc.soc.config import SocConfig
-from fantosoc.targets import loader
+from fantosoc.gateware import boot_rom, litex_soc
 from fantosoc.run.application import run_on_console
+from fantosoc.soc import memory_map
+from fantosoc.soc.board import find_board
+from fantosoc.soc.config import SocConfig, System
+from fantosoc.synth.quartus.project import RECORD_NAME, Project
+from fantosoc.targets import loader
 from fantosoc.targets.simulator import Simulator
 from fantosoc.targets.verilate import simulator_library
+from synth import recorded
+from targets import desks
+from targets.cable import Cable
+from targets.fake_programmer_tools import CHAINS
 
 desk_with, no_quartus = desks.desk_with, desks.no_quartus
 
@@ -94,7 +93,7 @@ def test_released_boot_rom_takes_a_program_in_pieces(lab, cpu, c_file, monkeypat
     # That ROM is of a system without units, so its answer tells it from today's.
     config = SocConfig(cpu, SYSTEM.units, boot_loader=True)
     text = "volatile char table[5000] = {[0 ... 4999] = 7}; int main(void) { return table[4999]; }"
-    elf = lab.program(c_file(text), cpu)
+    elf = lab.program(c_file(text), System.named(cpu))
     with contextlib.closing(Simulator(simulator_library(config), config)) as simulator:
         simulator.watch(0, (*memory_map.PERIPHERALS, memory_map.BOOT_ROM))
         cable = Cable(simulator)

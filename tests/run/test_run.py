@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from fantosoc.cli.run import NOT_RUN_TO_END
+from fantosoc.soc.config import System
 
 NOINLINE = "__attribute__((noipa))"
 
@@ -98,7 +99,7 @@ def test_standard_input_reaches_the_program(c_file, cpu):
 
 
 def test_ready_made_elf(fantosoc, lab, c_file, cpu):
-    elf = lab.program(c_file("int main(void) { return 5; }"), cpu)
+    elf = lab.program(c_file("int main(void) { return 5; }"), System.named(cpu))
     assert fantosoc("run", elf.path, "--cpu", cpu).status == 5
 
 
@@ -112,7 +113,9 @@ def test_program_too_large(fantosoc, c_file, cpu, array):
 
 def test_files_that_cannot_run(fantosoc, lab, c_file, tmp_path):
     cut = tmp_path / "cut.elf"
-    cut.write_bytes(lab.program(c_file("int main(void) {}"), "vexriscv").path.read_bytes()[:300])
+    cut.write_bytes(
+        lab.program(c_file("int main(void) {}"), System.named("vexriscv")).path.read_bytes()[:300]
+    )
     for path, message in (
         ("/bin/sh", "another CPU"),
         (cut, "not a whole ELF"),

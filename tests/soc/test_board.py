@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synth import recorded
-from fantosoc.synth.quartus import vendor
-from fantosoc.soc.board import builtin_boards
-from fantosoc.soc.board import find_board
 from fantosoc.errors import BadInput
+from fantosoc.soc.board import builtin_boards, find_board
+from fantosoc.synth.quartus import vendor
+from synth import recorded
 
 OWN = """\
 family = "Cyclone V"

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from fantosoc.soc.unit import c_name
+from fantosoc.bench import measure
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import bench
 from fantosoc.models.engine import WIPE
+from fantosoc.report.document import as_rows
+from fantosoc.soc.unit import c_name
 
+bench = as_rows(measure.bench)
 PROGRAMS = Path(__file__).with_name("programs")
 MOST_CYCLES_PER_BYTE = {
     "engine": {"ctr encrypt": 1.25, "cbc encrypt": 2.0, "cbc decrypt": 2.0},

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from fantosoc.models import generators
 from fantosoc.cpus import OPEN_CPUS
-from fantosoc.targets.session import SEED_BYTES
+from fantosoc.models import generators
+from fantosoc.soc.protocol import SEED_BYTES
 
 PROGRAMS = Path(__file__).with_name("programs")
 MASKED_CALL = PROGRAMS / "masked_call.c"

@@ -2,10 +2,12 @@
 
 import pytest
 
+from fantosoc.bench import measure
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import bench
 from fantosoc.lab import Lab
+from fantosoc.report.document import as_rows
 
+bench = as_rows(measure.bench)
 CTR_LIMITS = {"masked": 200, "masked-table": 450, "masked-lbox": 120}
 OPERATIONS = 5
 BATCH_AND_TAIL, BATCH_AND_PADDED_BATCH = 33 * 16, 43 * 16

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from fantosoc.errors import BadInput, ProgramFault
+from fantosoc.run.command import run
+from fantosoc.soc.config import System
 from fantosoc.soc.memory_map import CACHE_LINE_BYTES, RAM_BASE
 from fantosoc.targets import trace
 
@@ -27,7 +29,7 @@ def test_bypass_mask_is_absent_without_a_data_cache(lab, c_file, console_of):
     intel = c_file(f'#include "system.h"\n#define EXPECTED 0x80000000\n{body}')
     console_of(intel, cpu="nios2")
     with pytest.raises(BadInput, match=r"ALT_CPU_DCACHE_BYPASS_MASK. undeclared"):
-        lab.program(intel, "nios2", "off")
+        lab.program(intel, System.named("nios2", "off"))
     console_of(c_file(f'#include "hal.h"\n#define EXPECTED 0\n{body}'), cpu="nios2", cache="off")
 
 
@@ -40,8 +42,8 @@ def test_reset_makes_the_predictor_forget(console_of):
 
 def test_start_up_prepares_both_caches_before_any_access(lab, c_file):
     """Ours come out of reset empty, so only the trace can show what Intel's core needs."""
-    elf = lab.program(c_file("int main(void) { return 0; }"), "nios2")
-    with lab.target("nios2").start(elf) as console:
+    elf = lab.program(c_file("int main(void) { return 0; }"), System.named("nios2"))
+    with lab.target(System.named("nios2")).start(elf) as console:
         console.simulator.trace()
         console.receive()
         records = console.simulator.take_trace()
@@ -63,12 +65,12 @@ def test_start_up_prepares_both_caches_before_any_access(lab, c_file):
 def test_exception_is_named(lab, c_file, instruction, message):
     source = c_file(f'int main(void) {{ __asm__ volatile("{instruction}"); return 0; }}')
     with pytest.raises(ProgramFault, match=f"{message}.* in main"):
-        lab.run(source, io.BytesIO(), cpu="nios2")
+        run(source, io.BytesIO(), lab=lab, cpu="nios2")
 
 
 def test_program_notes_the_units_that_it_uses(lab, cpu, c_file):
     source = c_file('#include "system.h"\nint main(void) { return ALT_CI_LBOX_0(1, 2, 3); }')
-    required = lab.program(source, cpu).symbols["__required_units"]
+    required = lab.program(source, System.named(cpu)).symbols["__required_units"]
     assert required == 1 << lab.catalog.units["lbox"].id_bit
 
 

@@ -2,10 +2,12 @@
 
 import pytest
 
+from fantosoc.bench import measure
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import bench
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.report.document import as_rows
 
+bench = as_rows(measure.bench)
 # CTR cycles per byte: the most allowed on each of OPEN_CPUS, and the published figure.
 PROMISES = {
     ("present80", "bitsliced"): ((108, 108), 132.25),

@@ -6,14 +6,15 @@ import shutil
 
 import pytest
 
-from fantosoc.catalog.selection import Selection
 from fantosoc.bench import measure
 from fantosoc.catalog import cipher
+from fantosoc.catalog.selection import Selection
 from fantosoc.errors import CheckFailed
-from fantosoc.firmware import programs
-from fantosoc.support.resources import resource
+from fantosoc.firmware import runner as runners
 from fantosoc.soc import protocol
-from fantosoc.targets.session import Call, Reply, Session
+from fantosoc.soc.config import System
+from fantosoc.support.resources import resource
+from fantosoc.targets.session import Reply, Session
 
 
 def variant_of(lab, impl, mode="ctr", direction="encrypt", cpu="vexriscv"):
@@ -28,7 +29,7 @@ def test_message_longer_than_the_ram_is_chained(lab, operation):
     variant = variant_of(lab, "lbox-x2", *operation)
     with lab.session(variant) as session:
         session.capacity = 50
-        output = session.crypt(key, iv, data)
+        output = session.compute({"key": key, "iv": iv, "data": data, "tweak": b""})["data"]
     assert output == cipher.crypt(variant.cipher, *operation, key, iv, data, b"")
 
 
@@ -37,7 +38,7 @@ def test_firmware_refuses_damaged_lines_and_carries_on(lab):
     fields = {"warm_ups": "00", "key": "00" * 16, "tweak": "", "iv": "00" * 16}
     fields |= {"seed": "", "data": "1234"}
     good = protocol.Line("call", fields).encode()
-    with lab.target("vexriscv").start(runner.elf) as console:
+    with lab.target(System.named("vexriscv")).start(runner.elf) as console:
         assert protocol.decode(console.receive()).kind == "ready"
         for line in (good.replace(b"1234", b"1235"), good[:30] + b"\n", b"@F2" + good[3:]):
             console.send(line)
@@ -56,19 +57,19 @@ def test_firmware_refuses_damaged_lines_and_carries_on(lab):
     ],
 )
 def test_bench_keeps_no_count_from_a_bad_run(lab, monkeypatch, spoil, message):
-    honest = Session.call
-    monkeypatch.setattr(Session, "call", lambda self, call: spoil(call, honest(self, call)))
+    honest = Session.exchange
+    monkeypatch.setattr(Session, "exchange", lambda self, call: spoil(call, honest(self, call)))
     with pytest.raises(CheckFailed, match=message):
         measure.measure(lab, variant_of(lab, "lbox-x2"), 64, 0)
 
 
 def test_unrelated_edit_moves_no_count(lab, cpu, tmp_path, monkeypatch):
     variant = variant_of(lab, "table", cpu=cpu)
-    call = measure.workload(variant.cipher, 1024, 0)
+    inputs, seed = measure.workload(variant.operation, 1024, 0)
 
     def cycles(runner):
-        with lab.target(cpu).start(runner.elf) as console:
-            return Session(console, runner, lab.known_units).call(call).cycles
+        with lab.target(System.named(cpu)).start(runner.elf) as console:
+            return Session(console, runner, lab.known_units).checked_count(inputs, 1, seed)
 
     original = lab.runner(variant)
     folder = shutil.copytree(resource("sw/apps/runner"), tmp_path / "runner")
@@ -79,12 +80,12 @@ def test_unrelated_edit_moves_no_count(lab, cpu, tmp_path, monkeypatch):
     main.write_text(
         main.read_text().replace("static request call;", f"static request call;{extra}")
     )
-    monkeypatch.setattr(programs, "resource", lambda name: tmp_path / name.removeprefix("sw/apps/"))
-    edited = programs.build_runner(lab.compiler(cpu), variant, ())
+    monkeypatch.setattr(runners, "resource", lambda name: tmp_path / name.removeprefix("sw/apps/"))
+    edited = runners.build(lab.compiler(System.named(cpu)), variant, (), runners.BENCH_JOB)
     assert edited.elf.symbols["__stack_top"] != original.elf.symbols["__stack_top"]
     assert cycles(edited) == cycles(original)
 
 
 def test_call_does_not_show_its_key():
-    call = Call(b"secret", b"", b"")
+    call = protocol.Request(b"secret", b"", b"")
     assert "secret" not in f"{call!r} {dataclasses.replace(call)}"

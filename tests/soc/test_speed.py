@@ -2,9 +2,11 @@
 
 import pytest
 
+from fantosoc.bench import measure
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import bench
+from fantosoc.report.document import as_rows
 
+bench = as_rows(measure.bench)
 CTR_LIMITS = {
     "table": 105,
     "table-bypass": 142,

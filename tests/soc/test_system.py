@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from fantosoc.errors import ProgramFault
-from fantosoc.soc import memory_map
-from fantosoc.support.resources import resource
-from fantosoc.soc import protocol
 from fantosoc.run.application import run_on_console
+from fantosoc.soc import memory_map, protocol
+from fantosoc.soc.config import System
+from fantosoc.support.resources import resource
 
 PROGRAMS = Path(__file__).with_name("programs")
 
@@ -35,7 +35,9 @@ def test_counter_reads_known_runs_exactly(cpu, console_of):
 
 def test_counter_carries_past_32_bits(lab, cpu):
     def count_from(start):
-        with lab.target(cpu).start(lab.program(PROGRAMS / "long_count.c", cpu)) as console:
+        with lab.target(System.named(cpu)).start(
+            lab.program(PROGRAMS / "long_count.c", System.named(cpu))
+        ) as console:
             assert console.receive() == b""
             address = console.simulator.variable(memory_map.PERFORMANCE_COUNTER.name, "time_q")
             ctypes.c_uint64.from_address(address).value = start
@@ -52,12 +54,17 @@ def test_bit_31_passes_the_cache(cpu, console_of):
 
 
 def test_interrupts_and_system_id(lab, cpu, console_of):
-    assert int(console_of(PROGRAMS / "timer_interrupt.c", cpu=cpu), 16) == lab.soc(cpu).system_id
+    assert (
+        int(console_of(PROGRAMS / "timer_interrupt.c", cpu=cpu), 16)
+        == lab.soc(System.named(cpu)).system_id
+    )
 
 
 def test_hardware_reports_an_unmapped_address_with_no_simulator_watching(lab, cpu, c_file):
-    elf = lab.program(c_file("int main(void) { *(volatile int *)0xa0000040 = 1; for (;;); }"), cpu)
-    with lab.target(cpu).start(elf) as console:
+    elf = lab.program(
+        c_file("int main(void) { *(volatile int *)0xa0000040 = 1; for (;;); }"), System.named(cpu)
+    )
+    with lab.target(System.named(cpu)).start(elf) as console:
         console.simulator.watch(0, (memory_map.Region("everything", 0, 2**31),))
         with pytest.raises(ProgramFault, match=r"unmapped address 0x[2a]0000040 in main"):
             run_on_console(console, elf, lab.known_units, io.BytesIO(), 100_000)

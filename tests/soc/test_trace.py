@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from fantosoc.soc.config import System
 from fantosoc.soc.memory_map import CACHE_BYPASS, RAM_BASE, RAM_BYTES
 from fantosoc.targets import trace
 
@@ -26,14 +27,14 @@ int main(void)
 
 @pytest.fixture
 def elf(lab, cpu, c_file):
-    return lab.program(c_file(PROGRAM), cpu)
+    return lab.program(c_file(PROGRAM), System.named(cpu))
 
 
 def test_trace_shows_each_access_and_changes_nothing(lab, cpu, elf):
-    with lab.target(cpu).start(elf) as console:
+    with lab.target(System.named(cpu)).start(elf) as console:
         untraced = console.receive(), console.simulator.cycles
         assert len(console.simulator.take_trace()) == 0
-    with lab.target(cpu).start(elf) as console:
+    with lab.target(System.named(cpu)).start(elf) as console:
         simulator = console.simulator
         simulator.trace()
         assert (console.receive(), simulator.cycles) == untraced
@@ -55,7 +56,7 @@ def test_trace_shows_each_access_and_changes_nothing(lab, cpu, elf):
 
 def test_ram_reads_back_at_every_alignment(lab, cpu, elf):
     content = bytes(range(1, 17))
-    with lab.target(cpu).start(elf) as console:
+    with lab.target(System.named(cpu)).start(elf) as console:
         console.simulator.write_ram(RAM_BASE + 1, content)
         for start in range(4):
             for count in range(10):

@@ -4,11 +4,11 @@ import ast
 
 import pytest
 
-from fantosoc.support.user_python import ModelReference
 from fantosoc.errors import BadInput
 from fantosoc.hdl.design import Design
 from fantosoc.support import files, process
 from fantosoc.support.resources import package_file
+from fantosoc.support.user_python import ModelReference
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])

@@ -1,16 +1,17 @@
 """Projects for the tests to look into."""
 
-from fantosoc.synth.quartus import project_files
-from fantosoc.synth.quartus import project_folder
-from fantosoc.soc.board import find_board
 from fantosoc.catalog.manifest import builtin_catalog
+from fantosoc.soc.board import find_board
+from fantosoc.soc.config import System
+from fantosoc.synth.quartus import project_files, project_folder
 
 UNITS = tuple(builtin_catalog().units.values())
 
 
 def intel_project(folder, board="de0-nano-soc", units=UNITS, cache=True):
     """Writes it, and returns its SoC."""
-    config = project_files.board_config(find_board(board), "nios2f", tuple(units), cache)
+    system = System.named("nios2f", "on" if cache else "off")
+    config = project_files.board_config(find_board(board), system, tuple(units))
     project_folder.write(find_board(board), config, folder)
     return config
 

@@ -4,10 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from synth import recorded
-from synth.projects import UNITS, intel_project
 from fantosoc.firmware import nios2_gcc
 from fantosoc.firmware.elf import Elf
+from fantosoc.soc.config import System
+from synth import recorded
+from synth.projects import UNITS, intel_project
 
 HAL = Path(__file__).parent / "intel_hal"
 MAKE_BSP = '#!/bin/sh\nmkdir -p "$2" && echo "$@" >"$2/arguments"\n'
@@ -80,7 +81,7 @@ def test_program_compiles_against_intels_names_and_runs(tmp_path, lab, c_file, c
         assert setting in arguments
 
     # With our BSP in the place of Intel's, the very same object runs in the simulator.
-    compiler = lab.compiler("nios2")
+    compiler = lab.compiler(System.named("nios2"))
     objects = [folder / "software/app/lbox_demo.elf", compiler.compile(c_file(PUT_STRING), [])]
     output = console_of(compiler.link(objects), cpu="nios2")
     assert output.count(": ok\n") == 4

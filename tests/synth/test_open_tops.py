@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from fantosoc.soc.board import builtin_boards
-from fantosoc.errors import CheckFailed
-from fantosoc.synth import nextpnr
-from fantosoc.hdl.testbench import run_testbench
-from fantosoc.hdl.design import Design
-from fantosoc.gateware import board_top
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.errors import CheckFailed
+from fantosoc.gateware import board_top
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.testbench import run_testbench
+from fantosoc.soc.board import builtin_boards
+from fantosoc.soc.config import System
 from fantosoc.support import process, tools
 from fantosoc.support.resources import resource
+from fantosoc.synth import nextpnr
 from hdl.quartus_subset import faults
 from hdl.specimens import edited
 
@@ -33,7 +34,9 @@ MATRIX = [
 
 
 def write(lab, board, cpu, console, folder, cache="on"):
-    config = replace(lab.soc(cpu, cache), ram_bytes=BOARDS[board].ram_bytes, console=console)
+    config = replace(
+        lab.soc(System.named(cpu, cache)), ram_bytes=BOARDS[board].ram_bytes, console=console
+    )
     return board_top.write(config, len(BOARDS[board].leds), folder)
 
 
@@ -102,7 +105,7 @@ def test_synthesizes_for_cyclone_v(lab, board, cpu, console, cache, tmp_path):
 @pytest.mark.parametrize(("cpu", "console"), [("vexriscv", "jtag"), ("nios2", "uart")])
 def test_loader_answers_from_power_up(lab, cpu, console, tmp_path):
     sources = write(lab, "de0-nano", cpu, console, tmp_path)
-    settings = replace(lab.soc(cpu), console=console)
+    settings = replace(lab.soc(System.named(cpu)), console=console)
     design = Design(TOP, (*sources, ENDPOINT))
     run_testbench(design, "board_top_bench", settings=settings, time_limit_seconds=1200)
 
@@ -111,8 +114,8 @@ def test_ecp5_run_fails_below_50_mhz():
     def routed(mhz):
         used = {cell: {"used": 1} for cell in ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")}
         report = {"utilization": used, "fmax": {"clk_50": {"achieved": mhz, "constraint": 50}}}
-        return nextpnr.read_report("nios2", json.dumps(report))
+        return nextpnr.read_report(json.dumps(report))
 
-    routed(50.0).check()
+    nextpnr.check_speed("nios2", routed(50.0))
     with pytest.raises(CheckFailed, match=r"reaches 49\.9 MHz"):
-        routed(49.9).check()
+        nextpnr.check_speed("nios2", routed(49.9))

@@ -9,16 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synth import recorded
-from synth.projects import UNITS, intel_project
-from fantosoc.synth.quartus import qsys_component
-from fantosoc.synth.quartus import qsys_random_source
-from fantosoc.synth.quartus import qsys_system
 from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header
 from fantosoc.soc import memory_map
 from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import qsys_component, qsys_random_source, qsys_system
 from hdl import specimens
+from synth import recorded
+from synth.projects import UNITS, intel_project
 
 CLOCKED = [specimens.slow_sum(specimens.TEST_RTL / f"slow_sum.{end}") for end in ("sv", "vhd")]
 

@@ -7,13 +7,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from synth import recorded
-from synth.projects import UNITS, intel_project
-from fantosoc.synth.quartus import qsys_component
-from fantosoc.synth.quartus import qsys_random_source
-from fantosoc.soc.board import find_board
 from fantosoc.firmware import system_header
 from fantosoc.soc import memory_map
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus import qsys_component, qsys_random_source
+from synth import recorded
+from synth.projects import UNITS, intel_project
 
 REAL = Path(__file__).parents[3] / "shared/reference/intel"
 OUR_KINDS = {qsys_random_source.KIND, *map(qsys_component.kind, UNITS)}

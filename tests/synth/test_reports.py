@@ -4,15 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from synth import recorded
-from fantosoc.synth.quartus.reports import CLOCK
-from fantosoc.synth.quartus.reports import Area
-from fantosoc.synth.quartus.reports import Slack
-from fantosoc.synth.quartus.reports import instance_areas
-from fantosoc.synth.quartus.reports import timing
-from fantosoc.synth.quartus.reports import total_area
 from fantosoc.errors import Inconclusive
 from fantosoc.support import files
+from fantosoc.synth.quartus.reports import CLOCK, Area, Slack, instance_areas, timing, total_area
+from synth import recorded
 
 REAL = Path(__file__).parents[3] / "shared/reference/intel/reports"
 real = pytest.mark.skipif(not REAL.is_dir(), reason="no real Quartus reports here")

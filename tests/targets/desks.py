@@ -8,11 +8,10 @@ import sys
 
 import pytest
 
+from fantosoc.soc.board import find_board
+from fantosoc.synth.quartus import project, vendor
 from targets.fake_board import library_for, sof_text
 from targets.fake_programmer_tools import Desk
-from fantosoc.synth.quartus import project
-from fantosoc.synth.quartus import vendor
-from fantosoc.soc.board import find_board
 
 
 @pytest.fixture

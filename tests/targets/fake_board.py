@@ -9,9 +9,8 @@ import select
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import select_units
-from fantosoc.soc import memory_map
+from fantosoc.soc import memory_map, protocol
 from fantosoc.soc.config import SocConfig
-from fantosoc.soc import protocol
 from fantosoc.targets.simulator import Simulator, Stop
 from fantosoc.targets.verilate import simulator_library
 

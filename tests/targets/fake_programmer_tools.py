@@ -14,9 +14,9 @@ import sys
 import threading
 from pathlib import Path
 
-from targets.fake_board import FakeBoard, Unplugged, system
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import memory_map
+from targets.fake_board import FakeBoard, Unplugged, system
 
 CHAINS = {
     "de10-nano": ("DE-SoC [1-1]", ["4BA00477   SOCVHPS", "02D020DD   5CSEBA6(.|ES)/5CSEMA6/.."]),

@@ -4,19 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from synth import desks
-from targets.desks import compiled, interrupted
-from targets.fake_board import Unplugged, system
-from fantosoc.soc.board import find_board
+from fantosoc.bench.measure import DEFAULT_BYTES, workload
 from fantosoc.catalog.selection import Selection
-from fantosoc.bench.measure import DEFAULT_BYTES
-from fantosoc.bench.measure import workload
 from fantosoc.lab import Lab
 from fantosoc.soc import memory_map
+from fantosoc.soc.board import find_board
+from fantosoc.soc.config import System
+from fantosoc.soc.protocol import Line
 from fantosoc.support.resources import resource
 from fantosoc.targets import faults
 from fantosoc.targets.board.connection import BoardOptions
-from fantosoc.soc.protocol import Line
+from targets import desks
+from targets.desks import compiled, interrupted
+from targets.fake_board import Unplugged, system
 
 desk_with, no_quartus = desks.desk_with, desks.no_quartus
 
@@ -51,7 +51,7 @@ def test_a_board_counts_as_the_simulation_does(desk_with, fantosoc, cpu, uart):
     assert outcome.status == 0, outcome.err
     assert "(measured on de10-nano)" in outcome.out
     assert bool(desk.calls) != uart
-    simulated = fantosoc(*TWO, "--cpu", config.isa, "--json", "-").rows
+    simulated = fantosoc(*TWO, "--cpu", config.isa.name, "--json", "-").rows
     changes = {"cpu": cpu, "source": "board", "board": "de10-nano"}
     assert json.loads(Path("b.json").read_text())["rows"] == [row | changes for row in simulated]
     pairs = fantosoc("compare", "b.json", "b.log", "--json", "-").rows
@@ -156,7 +156,7 @@ def test_a_load_that_stalls_says_how_far_it_came(desk_with, fantosoc):
 
 def test_no_key_reaches_the_log_even_if_the_wire_echoes(desk_with, fantosoc):
     desk = desk_with(NIOS2F)
-    key = workload(Lab().catalog.ciphers["fantomas"], 32, 0).key.hex()
+    key = workload(Lab().variants({})[0].operation, 32, 0)[0]["key"].hex()
     echo = Line("call", {"key": key})
     desk.board.on_line = lambda line: echo if line.kind == "result" else line
     outcome = fantosoc(*ONE, *BOARD, "--cpu", "nios2f", "--log", "b.log")
@@ -198,11 +198,11 @@ def test_what_does_not_fit_a_small_board_is_skipped(desk_with, fantosoc):
 @pytest.mark.long
 @pytest.mark.parametrize("cpu", ["vexriscv", "nios2"])
 def test_every_unmasked_fantomas_benchmark_fits_the_smallest_board(cpu):
-    lab = Lab(hookup=BoardOptions(find_board("de0-nano")))
+    lab = Lab(board_options=BoardOptions(find_board("de0-nano")))
     for variant in lab.select(Selection([cpu], ["fantomas"])):
         if variant.impl.shares == 1:
             elf = lab.runner(variant).elf
-            faults.check_loadable(elf, lab.soc(cpu))
+            faults.check_loadable(elf, lab.soc(System.named(cpu)))
             assert elf.symbols["__heap_end"] - elf.symbols["__heap_start"] >= DEFAULT_BYTES
 
 

@@ -9,26 +9,28 @@ from dataclasses import replace
 
 import pytest
 
-from targets.cable import Cable
 from fantosoc.catalog.selection import Selection
-from fantosoc.catalog.cipher import expected_reply
+from fantosoc.cpus import ISAS
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.gateware import boot_rom
+from fantosoc.run.application import run_on_console
 from fantosoc.soc import console_link, memory_map, system_id
+from fantosoc.soc.config import System
+from fantosoc.soc.protocol import Request
 from fantosoc.support.progress import Progress
 from fantosoc.targets import loader
-from fantosoc.run.application import run_on_console
-from fantosoc.targets.session import Call, Session
+from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedTarget
 from fantosoc.targets.simulator import Simulator
 from fantosoc.targets.verilate import simulator_library
+from targets.cable import Cable
 
 STATUS = "int main(void) { static volatile int status = %d; return status; }"
 
 
 @pytest.fixture
 def config(lab, cpu):
-    return replace(lab.soc(cpu), boot_loader=True)
+    return replace(lab.soc(System.named(cpu)), boot_loader=True)
 
 
 @pytest.fixture
@@ -40,7 +42,9 @@ def cable(config):
 
 @pytest.fixture
 def program(lab, cpu, c_file):
-    return lambda text: lab.program(c_file(text, f"{zlib.crc32(text.encode())}.c"), cpu)
+    return lambda text: lab.program(
+        c_file(text, f"{zlib.crc32(text.encode())}.c"), System.named(cpu)
+    )
 
 
 def status_of(cable, elf):
@@ -57,8 +61,8 @@ def flip_a_digit(content):
 
 
 def test_stored_code_is_the_assembled_source(cpu):
-    stored = boot_rom.code_file(cpu).read_text()
-    assert stored == boot_rom.assemble(cpu), "run scripts/update_loader.py"
+    stored = boot_rom.code_file(ISAS[cpu]).read_text()
+    assert stored == boot_rom.assemble(ISAS[cpu]), "run scripts/update_loader.py"
 
 
 def test_identifies_the_system(lab, cpu, cable):
@@ -67,15 +71,15 @@ def test_identifies_the_system(lab, cpu, cable):
 
 
 def test_cycle_counts_equal_those_of_a_direct_load(lab, cpu, config, cable):
-    call = Call(bytes(range(16)), bytes(16), bytes(range(64)), warm_ups=1)
+    call = Request(bytes(range(16)), bytes(16), bytes(range(64)), warm_ups=1)
     selection = Selection([cpu], ["fantomas"], ["table", "parity"], ["ecb"], ["encrypt"])
     for variant in lab.select(selection):  # the second finds the first in the caches
         with lab.session(variant) as session:
-            direct = session.call(call)
+            direct = session.exchange(call)
         runner = lab.runner(variant)
         loader.load(cable, runner.elf)
-        assert Session(cable, runner, lab.known_units).call(call) == direct
-        assert direct.data == expected_reply(variant.cipher, "ecb", "encrypt", call)
+        assert Session(cable, runner, lab.known_units).exchange(call) == direct
+        assert {"data": direct.data} == variant.operation.reference(vars(call), call.warm_ups)
     assert all(32 <= byte < 127 or byte == 10 for byte in b"".join(cable.sent))
 
 

@@ -3,17 +3,16 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-from fantosoc.catalog.cipher import Cipher
-from fantosoc.catalog.entries import Impl
-from fantosoc.support.user_python import ModelReference
-from fantosoc.catalog.variant import Variant
+from fantosoc.cpus.host import HOST
 from fantosoc.errors import BadInput, CheckFailed, ProgramFault
-from fantosoc.firmware import programs
+from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.runner import job_objects
 from fantosoc.lab import Lab
-from fantosoc.support.resources import resource
-from fantosoc.targets.session import Call, Session
+from fantosoc.soc.config import System
+from fantosoc.soc.protocol import Request
+from fantosoc.targets.host import HostTarget
+from fantosoc.targets.session import Dialogue
 
-JOB: programs.Job = ("sw/apps/stopwatch/timed_call.c",)
 ADDITIONS = 32_768
 
 # The first block of NIST SP 800-38A, F.5.1.
@@ -25,43 +24,36 @@ AES_CIPHERTEXT = bytes.fromhex("874d6191b620e3261bef6864990db6ce")
 # Makes one timed call, checks its output, and returns the count.
 Timer = Callable[[], int]
 
-_CIPHER = Cipher("yardstick", "", 16, 16, 0, (), (), ModelReference("", ""), "")
-
 
 @contextlib.contextmanager
-def _session(lab: Lab, name: str, mode: str, *flags: str) -> Iterator[Session]:
+def _running(lab: Lab, job: str) -> Iterator[Dialogue]:
     """Outside the catalog, the log and the reach of --cflags."""
-    sources = (resource(f"sw/apps/stopwatch/{name}.c"),)
-    impl = Impl(name, "", _CIPHER, sources, ("host",), (), 1, "no", 0, {"host": flags})
-    variant = Variant("host", impl, mode, "encrypt")
-    runner = programs.build_runner(lab.compiler("host"), variant, (), JOB)
-    with lab.target("host").start(runner.elf) as console:
-        yield Session(console, runner, ())
+    compiler = lab.compiler(System(HOST))
+    elf = Elf(compiler.link(job_objects(compiler, (job,))))
+    with HostTarget().start(elf) as console:
+        yield Dialogue(console, elf, job)
 
 
 @contextlib.contextmanager
 def additions(lab: Lab) -> Iterator[Timer]:
     """Times ADDITIONS cycles of the core."""
-    with _session(lab, "additions", "ecb", f"-DADDITIONS={ADDITIONS}") as session:
-        yield lambda: session.call(Call(b"", b"", bytes(_CIPHER.block_bytes))).cycles
+    with _running(lab, "host_clock.c") as job:
+        yield lambda: job.ask(Request(settings=(ADDITIONS,))).cycles
 
 
 @contextlib.contextmanager
-def openssl(lab: Lab, length: int) -> Iterator[Timer | None]:
-    """Times AES-128-CTR on so many bytes, key set-up included. None if there is no OpenSSL."""
-    call = Call(AES_KEY, AES_IV, AES_PLAINTEXT.ljust(length, b"\0")[:length])
+def openssl(lab: Lab, length: int) -> Iterator[list[Timer]]:
+    """Times AES-128-CTR on so many bytes, key set-up included. Nothing if there is no OpenSSL."""
 
     def timer() -> int:
-        reply = session.call(call)
+        reply = job.ask(Request(AES_KEY, AES_IV, AES_PLAINTEXT.ljust(length, b"\0")[:length]))
         if not reply.data.startswith(AES_CIPHERTEXT[:length]):
             raise CheckFailed("OpenSSL's AES-128-CTR did not give NIST's known answer.")
         return reply.cycles
 
     with contextlib.ExitStack() as stack:
-        try:
-            session = stack.enter_context(_session(lab, "openssl", "ctr"))
-        except (BadInput, ProgramFault):  # it did not link, or found no library
-            found = False
-        else:
-            found = True
-        yield timer if found else None
+        timers: list[Timer] = []
+        with contextlib.suppress(BadInput, ProgramFault):  # it did not link, or found no library
+            job = stack.enter_context(_running(lab, "host_openssl.c"))
+            timers.append(timer)
+        yield timers

@@ -3,72 +3,64 @@
 import itertools
 from collections.abc import Sequence
 
-from fantosoc.catalog.entries import form_name
-from fantosoc.catalog.manifest import Catalog
-from fantosoc.bench import host_notes
-from fantosoc.bench import published
+from fantosoc.bench import notes
+from fantosoc.bench.result import Measurement
 from fantosoc.report import text_table
-from fantosoc.report.document import Row
 
 SOURCE_LABELS = {
     "simulation": "simulated",
     "board": "measured on a board",
     "host": "measured on this machine",
 }
-CLAIM = (
-    "Constant time (CT) is the manifest's claim, not a finding; `fantosoc leak timing` tests it."
-)
 
 
-def source_label(row: Row) -> str:
-    return f"measured on {row['board']}" if row.get("board") else SOURCE_LABELS[row["source"]]
+def source_label(result: Measurement) -> str:
+    return f"measured on {result.board}" if result.board else SOURCE_LABELS[result.source]
 
 
-def name(row: Row) -> str:
-    return form_name(row["impl"], row["shares"], row["rng"])
+def operation(result: Measurement) -> str:
+    mode = result.variant.operation.mode
+    return str(result.variant.operation).replace(mode, mode.upper())
 
 
-def operation(row: Row) -> str:
-    return f"{row['mode'].upper()}" + ("" if row["mode"] == "ctr" else f" {row['direction']}")
-
-
-def title(row: Row) -> str:
+def title(result: Measurement) -> str:
+    variant = result.variant
     return (
-        f"{row['cipher']} {operation(row)}, {row['bytes']:,} bytes, on {row['cpu']}, "
-        f"cache {row['cache']} ({source_label(row)})"
+        f"{variant.impl.function.name} {operation(result)}, {result.bytes:,} bytes, on "
+        f"{variant.cpu}, cache {variant.system.cache} ({source_label(result)})"
     )
 
 
-def _section(rows: Sequence[Row], baseline: str) -> str:
-    base = next((row["cycles"] for row in rows if row["impl"] == baseline), None)
-    header = ["implementation", "cycles/byte", "code bytes", "claims CT"]
-    header += [f"speed-up over {baseline}" if baseline else "speed-up", "published"]
+def published_cell(result: Measurement) -> str:
+    return f"{result.paper.cycles_per_byte:.2f}" if result.paper else "-"
+
+
+def _section(results: Sequence[Measurement]) -> str:
+    baseline, host = results[0].variant.impl.function.baseline, results[0].host
+    base = next((each.cycles for each in results if each.variant.impl.name == baseline), None)
+    header = ["implementation", "cycles/byte", *(["median"] if host else []), "code bytes"]
+    header += ["claims CT", f"speed-up over {baseline}" if baseline else "speed-up", "published"]
     cells = [
         [
-            name(row),
-            f"{row['cycles_per_byte']:,.2f}",
-            f"{row['code_bytes']:,}",
-            row["constant_time"],
-            f"{base / row['cycles']:.2f}x" if base else "-",
-            f"{row['paper_cycles_per_byte']:.2f}" if "paper_cycles_per_byte" in row else "-",
+            each.variant.impl.label,
+            f"{each.cycles_per_byte:,.2f}",
+            *([f"{each.host.median_cycles / each.bytes:,.2f}"] if each.host else []),
+            f"{each.code_bytes:,}",
+            each.variant.impl.constant_time,
+            f"{base / each.cycles:.2f}x" if base else "-",
+            published_cell(each),
         ]
-        for row in rows
+        for each in results
     ]
-    if "median_cycles" not in rows[0]:
-        return text_table.render(header, cells, "<>><>>")
-    header.insert(2, "median")
-    for line, row in zip(cells, rows, strict=True):
-        line.insert(2, f"{row['median_cycles_per_byte']:,.2f}")
-    if aes := host_notes.openssl_figures(rows[0]):
-        cells.append([host_notes.OPENSSL, *aes, "-", "-", "-", "-"])
-    return text_table.render(header, cells, "<>>><>>")
+    if host and host.openssl:
+        cells.append([notes.OPENSSL, *(f"{figure:,.2f}" for figure in host.openssl), *"----"])
+    return text_table.render(header, cells, "<>>><>>" if host else "<>><>>")
 
 
-def render(rows: Sequence[Row], catalog: Catalog) -> str:
-    sections = [
-        f"{heading}\n{_section(group, catalog.ciphers[group[0]['cipher']].baseline)}"
-        for heading, group in ((key, list(group)) for key, group in itertools.groupby(rows, title))
+def render(results: Sequence[Measurement]) -> str:
+    sections = [f"{name}\n{_section(list(it))}" for name, it in itertools.groupby(results, title)]
+    lines = [
+        "Every output matched the Python model. Counts include key set-up.",
+        *notes.of_all(results),
     ]
-    notes = ["Every output matched the Python model. Counts include key set-up.\n", CLAIM + "\n"]
-    notes += [f"{note}\n" for note in (*host_notes.notes(rows), *published.notes(rows))]
-    return "\n".join([*sections, "".join(notes)])
+    return "\n".join([*sections, *lines, ""])

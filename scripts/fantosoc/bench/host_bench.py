@@ -1,25 +1,26 @@
-"""Timing on the host, where one reading means little: many runs of each rival, in turns."""
+"""Timing on the host, where one reading means little: many runs of each variant, in turns."""
 
 import contextlib
 import platform
 import statistics
 from collections.abc import Sequence
 
-from fantosoc.cpus import host_cpu
 from fantosoc.bench import baselines
 from fantosoc.bench.baselines import Timer
+from fantosoc.bench.result import HostTiming
+from fantosoc.cpus import host
 from fantosoc.lab import Lab
-from fantosoc.report.document import Row
 from fantosoc.support import process
 from fantosoc.support.progress import Progress
 
+JOB = ("host_bench.c",)
 MOST_RUNS = 201
 FEWEST_RUNS = 11
-_BYTES_FOR_EACH_RIVAL = 4 << 20
+_BYTES_FOR_EACH = 4 << 20
 
 
 def usual_runs(length: int) -> int:
-    return max(FEWEST_RUNS, min(MOST_RUNS, _BYTES_FOR_EACH_RIVAL // length))
+    return max(FEWEST_RUNS, min(MOST_RUNS, _BYTES_FOR_EACH // length))
 
 
 def in_turns(timers: Sequence[Timer], runs: int, label: str) -> list[list[int]]:
@@ -34,30 +35,20 @@ def in_turns(timers: Sequence[Timer], runs: int, label: str) -> list[list[int]]:
     return counts
 
 
-def summary(counts: Sequence[int], length: int) -> Row:
-    least, median = min(counts), statistics.median_low(counts)
-    return {
-        "cycles": least,
-        "cycles_per_byte": round(least / length, 4),
-        "median_cycles": median,
-        "median_cycles_per_byte": round(median / length, 4),
-    }
-
-
-def race(lab: Lab, rivals: Sequence[Timer], length: int, runs: int, label: str) -> list[Row]:
-    """What each rival's row says of its speed, and of the machine during the same turns."""
+def race(
+    lab: Lab, timers: Sequence[Timer], length: int, runs: int, label: str
+) -> list[tuple[int, HostTiming]]:
+    """Each timer's least count, and the rest of what is known of it."""
     with contextlib.ExitStack() as stack:
-        timers = [*rivals, stack.enter_context(baselines.additions(lab))]
-        if openssl := stack.enter_context(baselines.openssl(lab, length)):
-            timers.append(openssl)
-        counts = in_turns(timers, runs, label)
-    machine: Row = {
-        "runs": runs,
-        "cpu_name": host_cpu.name(),
-        "clock": "tsc" if platform.machine() == "x86_64" else "nanoseconds",
-        "core_cycles_per_tick": round(baselines.ADDITIONS / min(counts[len(rivals)]), 2),
-    }
-    if openssl:
-        aes = summary(counts[-1], length)
-        machine |= {f"openssl_{name}": aes[name] for name in aes if name.endswith("per_byte")}
-    return [summary(own, length) | machine for own in counts[: len(rivals)]]
+        beside = [stack.enter_context(baselines.additions(lab))]
+        beside += stack.enter_context(baselines.openssl(lab, length))
+        counts = in_turns([*timers, *beside], runs, label)
+    additions, *aes = counts[len(timers) :]
+    openssl = [pick(each) / length for each in aes for pick in (min, statistics.median_low)]
+    clock = "tsc" if platform.machine() == "x86_64" else "nanoseconds"
+    machine = (host.name(), clock, round(baselines.ADDITIONS / min(additions), 2))
+    figures = tuple(round(figure, 4) for figure in openssl)
+    return [
+        (min(own), HostTiming(statistics.median_low(own), runs, *machine, figures))
+        for own in counts[: len(timers)]
+    ]

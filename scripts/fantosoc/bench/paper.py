@@ -1,13 +1,19 @@
 """Chooses the variants that make up the paper's Nios II table."""
 
+from fantosoc.bench import published
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
+from fantosoc.cpus import find_cpu
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
-from fantosoc.bench import published
 
 CPU = "nios2"
 EVERY_CELL = Selection(cpus=(CPU,), caches=())
+
+
+def _is_in_the_table(variant: Variant) -> bool:
+    figure = published.figure(variant, published.PAPER_BYTES)
+    return figure is not None and figure.source == published.NIOS2_PAPER
 
 
 def select(
@@ -16,9 +22,9 @@ def select(
     """The selected variants that have a published figure."""
     if length != published.PAPER_BYTES:
         raise BadInput(f"--paper measures {published.PAPER_BYTES:,} bytes; leave out --bytes.")
-    if "host" in selection.cpus:
+    if not all(find_cpu(name).in_soc for name in selection.cpus):
         raise BadInput("--paper needs a soft CPU; leave out `--cpu host`.")
-    variants = [v for v in lab.select(selection) if published.cycles_per_byte(v, length)]
+    variants = [v for v in lab.select(selection) if _is_in_the_table(v)]
     found = {variant.impl.name for variant in variants}
     if absent := [name for name in selection.impls if name not in found]:
         raise BadInput(

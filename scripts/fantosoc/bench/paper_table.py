@@ -1,11 +1,12 @@
 """The paper's Nios II table, with our figure beside each of its own."""
 
+import operator
 from collections.abc import Sequence
 
 from fantosoc.bench import published
-from fantosoc.report import text_table
 from fantosoc.bench.bench_table import source_label
-from fantosoc.report.document import Row
+from fantosoc.bench.result import Measurement
+from fantosoc.report import text_table
 
 CELL_HEADER = ("L-box", "column", "mode", "--impl", "ours", "published", "difference")
 RATIO_HEADER = ("In CBC encryption", "ours", "published")
@@ -26,58 +27,62 @@ so those rows are no independent check. See docs/paper.md.
 """
 
 
-def _key(row: Row) -> tuple[str, str, str, str]:
-    return row["impl"], row["cache"], row["mode"], row["direction"]
+def _key(row: Measurement) -> tuple[str, str, str, str]:
+    return published.nios2_cell(row.variant)
 
 
-def _column(row: Row) -> str:
-    if row["cache"] == "off":
+def _figures(row: Measurement) -> tuple[float, float]:
+    """Ours, and the paper's."""
+    return row.cycles_per_byte, published.NIOS2_TABLE[_key(row)]
+
+
+def _column(row: Measurement) -> str:
+    if row.variant.system.cache == "off":
         return "cache off"
-    if row["impl"].startswith("parity"):
+    if row.variant.impl.name.startswith("parity"):
         return "instruction"
-    return "cache bypass" if "bypass" in row["impl"] else "plain"
+    return "cache bypass" if "bypass" in row.variant.impl.name else "plain"
 
 
-def _mode(row: Row) -> str:
-    if row["mode"] == "cbc":
-        return f"CBC {row['direction']}"
-    return "2-block CTR" if row["impl"].endswith("-x2") else "CTR"
+def _mode(row: Measurement) -> str:
+    if row.variant.operation.mode == "cbc":
+        return f"CBC {row.variant.operation.name}"
+    return "2-block CTR" if row.variant.impl.name.endswith("-x2") else "CTR"
 
 
-def cells(rows: Sequence[Row]) -> list[list[str]]:
+def cells(rows: Sequence[Measurement]) -> list[list[str]]:
     """One line for each of one CPU's rows, under CELL_HEADER."""
     order = list(published.NIOS2_TABLE)
     return [
         [
-            _L_BOXES[row["impl"].partition("-")[0]],
+            _L_BOXES[row.variant.impl.name.partition("-")[0]],
             _column(row),
             _mode(row),
-            row["impl"],
-            f"{row['cycles_per_byte']:.2f}",
-            f"{row['paper_cycles_per_byte']:.2f}",
-            f"{row['cycles_per_byte'] / row['paper_cycles_per_byte'] - 1:+.0%}",
+            row.variant.impl.name,
+            *(f"{figure:.2f}" for figure in _figures(row)),
+            f"{operator.truediv(*_figures(row)) - 1:+.0%}",
         ]
         for row in sorted(rows, key=lambda row: order.index(_key(row)))
     ]
 
 
-def ratios(rows: Sequence[Row]) -> list[list[str]]:
+def ratios(rows: Sequence[Measurement]) -> list[list[str]]:
     """Under RATIO_HEADER, those of the paper's two headline ratios that these rows give."""
     by_key = {_key(row): row for row in rows}
     lines = []
     for name, impl, baseline, sign in _RATIOS:
         row, base = (by_key.get((each, "on", "cbc", "encrypt")) for each in (impl, baseline))
         if row and base:
-            figures = ("cycles_per_byte", "paper_cycles_per_byte")
-            lines.append([name, *(f"{sign * (row[f] / base[f] - 1):.1%}" for f in figures)])
+            pairs = zip(_figures(row), _figures(base), strict=True)
+            lines.append([name, *(f"{sign * (own / other - 1):.1%}" for own, other in pairs)])
     return lines
 
 
-def render(rows: Sequence[Row]) -> str:
+def render(rows: Sequence[Measurement]) -> str:
     sections = []
-    cpus = dict.fromkeys(row["cpu"] for row in rows)
+    cpus = dict.fromkeys(row.variant.cpu.name for row in rows)
     for cpu in cpus:
-        group = [row for row in rows if row["cpu"] == cpu]
+        group = [row for row in rows if row.variant.cpu.name == cpu]
         sections.append(
             f"Fantomas on {cpu}, cycles per byte over {published.PAPER_BYTES:,} bytes "
             f"({source_label(group[0])})\n"

@@ -6,17 +6,20 @@
   architecture"
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.report.document import Row
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     cpu: str
     details: str
+
+
+class Figure(NamedTuple):
+    cycles_per_byte: float
+    source: Source
 
 
 NIOS2_PAPER = Source("Nios II/f", "by Cruz, Guimarães and Aranha")
@@ -104,36 +107,24 @@ _ARM_TABLE |= {
 }
 
 
-def cycles_per_byte(variant: Variant, length: int) -> float | None:
-    """The variant's cell in the Nios II table."""
-    if variant.cipher.name != "fantomas" or variant.cpu == "host" or length != PAPER_BYTES:
-        return None
-    return NIOS2_TABLE.get((variant.impl.name, variant.cache, variant.mode, variant.direction))
+def nios2_cell(variant: Variant) -> tuple[str, str, str, str]:
+    return variant.impl.name, variant.system.cache, variant.operation.mode, variant.operation.name
 
 
-def fields(variant: Variant, length: int) -> Row:
-    """What a benchmark's row says of the published figure, if there is one."""
-    figure, source = cycles_per_byte(variant, length), NIOS2_PAPER
-    usual_length = PAPER_BYTES - PAPER_BYTES % variant.cipher.block_bytes
-    key = tuple(map(variant.fields().get, ("cipher", "impl", "shares", "mode", "direction")))
-    if key in _ARM_TABLE and variant.cpu != "host" and length == usual_length:
-        figure, source = _ARM_TABLE[key]
-    case = (variant.cpu, variant.cipher.name, variant.direction, length)
-    if case == ("host", "fantomas", "encrypt", PAPER_BYTES):
-        figure, source = _HOST_TABLE.get((variant.impl.name, variant.mode), (None, source))
-    if figure is None:
-        return {}
-    return {"paper_cycles_per_byte": round(figure, 2), "paper_cpu": source.cpu}
+def figure(variant: Variant, length: int) -> Figure | None:
+    function, impl, operation = variant.impl.function, variant.impl, variant.operation
+    found: tuple[float, Source] | None = None
+    key = (function.name, impl.name, impl.shares, operation.mode, operation.name)
+    if variant.cpu.in_soc and key in _ARM_TABLE:
+        found = _ARM_TABLE[key] if length == operation.usable_length(PAPER_BYTES) else None
+    elif (function.name, length) == ("fantomas", PAPER_BYTES):
+        if not variant.cpu.in_soc:
+            found = _HOST_TABLE.get((impl.name, operation.mode)) if key[4] == "encrypt" else None
+        elif cell := NIOS2_TABLE.get(nios2_cell(variant)):
+            found = cell, NIOS2_PAPER
+    return Figure(round(found[0], 2), found[1]) if found else None
 
 
-def sources(rows: Iterable[Row]) -> list[Source]:
-    cpus = {row.get("paper_cpu", NIOS2_PAPER.cpu) for row in rows if "paper_cycles_per_byte" in row}
-    return [source for source in _SOURCES if source.cpu in cpus]
-
-
-def notes(rows: Sequence[Row]) -> list[str]:
-    """A sentence for each source of these rows' published figures, and for a cipher with none."""
-    lines = [f"Published: cycles/byte on a {s.cpu}, {s.details}." for s in sources(rows)]
-    if any(row["cipher"] == "fantomas-star" for row in rows):
-        lines.append("fantomas-star is our own reading of Fantomas*, and may match nobody else's.")
-    return lines
+def sources(figures: Iterable[Figure | None]) -> list[Source]:
+    used = {each.source for each in figures if each}
+    return [source for source in _SOURCES if source in used]

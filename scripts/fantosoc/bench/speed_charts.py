@@ -6,12 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from fantosoc.bench import published
-from fantosoc.bench.bench_table import name
-from fantosoc.report.document import Row
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.impl import Impl
 from fantosoc.report import chart
 from fantosoc.report.page import Html
 
-Areas = Mapping[tuple[str, str], int]  # ALUTs, by cipher and implementation
+Areas = Mapping[Impl, int]  # added ALUTs
 
 _SPEED = "cycles per byte (lower is faster)"
 _BLUE, _ORANGE, _GREEN = chart.COLOURS[:3]
@@ -28,20 +28,21 @@ def _logarithmic(axes: Axes, side: str) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def bars(rows: Sequence[Row]) -> Html:
-    rows = sorted(rows, key=lambda row: row["cycles_per_byte"])
-    series = [("cycles_per_byte", "ours", _BLUE)]
-    if cpus := " or ".join(source.cpu for source in published.sources(rows)):
-        series.append(("paper_cycles_per_byte", f"published, {cpus}", _ORANGE))
+def bars(rows: Sequence[Measurement]) -> Html:
+    rows = sorted(rows, key=lambda row: row.cycles_per_byte)
+    series = {("ours", _BLUE): {at: row.cycles_per_byte for at, row in enumerate(rows)}}
+    if cpus := " or ".join(it.cpu for it in published.sources(row.paper for row in rows)):
+        figures = {at: row.paper.cycles_per_byte for at, row in enumerate(rows) if row.paper}
+        series[f"published, {cpus}", _ORANGE] = figures
     thickness = 0.8 / len(series)
 
     def draw(axes: Axes) -> None:
-        for index, (field, label, colour) in enumerate(series):
+        for index, ((label, colour), speeds) in enumerate(series.items()):
             shift = (index + 0.5) * thickness - 0.4
-            values = {at + shift: row[field] for at, row in enumerate(rows) if field in row}
+            values = {at + shift: speed for at, speed in speeds.items()}
             drawn = axes.barh([*values], [*values.values()], thickness, color=colour, label=label)
             axes.bar_label(drawn, fmt="{:,.2f}", padding=3, fontsize=8)
-        axes.set_yticks(range(len(rows)), [name(row) for row in rows])
+        axes.set_yticks(range(len(rows)), [row.variant.impl.label for row in rows])
         axes.set_ylim(len(rows) - 0.5, -0.5)
         axes.margins(x=0.08)
         axes.grid(False, axis="y")
@@ -49,37 +50,33 @@ def bars(rows: Sequence[Row]) -> Html:
     return chart.svg(draw, _SPEED, "", 0.9 + 0.36 * len(rows))
 
 
-def against_length(rows: Sequence[Row]) -> Html:
+def against_length(rows: Sequence[Measurement]) -> Html:
     curves: dict[str, dict[int, float]] = {}
     for row in rows:
-        curves.setdefault(name(row), {})[row["bytes"]] = row["cycles_per_byte"]
+        curves.setdefault(row.variant.impl.label, {})[row.bytes] = row.cycles_per_byte
 
     def draw(axes: Axes) -> None:
         for label, curve in sorted(curves.items(), key=lambda item: -item[1][max(item[1])]):
             axes.plot([*curve], [*curve.values()], marker=".", label=label)
         _logarithmic(axes, "x")
         _logarithmic(axes, "y")
-        axes.set_xticks(sorted({row["bytes"] for row in rows}))
+        axes.set_xticks(sorted({row.bytes for row in rows}))
         axes.set_xticks([], minor=True)
 
     return chart.svg(draw, "message bytes", _SPEED, max(3.8, 0.24 * len(curves)))
 
 
-def aluts(row: Row, areas: Areas) -> int:
-    return areas[row["cipher"], row["impl"]]
-
-
-def best_choices(rows: Sequence[Row], areas: Areas) -> list[Row]:
+def best_choices(rows: Sequence[Measurement], areas: Areas) -> list[Measurement]:
     """The constant-time rows that none with as many shares, or more, beats in speed and area."""
 
-    def costs(row: Row) -> tuple[float, ...]:
-        return aluts(row, areas), row["cycles_per_byte"], -row["shares"]
+    def costs(row: Measurement) -> tuple[float, ...]:
+        return areas[row.variant.impl], row.cycles_per_byte, -row.variant.impl.shares
 
-    def beats(one: Row, other: Row) -> bool:
+    def beats(one: Measurement, other: Measurement) -> bool:
         pairs = zip(costs(one), costs(other), strict=True)
         return costs(one) != costs(other) and all(ours <= theirs for ours, theirs in pairs)
 
-    safe = sorted((row for row in rows if row["constant_time"] == "yes"), key=costs)
+    safe = sorted((row for row in rows if row.variant.impl.constant_time == "yes"), key=costs)
     return [row for row in safe if not any(beats(other, row) for other in safe)]
 
 
@@ -104,21 +101,21 @@ def _label_points(axes: Axes, points: Sequence[tuple[int, float, str, bool]]) ->
         )
 
 
-def against_area(rows: Sequence[Row], areas: Areas) -> Html:
+def against_area(rows: Sequence[Measurement], areas: Areas) -> Html:
     best = best_choices(rows, areas)
-    safe = [row for row in rows if row["constant_time"] == "yes"]
+    safe = [row for row in rows if row.variant.impl.constant_time == "yes"]
     kinds = (
         ("best choice", best, "*", 170, _GREEN),
         ("claims constant time", [row for row in safe if row not in best], "o", 26, _BLUE),
         ("does not", [row for row in rows if row not in safe], "x", 30, _ORANGE),
     )
 
-    def place(chosen: Sequence[Row]) -> tuple[list[int], list[float]]:
-        return [aluts(row, areas) for row in chosen], [row["cycles_per_byte"] for row in chosen]
+    def place(chosen: Sequence[Measurement]) -> tuple[list[int], list[float]]:
+        return [areas[row.variant.impl] for row in chosen], [row.cycles_per_byte for row in chosen]
 
     def draw(axes: Axes) -> None:
-        for shares in sorted({row["shares"] for row in best}):
-            front = [row for row in best if row["shares"] == shares]
+        for shares in sorted({row.variant.impl.shares for row in best}):
+            front = [row for row in best if row.variant.impl.shares == shares]
             axes.plot(*place(front), color=_GREEN, linestyle="--", linewidth=0.8, alpha=0.6)
         for label, chosen, marker, size, colour in kinds:
             if chosen:
@@ -132,6 +129,8 @@ def against_area(rows: Sequence[Row], areas: Areas) -> Html:
         _logarithmic(axes, "y")
         axes.margins(y=0.12)
         points = zip(*place(rows), rows, strict=True)
-        _label_points(axes, [(x, y, f"{name(r)}: {y:,.2f}", r in best) for x, y, r in points])
+        _label_points(
+            axes, [(x, y, f"{r.variant.impl.label}: {y:,.2f}", r in best) for x, y, r in points]
+        )
 
     return chart.svg(draw, "added ALUTs, estimated for Cyclone V", _SPEED, 5.6)

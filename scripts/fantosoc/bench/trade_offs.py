@@ -1,53 +1,60 @@
 """What a page of results needs besides its rows: other message lengths, and areas."""
 
+import contextlib
 from collections.abc import Sequence
 
+from fantosoc.area import estimate
+from fantosoc.bench.measure import bench, measure
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.function import Function, Operation
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.variant import Variant
-from fantosoc.bench.measure import bench
-from fantosoc.bench.measure import measure
-from fantosoc.errors import DoesNotFit
+from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.lab import Lab
-from fantosoc.report.document import Row
-from fantosoc.synth.yosys import estimate
-from fantosoc.hdl.isolation import for_area
-from fantosoc.support.parallel import parallel_map
 
 LENGTHS = (16, 64, 256, 1024, 4096, 16_384)
 
 
 def one_operation(variants: Sequence[Variant]) -> list[Variant]:
-    """For each cipher, CTR if it is selected, or else the first operation that is."""
-    chosen: dict[str, tuple[str, str]] = {}
-    for variant in sorted(variants, key=lambda variant: variant.mode != "ctr"):
-        chosen.setdefault(variant.cipher.name, (variant.mode, variant.direction))
-    return [v for v in variants if (v.mode, v.direction) == chosen[v.cipher.name]]
+    """For each function, CTR if it is selected, or else the first operation that is."""
+    chosen: dict[Function, Operation] = {}
+    for variant in sorted(variants, key=lambda variant: variant.operation.mode != "ctr"):
+        chosen.setdefault(variant.impl.function, variant.operation)
+    return [variant for variant in variants if variant.operation in chosen.values()]
 
 
-def sweep(lab: Lab, variants: Sequence[Variant], known: Sequence[Row], seed: int) -> list[Row]:
-    """Each variant at each length that fits. Rows in `known` are not measured again."""
+def _usable(variant: Variant, length: int) -> int:
+    try:
+        return variant.operation.usable_length(length)
+    except BadInput:
+        return 0
 
-    def curve(variant: Variant) -> list[Row]:
-        rows = {row["bytes"]: row for row in known if variant.fields().items() <= row.items()}
-        whole_blocks = {length - length % variant.cipher.block_bytes for length in LENGTHS}
-        for length in sorted(whole_blocks - {0, *rows}):
-            try:
-                rows[length] = measure(lab, variant, length, seed)
-            except DoesNotFit:
-                break
-        return [rows[length] for length in sorted(rows)]
 
-    on_socs = [v for v in variants if v.cpu != "host" and v not in lab.skipped]
-    swept = [row for rows in lab.each(curve, on_socs, "Varying the length") for row in rows]
-    for length in LENGTHS:  # the host's rivals are timed together, so all of them anew
-        rivals = [v for v in variants if v.cpu == "host" and v.cipher.block_bytes <= length]
-        swept += bench(lab, rivals, length, seed)
+def sweep(
+    lab: Lab, variants: Sequence[Variant], known: Sequence[Measurement], seed: int
+) -> list[Measurement]:
+    """Each variant at each length that fits. Those in `known` are not measured again."""
+
+    def curve(variant: Variant) -> list[Measurement]:
+        points = {each.bytes: each for each in known if each.variant == variant}
+        with contextlib.suppress(DoesNotFit):
+            for length in sorted({_usable(variant, it) for it in LENGTHS} - {0, *points}):
+                points[length] = measure(lab, variant, length, seed)
+        return [points[length] for length in sorted(points)]
+
+    noisy = [variant for variant in variants if not lab.target(variant.system).exact]
+    exact = [variant for variant in variants if variant not in (*noisy, *lab.skipped)]
+    swept = [point for points in lab.each(curve, exact, "Varying the length") for point in points]
+    for length in LENGTHS:  # noisy variants are timed together, so all of them anew
+        swept += bench(
+            lab, [variant for variant in noisy if _usable(variant, length)], length, seed
+        )
     return swept
 
 
-def added_aluts(variants: Sequence[Variant]) -> dict[tuple[str, str], int]:
-    """By cipher and implementation, the estimated area of the units that it needs."""
-    impls = {variant.impl for variant in variants if variant.cpu != "host"}
-    units = list({unit for impl in impls for unit in impl.units})
-    rows = parallel_map(lambda u: estimate(u.name, for_area(u)), units, "Synthesizing")
-    aluts = {row["unit"]: row["aluts"] for row in rows}
-    return {(i.cipher.name, i.name): sum(aluts[unit.name] for unit in i.units) for i in impls}
+def added_aluts(variants: Sequence[Variant]) -> dict[Impl, int]:
+    """The estimated area of the units that each implementation needs."""
+    impls = {variant.impl for variant in variants}
+    blocks = estimate({unit for impl in impls for unit in impl.units})
+    aluts = {block.unit: block.area.aluts for block in blocks}
+    return {impl: sum(aluts[unit.name] for unit in impl.units) for impl in impls}

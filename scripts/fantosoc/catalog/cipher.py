@@ -1,11 +1,38 @@
-"""What a variant must output, by its cipher's Python model."""
+"""A block cipher in a mode, as one kind of function. Its stub is sw/apps/runner/cipher_call.h."""
 
 import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.function import Argument, Function, Operation, Values
 from fantosoc.errors import BadInput
 from fantosoc.models import modes
-from fantosoc.targets.session import Call
+from fantosoc.soc.protocol import Request
+from fantosoc.support.user_python import ModelReference
+
+MODES = ("ecb", "cbc", "ctr")
+DIRECTIONS = ("encrypt", "decrypt")
+
+
+@dataclass(frozen=True)
+class Cipher(Function):
+    """Its model has `encrypt(key, block)` and `decrypt(key, block)`, on bytes."""
+
+    block_bytes: int
+    key_bytes: int
+    tweak_bytes: int
+    directions: tuple[str, ...]
+    modes: tuple[str, ...]
+    model: ModelReference
+
+    def operations(self, modes: Sequence[str], names: Sequence[str]) -> list["CipherOperation"]:
+        chosen = [mode for mode in modes or MODES if mode in self.modes]
+        ways = [name for name in names or DIRECTIONS if name in self.directions]
+        found = [(mode, way) for mode in chosen for way in ways if mode != "ctr"]
+        # CTR decrypts by encrypting, so it is measured once.
+        if "ctr" in chosen and (modes or "encrypt" in (names or DIRECTIONS)):
+            found.append(("ctr", "encrypt"))
+        return [CipherOperation(self, *each) for each in found]
 
 
 def _block_function(cipher: Cipher, name: str, key: bytes, tweak: bytes) -> modes.BlockFunction:
@@ -24,6 +51,7 @@ def _block_function(cipher: Cipher, name: str, key: bytes, tweak: bytes) -> mode
     return checked
 
 
+@functools.lru_cache(maxsize=32)  # every implementation gets the same inputs
 def crypt(
     cipher: Cipher, mode: str, direction: str, key: bytes, iv: bytes, data: bytes, tweak: bytes
 ) -> bytes:
@@ -35,11 +63,76 @@ def crypt(
     return (modes.cbc_encrypt if direction == "encrypt" else modes.cbc_decrypt)(block, iv, data)
 
 
-@functools.lru_cache(maxsize=16)
-def expected_reply(cipher: Cipher, mode: str, direction: str, call: Call) -> bytes:
-    """The runner works in place, and XORs the number of passes left into the IV's first byte."""
-    data = call.data
-    for passes_left in range(call.warm_ups, -1, -1):
-        iv = bytes([call.iv[0] ^ passes_left]) + call.iv[1:]
-        data = crypt(cipher, mode, direction, call.key, iv, data, call.tweak)
-    return data
+@dataclass(frozen=True)
+class CipherOperation(Operation):
+    function: Cipher
+
+    def __str__(self) -> str:
+        return "ctr" if self.mode == "ctr" else f"{self.mode} {self.name}"
+
+    def fields(self) -> dict[str, str]:
+        return {"cipher": self.function.name, "mode": self.mode, "direction": self.name}
+
+    def usable_length(self, length: int) -> int:
+        if length < (block := self.function.block_bytes):
+            raise BadInput(
+                f"--bytes {length} is less than one block of {self.function.name}; "
+                f"give at least {block}."
+            )
+        return length - length % block
+
+    def short_lengths(self) -> list[int]:
+        block = self.function.block_bytes
+        return [block, *(count * block - (self.mode == "ctr") for count in (2, 3, 7))]
+
+    def arguments(self, length: int) -> list[Argument]:
+        return [
+            Argument("key", self.function.key_bytes, secret=True),
+            Argument("tweak", self.function.tweak_bytes, secret=True),
+            Argument("iv", self.function.block_bytes, secret=False),
+            Argument("data", length, secret=True, direction="in place"),
+        ]
+
+    def reference(self, inputs: Values, warm_ups: int = 0) -> Values:
+        """The runner works in place, and XORs the passes left into the IV's first byte."""
+        key, tweak, start, data = (inputs[name] for name in ("key", "tweak", "iv", "data"))
+        for passes_left in range(warm_ups, -1, -1):
+            iv = bytes(byte ^ passes_left for byte in start[:1]) + start[1:]
+            data = crypt(self.function, self.mode, self.name, key, iv, data, tweak)
+        return {"data": data}
+
+    def entry_point(self, prefix: str) -> str:
+        names = {"ecb": f"{self.name}_blocks", "cbc": f"cbc_{self.name}", "ctr": "ctr"}
+        return f"{prefix}_{names[self.mode]}"
+
+    def exports(self, prefix: str) -> dict[str, str]:
+        return {
+            f"{prefix}_setup": f"define IMPL_NAME as {prefix}, and end the file with "
+            '#include "modes.h"',
+            self.entry_point(prefix): "drop its FORWARD_ONLY or ECB_ONLY, or narrow the "
+            f"`directions` or `modes` of {self.function.name} in the manifest",
+        }
+
+    def stub_macros(self, prefix: str) -> Mapping[str, object]:
+        return {
+            "IMPL": prefix,
+            "BLOCK_BYTES": self.function.block_bytes,
+            "KEY_BYTES": self.function.key_bytes,
+            "TWEAK_BYTES": self.function.tweak_bytes,
+            f"OPERATION_{self.mode.upper()}": self.entry_point("")[1:],
+        }
+
+    def request(self, inputs: Values) -> Request:
+        return Request(inputs["key"], inputs["iv"], inputs["data"], inputs["tweak"])
+
+    def outputs(self, reply: bytes) -> Values:
+        return {"data": reply}
+
+    def in_pieces(self, inputs: Values, room: int, call: Callable[[Values], Values]) -> Values:
+        step = max(1, room // self.function.block_bytes) * self.function.block_bytes
+        iv, parts = inputs["iv"], []
+        for start in range(0, max(1, len(inputs["data"])), step):
+            piece = inputs["data"][start : start + step]
+            parts.append(call({**inputs, "iv": iv, "data": piece})["data"])
+            iv = modes.next_iv(self.mode, self.name, iv, piece, parts[-1])
+        return {"data": b"".join(parts)}

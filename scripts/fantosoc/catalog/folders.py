@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from fantosoc.soc.unit import c_name
 from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, Manifest, builtin_catalog, fill
 from fantosoc.errors import BadInput
+from fantosoc.soc.unit import c_name
 from fantosoc.support import progress
 
 
@@ -38,21 +38,21 @@ def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     units, ciphers = names("unit", "name"), names("cipher", "name")
     impls = names("impl", "cipher", "name")
     catalog.units = {n: each for n, each in ours.units.items() if kept("unit", n, units)}
-    catalog.ciphers = {n: each for n, each in ours.ciphers.items() if kept("cipher", n, ciphers)}
+    catalog.functions = {n: it for n, it in ours.functions.items() if kept("cipher", n, ciphers)}
     catalog.impls = [
         impl
         for impl in ours.impls
-        if impl.cipher.name in catalog.ciphers
+        if impl.function.name in catalog.functions
         and all(unit.name in catalog.units for unit in impl.units)
-        and kept("implementation", f"{impl.cipher.name} {impl.name}", impls)
+        and kept("implementation", f"{impl.function.name} {impl.name}", impls)
     ]
     return catalog
 
 
 def _check_baselines(catalog: Catalog, manifest: Manifest) -> None:
     for table in manifest.tables("cipher"):
-        cipher = catalog.ciphers[table.get("name", str)]
-        names = [impl.name for impl in catalog.impls if impl.cipher is cipher]
+        cipher = catalog.functions[table.get("name", str)]
+        names = [impl.name for impl in catalog.impls if impl.function is cipher]
         if names and cipher.baseline:
             table.choice("baseline", names)
 

@@ -1,19 +1,15 @@
-"""Turns keywords into a lab and a selection."""
+"""Turns the keywords of the Python functions into a selection."""
 
 import numbers
-import os
+import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from fantosoc.soc.board import find_board
-from fantosoc.catalog.folders import catalog_with
+from fantosoc.catalog.manifest import Catalog
 from fantosoc.catalog.selection import Selection, own_kernels
+from fantosoc.cpus import DEFAULT_CPU
 from fantosoc.errors import BadInput, unknown_name
-from fantosoc.lab import Lab
-from fantosoc.targets.board.connection import DEFAULT_TIMEOUT_SECONDS
-from fantosoc.targets.board.connection import BoardOptions
-from fantosoc.targets.console_log import ConsoleLog
 
 Names = str | Iterable[str] | None
 Paths = str | Path | Iterable[str | Path] | None
@@ -46,9 +42,9 @@ def count(name: str, value: Any) -> int:
 
 
 def selection(
-    lab: Lab,
+    catalog: Catalog,
     select: Mapping[str, Any],
-    cpus: Sequence[str] = ("vexriscv",),
+    cpus: Sequence[str] = (DEFAULT_CPU,),
     ciphers: Sequence[str] = ("fantomas",),
     caches: Sequence[str] = ("on",),
 ) -> Selection:
@@ -70,39 +66,8 @@ def selection(
         shares=[count("shares", number) for number in several(select.get("shares"))],
         rngs=names("rng"),
     )
-    return asked if names("cipher") else own_kernels(lab.catalog, asked)
+    return asked if names("cipher") else own_kernels(catalog, asked)
 
 
-def open_lab(
-    *,
-    folders: Paths = None,
-    cc: str | None = None,
-    cflags: str = "",
-    units: Names = None,
-    board: str | Path | None = None,
-    port: str | None = None,
-    cable: str | None = None,
-    project: Paths = None,
-    timeout: float = DEFAULT_TIMEOUT_SECONDS,
-    log: ConsoleLog | None = None,
-) -> Lab:
-    """How to build and where to run; give it to the other functions as `lab`.
-
-    `folders` is `--with`. A board is held until `close()`, or the end of a `with` block.
-    """
-    hookup = None
-    if board is not None:
-        projects = tuple(map(Path, several(project)))
-        hookup = BoardOptions(find_board(os.fspath(board)), port, cable, projects, timeout)
-    for flag, value in (("port", port), ("cable", cable), ("project", project)):
-        if value and not hookup:
-            raise BadInput(f"--{flag} needs --board, to say which board it is.")
-    catalog = catalog_with(several(folders))
-    chosen = None if units is None else several(units) or ["none"]
-    return Lab(catalog, cc=cc, cflags=cflags, units=chosen, hookup=hookup, log=log)
-
-
-def simulating(lab: Lab | None, work: str) -> Lab:
-    if lab and lab.board:
-        raise BadInput(f"{work} does not run on a board; give it a lab that has none.")
-    return lab or Lab()
+def random_unless_given(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else seed

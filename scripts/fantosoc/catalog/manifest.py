@@ -7,23 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fantosoc.catalog import numbering
-from fantosoc.catalog.entries import CONSTANT_TIME_CLAIMS
-from fantosoc.cpus import CPUS
-from fantosoc.catalog.entries import DESCRIPTION_SUFFIX
-from fantosoc.catalog.cipher import DIRECTIONS
-from fantosoc.cpus import ISAS
-from fantosoc.catalog.cipher import MODES
-from fantosoc.catalog.entries import NO_RNG
-from fantosoc.catalog.entries import RNGS
-from fantosoc.catalog.entries import USUAL_BATCH_BLOCKS
-from fantosoc.catalog.cipher import Cipher
-from fantosoc.catalog.entries import Impl
-from fantosoc.soc.unit import Unit
-from fantosoc.soc.unit import c_name
-from fantosoc.catalog.entries import isa_of
-from fantosoc.support.user_python import ModelReference
+from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
+from fantosoc.catalog.function import Function
+from fantosoc.catalog.impl import (
+    CONSTANT_TIME_CLAIMS,
+    DESCRIPTION_SUFFIX,
+    NO_RNG,
+    RNGS,
+    USUAL_BATCH_BLOCKS,
+    Impl,
+)
+from fantosoc.cpus import CPUS, ISAS
+from fantosoc.soc.unit import Unit, c_name
 from fantosoc.support.resources import resource
 from fantosoc.support.table import Table
+from fantosoc.support.user_python import ModelReference
 
 MANIFEST_NAME = "fantosoc.toml"
 FORMAT = 1
@@ -37,19 +35,17 @@ _KEYS = {
     "constant_time stack_bytes cflags cpu_features batch_blocks",
 }
 
-# Generated C is in a good order already, and GCC's own would spill its registers.
-_GENERATED_FLAGS = dict.fromkeys(
-    ("vexriscv", "nios2"),
-    ("-fno-schedule-insns", "-fno-tree-ter", "-fno-tree-reassoc", "-frename-registers"),
-)
-
 
 @dataclass
 class Catalog:
     units: dict[str, Unit] = field(default_factory=dict)
-    ciphers: dict[str, Cipher] = field(default_factory=dict)
+    functions: dict[str, Function] = field(default_factory=dict)
     impls: list[Impl] = field(default_factory=list)
     folders: tuple[Path, ...] = ()  # users' folders, whose entries follow ours
+
+    @property
+    def ciphers(self) -> dict[str, Cipher]:
+        return {name: it for name, it in self.functions.items() if isinstance(it, Cipher)}
 
     def owner(self, folder: Path) -> Path | None:
         return folder if folder in self.folders else None
@@ -65,11 +61,14 @@ class Manifest:
 
 
 @functools.cache
+def _index() -> Table:
+    return Table.read(resource("sw/catalog.toml"), ["folders", "presets"])
+
+
+@functools.cache
 def builtin_catalog() -> Catalog:
     """Everything that the project itself describes."""
-    return read_catalog(
-        path for folder in ("hw", "sw") for path in sorted(resource(folder).rglob(MANIFEST_NAME))
-    )
+    return read_catalog(resource(folder) / MANIFEST_NAME for folder in _index().texts("folders"))
 
 
 def read_catalog(manifests: Iterable[Path]) -> Catalog:
@@ -146,11 +145,11 @@ def _add_unit(catalog: Catalog, table: Table, folder: Path) -> None:
 
 
 def _add_cipher(catalog: Catalog, table: Table, folder: Path) -> None:
-    name = _new_name(table, catalog.ciphers)
+    name = _new_name(table, catalog.functions)
     for key in ("directions", "modes"):
         if key in table and not table.texts(key):
             raise table.error(f"`{key}` is empty; list at least one, or leave it out")
-    catalog.ciphers[name] = Cipher(
+    catalog.functions[name] = Cipher(
         name=name,
         summary=table.get("summary", str, ""),
         block_bytes=table.number("block_bytes", 1, 256),
@@ -175,25 +174,31 @@ def _is_description(table: Table, sources: Sequence[Path], cipher: Cipher) -> bo
     return True
 
 
+def _flags(cflags: Table, isa: str, generated: bool) -> tuple[str, ...]:
+    presets = _index().table("presets")
+    if cflags.holds_text(isa):
+        return presets.texts(cflags.choice(isa, _index().get("presets", dict)))
+    return cflags.texts(isa, presets.texts("generated") if generated and CPUS[isa].in_soc else ())
+
+
 def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
     cipher = catalog.ciphers[table.choice("cipher", catalog.ciphers)]
     units = tuple(catalog.units[name] for name in table.texts("units", (), catalog.units))
     cflags = table.table("cflags", ISAS)
-    isas = table.texts("cpus", [isa for isa in ISAS if isa != "host" or not units], ISAS)
+    isas = table.texts("cpus", [isa for isa in ISAS if CPUS[isa].in_soc or not units], ISAS)
     sources = _files(table, "sources", folder)
     generated = _is_description(table, sources, cipher)
-    usual_flags = _GENERATED_FLAGS if generated else {}
     shares = table.number("shares", 1, MAX_SHARES, 2 if generated else 1)
     fewest = table.number("min_shares", 1, shares, 1 if generated else shares)
     most = table.number("max_shares", shares, MAX_SHARES, MAX_SHARES if generated else shares)
     rngs = RNGS if generated else (*RNGS, NO_RNG)
     catalog.impls.append(
         Impl(
-            name=_new_name(table, (impl.name for impl in catalog.impls if impl.cipher is cipher)),
+            name=_new_name(table, (impl.name for impl in catalog.impls if impl.function is cipher)),
             summary=table.get("summary", str, ""),
-            cipher=cipher,
+            function=cipher,
             sources=sources,
-            cpus=tuple(cpu for cpu in CPUS if isa_of(cpu) in isas),
+            cpus=tuple(name for name, cpu in CPUS.items() if cpu.isa.name in isas),
             units=units,
             shares=shares,
             share_range=range(fewest, most + 1),
@@ -203,8 +208,6 @@ def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
             cpu_features=table.texts("cpu_features", ()),
             batch_blocks=table.number("batch_blocks", 1, 512, USUAL_BATCH_BLOCKS),
             stack_bytes=table.number("stack_bytes", 256, 65536, 4096),
-            cflags={
-                cpu: cflags.texts(isa_of(cpu), usual_flags.get(isa_of(cpu), ())) for cpu in CPUS
-            },
+            cflags={isa: _flags(cflags, isa, generated) for isa in ISAS},
         )
     )

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from fantosoc.soc.unit import UNIT_ID_BITS
-from fantosoc.soc.unit import Unit
+from fantosoc.soc.unit import UNIT_ID_BITS, Unit
 from fantosoc.support.table import Table
 
 # Ours, then users'. They are kept apart so that a new unit of ours never moves a user's.

@@ -1,1 +1,1 @@
-"""Runs variants and holds their output against the Python models and test vectors."""
+"""`check`: a user's folder, through the other features."""

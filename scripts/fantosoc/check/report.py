@@ -1,37 +1,30 @@
 """What `check` prints."""
 
-from collections.abc import Sequence
-
+from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
 from fantosoc.report import text_table
-from fantosoc.report.document import Row
-
-_VERDICTS = {True: "LEAKS", False: "no leak", None: "inconclusive"}
 
 
-def _unit_cells(row: Row) -> list[str]:
-    first, count, warnings = row["first_opcode"], row["opcodes"], len(row["warnings"])
-    return [
-        row["unit"],
-        f"{first}-{first + count - 1}" if count > 1 else str(first),
-        f"{warnings} warning{'s' * (warnings > 1)}" if warnings else "clean",
-        str(row["latency"]),
-        *(f"{row[name]:,}" for name in ("aluts", "registers", "memory_blocks", "multipliers")),
-    ]
+def _unit_cells(checked: CheckedUnit) -> list[str]:
+    unit, warnings = checked.unit, len(checked.warnings)
+    opcodes = f"{unit.first_opcode}" + f"-{unit.first_opcode + unit.opcodes - 1}" * (
+        unit.opcodes > 1
+    )
+    lint = f"{warnings} warning{'s' * (warnings > 1)}" if warnings else "clean"
+    return [unit.name, opcodes, lint, str(unit.latency), *checked.area.cells]
 
 
-def _kernel_cells(row: Row) -> list[str]:
-    compared = row.get("baseline", row["impl"]) != row["impl"]
-    return [
-        f"{row['cipher']} {row['impl']}",
-        row["cpu"],
-        "ctr" if row["mode"] == "ctr" else f"{row['mode']} {row['direction']}",
-        f"{row['cycles_per_byte']:,.2f}",
-        f"{row['speed_up']:.2f}x over {row['baseline']}" if compared else "-",
-        _VERDICTS[row["leaks"]] + ("" if row["constant_time"] == "yes" else ", no claim"),
-    ]
+def _kernel_cells(checked: CheckedKernel) -> list[str]:
+    own, base, variant = checked.measured, checked.baseline, checked.measured.variant
+    speed_up = "-"
+    if base and base.variant != variant:
+        speed_up = f"{base.cycles / own.cycles:.2f}x over {base.variant.impl.name}"
+    names = [f"{variant.impl.function.name} {variant.impl.name}", variant.cpu.name]
+    timing = f"{checked.timing.verdict}" + ", no claim" * (variant.impl.constant_time != "yes")
+    return [*names, str(variant.operation), f"{own.cycles_per_byte:,.2f}", speed_up, timing]
 
 
-def text(units: Sequence[Row], kernels: Sequence[Row]) -> str:
+def text(review: Review) -> str:
+    units, kernels = review.checked_units, review.checked_kernels
     sections = []
     if units:
         header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
@@ -40,11 +33,11 @@ def text(units: Sequence[Row], kernels: Sequence[Row]) -> str:
             "Area is Yosys' estimate for Cyclone V."
         )
         table = text_table.render(header, list(map(_unit_cells, units)), "<<<>>>>>")
-        warnings = "".join(f"{warning}\n" for row in units for warning in row["warnings"])
+        warnings = "".join(f"{warning}\n" for row in units for warning in row.warnings)
         sections.append(warnings + table + text_table.wrap(note))
     if kernels:
         header = ["kernel", "CPU", "operation", "cycles/byte", "speed-up", "timing"]
-        on_host = any(row["source"] == "host" for row in kernels)
+        on_host = any(row.measured.host for row in kernels)
         note = (
             f"Every output matched the model. Cycles are simulated{', but for host' * on_host}. "
             "The timing test is the quick one; `fantosoc leak timing` runs it in full."

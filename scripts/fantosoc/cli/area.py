@@ -2,9 +2,9 @@
 
 import argparse
 
-from fantosoc import api
+from fantosoc.area import areas
 from fantosoc.cli import options as shared
-from fantosoc.report import document
+from fantosoc.cli.outputs import deliver
 from fantosoc.report import text_table
 from fantosoc.support import tools
 
@@ -16,15 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    rows = api.area(lab=lab)
+    lab = shared.lab(options)
+    blocks = areas(lab=lab)
     versions = {**lab.tool_versions(), "yosys": tools.version("yosys")}
-    counts = ("aluts", "registers", "memory_blocks", "multipliers")
-    table = text_table.render(
-        ["unit", "ALUTs", "registers", "M10K blocks", "multipliers"],
-        [[row["unit"], *(f"{row[name]:,}" for name in counts)] for row in rows],
-        "<>>>>",
-    )
+    header = ["unit", "ALUTs", "registers", "M10K blocks", "multipliers"]
+    table = text_table.render(header, [[each.unit, *each.cells] for each in blocks], "<>>>>")
     note = f"\nAn estimate for Cyclone V, by Yosys {versions['yosys']}. Quartus will differ.\n"
-    outputs.write(table + note, {"json": lambda: document.to_json("area", versions, rows)})
+    deliver(options, table + note, "area", versions, blocks)
     return 0

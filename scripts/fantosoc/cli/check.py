@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from fantosoc import api
 from fantosoc.cli import options as shared
-from fantosoc.errors import CheckFailed, Inconclusive
-from fantosoc.report import document
-from fantosoc.check import report as review_report
+from fantosoc.cli.outputs import deliver
 from fantosoc.cpus import OPEN_CPUS
+from fantosoc.cpus.host import HOST
+from fantosoc.errors import CheckFailed, Inconclusive
+from fantosoc.leakage.result import Verdict
 from fantosoc.support import tools
 
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cpu",
         action="append",
         default=[],
-        choices=(*OPEN_CPUS, "host"),
+        choices=(*OPEN_CPUS, HOST.name),
         help="may repeat (default: vexriscv, and nios2 once its compiler is built)",
     )
     shared.add_folders(parser)
@@ -29,30 +29,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
+    from fantosoc.check import command, report  # NumPy is slow to import
     from fantosoc.leakage.timing import report as timing_report
 
-    outputs = shared.Outputs(options)
-    found = api.check_folder(
-        options.folder,
-        cpu=options.cpu,
-        seed=options.seed,
-        folders=options.folders,
-        cc=options.cc,
-        cflags=options.cflags,
+    found = command.check_folder(
+        options.folder, **shared.given(options, "cpu seed folders cc cflags")
     )
-    leaking, undecided = found.claiming(leaks=True), found.claiming(leaks=None)
-    sections = [review_report.text(found.units, found.kernels)]
-    sections += [timing_report.text(leaking)] if leaking else []
-    cpus = " and ".join(dict.fromkeys(row["cpu"] for row in found.kernels))
+    leaking, undecided = found.claiming(Verdict.LEAK), found.claiming(Verdict.INCONCLUSIVE)
+    sections = [report.text(found), *([timing_report.text(leaking)] if leaking else [])]
+    cpus = " and ".join(dict.fromkeys(it.timing.variant.cpu.name for it in found.checked_kernels))
     sections += [] if leaking or undecided else [f"Passed{f' on {cpus}' if cpus else ''}.\n"]
     versions = found.tools | ({"yosys": tools.version("yosys")} if found.units else {})
-    rows = [*found.units, *found.kernels]
-    outputs.write("\n".join(sections), {"json": lambda: document.to_json("check", versions, rows)})
-    sys.stdout.flush()
+    results = [*found.checked_units, *found.checked_kernels]
+    deliver(options, "\n".join(sections), "check", versions, results)
     for note in found.notes:
         print(note, file=sys.stderr)
     if leaking:
-        names = ", ".join(dict.fromkeys(row["impl"] for row in leaking))
+        names = ", ".join(dict.fromkeys(test.variant.impl.name for test in leaking))
         raise CheckFailed(
             f"the timing of {names} depends on a secret; mend that, or set "
             '`constant_time = "no"` in the manifest.'

@@ -4,13 +4,11 @@ import argparse
 import re
 import sys
 from fractions import Fraction
-from importlib.metadata import version
 
 from fantosoc.cli import options as shared
-from fantosoc.errors import BadInput, CheckFailed
+from fantosoc.cli.outputs import deliver
 from fantosoc.compare import comparison
-from fantosoc.compare import counts
-from fantosoc.report import document
+from fantosoc.errors import BadInput, CheckFailed
 from fantosoc.support import files
 
 _REGRESSIONS_SHOWN = 20
@@ -35,21 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    if options.old == options.new == files.STANDARD_STREAM:
-        raise BadInput("only one of OLD and NEW can be standard input; save the other to a file.")
-    outputs = shared.Outputs(options)
-    result = comparison.compare(counts.read(options.old), counts.read(options.new))
-    if not result.pairs:
-        raise BadInput(
-            "the two runs have nothing in common; repeat one with the other's selection and "
-            f"--bytes, or its section names.\n  old: {comparison.some_names(result.only_old)}"
-            f"\n  new: {comparison.some_names(result.only_new)}"
-        )
-    tools, rows = {"fantosoc": version("fantosoc")}, [pair.row() for pair in result.pairs]
-    outputs.write(
-        comparison.render(result), {"json": lambda: document.to_json("compare", tools, rows)}
-    )
-    sys.stdout.flush()
+    result = comparison.compare(options.old, options.new)
+    deliver(options, comparison.render(result), "compare", {}, result.pairs)
     for caution in comparison.cautions(result):
         print(caution, file=sys.stderr)
     limit = options.fail_above
@@ -60,7 +45,9 @@ def execute(options: argparse.Namespace) -> int:
             "(PERF_START_MEASURING, PERF_BEGIN), or leave the section out of the report."
         )
     if limit is not None and (slower := [p for p in result.pairs if p.slower_by_more_than(limit)]):
-        heading = f"{len(slower)} of {len(rows)} counts grew by more than {float(limit):g}%:"
+        heading = (
+            f"{len(slower)} of {len(result.pairs)} counts grew by more than {float(limit):g}%:"
+        )
         lines = [f"{pair.name}: {pair.change}" for pair in slower[:_REGRESSIONS_SHOWN]]
         raise CheckFailed("\n  ".join([heading, *lines]))
     return 0

@@ -2,11 +2,11 @@
 
 import argparse
 
-from fantosoc import api
 from fantosoc.cli import encrypt
+from fantosoc.crypt.command import decrypt_file
 
 add_arguments = encrypt.add_arguments
 
 
 def execute(options: argparse.Namespace) -> int:
-    return encrypt.through(api.decrypt_file, options)
+    return encrypt.through(decrypt_file, options)

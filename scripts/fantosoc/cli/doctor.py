@@ -3,13 +3,14 @@
 import argparse
 import shutil
 
-from fantosoc.synth.quartus import vendor
+from fantosoc.cpus import CPUS, DEFAULT_CPU
 from fantosoc.errors import ToolMissing
 from fantosoc.firmware import nios2_gcc
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.report import text_table
 from fantosoc.support import tools
 from fantosoc.support.cache import cache_root, check_can_execute
+from fantosoc.synth.quartus import vendor
 
 _PURPOSES = {
     "verilator": "simulating the SoC",
@@ -64,5 +65,5 @@ def execute(_options: argparse.Namespace) -> int:
         names = ", ".join([*missing, nios2_gcc.PROGRAM] if packages else missing)
         wanted = dict.fromkeys([*(tools.DEBIAN_PACKAGES[name] for name in missing), *packages])
         raise ToolMissing(f"missing: {names}. To install: sudo apt-get install {' '.join(wanted)}")
-    toolchain_for("vexriscv")  # fails if the compiler has no C library
+    toolchain_for(CPUS[DEFAULT_CPU].isa)  # fails if the compiler has no C library
     return 0

@@ -4,8 +4,9 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from fantosoc import api
 from fantosoc.cli import options as shared
+from fantosoc.cpus.host import HOST
+from fantosoc.crypt.command import encrypt_file
 from fantosoc.errors import BadInput
 from fantosoc.support import files
 
@@ -40,10 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def through(transform: Callable[..., object], options: argparse.Namespace) -> int:
-    if options.log is not None and options.cpu in (None, "host") and options.run_on is None:
+    if options.log is not None and options.cpu in (None, HOST.name) and options.run_on is None:
         raise BadInput("--log saves a soft CPU's console; leave it out on the host.")
-    names = ("key", "key_file", "iv", "tweak", "pad")
-    keywords = shared.chosen(options) | {name: getattr(options, name) for name in names}
+    keywords = shared.chosen(options, "key key_file iv tweak pad")
     output = files.STANDARD_STREAM if options.output is None else options.output
     transform(options.input, output, lab=shared.lab(options), **keywords)
     return 0
@@ -52,4 +52,4 @@ def through(transform: Callable[..., object], options: argparse.Namespace) -> in
 def execute(options: argparse.Namespace) -> int:
     if options.output is None and sys.stdout.isatty():
         raise BadInput("ciphertext would garble the terminal; give -o FILE, or `-o -` to insist.")
-    return through(api.encrypt_file, options)
+    return through(encrypt_file, options)

@@ -2,11 +2,9 @@
 
 import argparse
 
-from fantosoc import api
-from fantosoc.api.checks import ATTACK_TRACES
 from fantosoc.cli import options as shared
-from fantosoc.cli.leak_verdict import deliver
-from fantosoc.leakage.attack import report as attack_report
+from fantosoc.cli.leak_verdict import conclude
+from fantosoc.leakage.attack.report import DEFAULT_TRACES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--traces",
         type=shared.positive,
-        default=ATTACK_TRACES,
+        default=DEFAULT_TRACES,
         metavar="N",
         help="the most encryptions to watch (default: %(default)s)",
     )
@@ -24,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    rows = api.leak_attack(
-        lab=lab, traces=options.traces, seed=options.seed, **shared.chosen(options)
-    )
-    return deliver(outputs, lab, attack_report, rows)
+    from fantosoc.leakage.attack import command, report  # NumPy is slow to import
+
+    lab, keywords = shared.lab(options), shared.chosen(options, "traces seed")
+    return conclude(options, lab, report, command.attacks(lab=lab, **keywords))

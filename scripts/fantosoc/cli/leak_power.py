@@ -2,9 +2,8 @@
 
 import argparse
 
-from fantosoc import api
 from fantosoc.cli import options as shared
-from fantosoc.cli.leak_verdict import deliver
+from fantosoc.cli.leak_verdict import conclude
 
 
 def _rounds(text: str) -> int | None:
@@ -16,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_build(parser)
     # What is left out takes its default from `Settings`.
     group = parser.add_argument_group("the test", argument_default=argparse.SUPPRESS)
-    group.add_argument("--model", help="value (the default): weights; or transition: flipped bits")
+    group.add_argument(
+        "--model", help="value (the default): Hamming weight; or transition: Hamming distance"
+    )
     group.add_argument("--order", type=shared.positive, metavar="N", help="1 (the default) or 2")
     group.add_argument(
         "--traces", type=shared.positive, metavar="N", help="of both classes (default: 10,000)"
@@ -27,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--rounds", type=_rounds, metavar="N", help="to record, or all (default: 1)")
     group.add_argument(
         "--bytes",
-        dest="message_bytes",
         type=shared.positive,
         metavar="N",
         help="the message's length (default: one block)",
@@ -39,16 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from fantosoc.leakage.power import command as examine
-    from fantosoc.leakage.power import report as power_report
+    from fantosoc.leakage.power import command, report  # NumPy is slow to import
 
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    given = {name: getattr(options, name) for name in vars(examine.Settings()) if name in options}
-    rows = api.leak_power(
-        lab=lab,
-        scheduler=options.scheduler,
-        export=options.export,
-        **given,
-        **shared.chosen(options),
+    lab, keywords = (
+        shared.lab(options),
+        shared.chosen(options, "model order traces masks rounds bytes seed scheduler export"),
     )
-    return deliver(outputs, lab, power_report, rows)
+    return conclude(options, lab, report, command.power_tests(lab=lab, **keywords))

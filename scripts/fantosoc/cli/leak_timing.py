@@ -2,9 +2,8 @@
 
 import argparse
 
-from fantosoc import api
 from fantosoc.cli import options as shared
-from fantosoc.cli.leak_verdict import deliver
+from fantosoc.cli.leak_verdict import conclude
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from fantosoc.leakage.timing import report as timing_report
+    from fantosoc.leakage.timing import command, report  # NumPy is slow to import
 
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    effort = {"quick": options.quick, "traces": options.traces}
-    rows = api.leak_timing(lab=lab, seed=options.seed, **effort, **shared.chosen(options))
-    return deliver(outputs, lab, timing_report, rows)
+    lab, keywords = shared.lab(options), shared.chosen(options, "traces quick seed")
+    return conclude(options, lab, report, command.timing_tests(lab=lab, **keywords))

@@ -1,23 +1,23 @@
 """How every leakage test ends: its reports, and its exit status."""
 
+import argparse
 from collections.abc import Sequence
 from types import ModuleType
 
-from fantosoc.cli.options import Outputs
+from fantosoc.cli.outputs import deliver
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.lab import Lab
-from fantosoc.report import document
+from fantosoc.leakage.result import LeakResult, Verdict
 
 
-def deliver(outputs: Outputs, lab: Lab, report: ModuleType, rows: Sequence[document.Row]) -> int:
+def conclude(
+    options: argparse.Namespace, lab: Lab, report: ModuleType, results: Sequence[LeakResult]
+) -> int:
     """`report` has `text` and `html`."""
-    outputs.write(
-        report.text(rows),
-        {
-            "json": lambda: document.to_json("leak", lab.tool_versions(), rows),
-            "html": lambda: report.html(rows, lab.tool_versions()),
-        },
+    tools, verdicts = lab.tool_versions(), {result.verdict for result in results}
+    deliver(
+        options, report.text(results), "leak", tools, results, lambda: report.html(results, tools)
     )
-    if any(row["leaks"] for row in rows):
+    if Verdict.LEAK in verdicts:
         return CheckFailed.exit_status
-    return Inconclusive.exit_status if any(row["leaks"] is None for row in rows) else 0
+    return Inconclusive.exit_status if Verdict.INCONCLUSIVE in verdicts else 0

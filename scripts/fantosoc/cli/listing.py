@@ -2,10 +2,9 @@
 
 import argparse
 
-from fantosoc import api
-from fantosoc.catalog.entries import NO_RNG
 from fantosoc.cli import options as shared
-from fantosoc.report import document
+from fantosoc.cli.outputs import deliver
+from fantosoc.listing import Entry, entries
 from fantosoc.report import text_table
 
 
@@ -15,29 +14,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_outputs(parser, "json")
 
 
-def _shares(row: document.Row) -> str:
-    if row["rng"] == NO_RNG:
-        return "-"
-    fewest, most = row["min_shares"], row["max_shares"]
-    return f"{row['shares']}{f' ({fewest} to {most})' * (fewest < most)}, {row['rng']}"
+def _cells(entry: Entry) -> list[str]:
+    impl, fewest, most = entry.impl, entry.impl.share_range[0], entry.impl.share_range[-1]
+    shares = f"{impl.shares}{f' ({fewest} to {most})' * (fewest < most)}, {impl.rng}"
+    names = [entry.cpu, impl.function.name, impl.name, " ".join(impl.cipher.modes)]
+    units = " ".join(unit.name for unit in impl.units)
+    return [*names, impl.constant_time, shares if impl.masking else "-", units or "-"]
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    rows = api.implementations(lab=lab, **shared.chosen(options))
-    table = text_table.render(
-        ["cpu", "cipher", "implementation", "modes", "claims CT", "shares", "units"],
-        [
-            [
-                *(row[name] for name in ("cpu", "cipher", "impl")),
-                " ".join(row["modes"]),
-                row["constant_time"],
-                _shares(row),
-                " ".join(row["units"]) or "-",
-            ]
-            for row in rows
-        ],
-        "<<<<<<<",
-    )
-    outputs.write(table, {"json": lambda: document.to_json("list", lab.tool_versions(), rows)})
+    lab = shared.lab(options)
+    found = entries(lab=lab, **shared.chosen(options))
+    header = ["cpu", "cipher", "implementation", "modes", "claims CT", "shares", "units"]
+    table = text_table.render(header, list(map(_cells, found)), "<<<<<<<")
+    deliver(options, table, "list", lab.tool_versions(), found)
     return 0

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import errno
 import io
+import logging
 import os
 import re
 import signal
@@ -33,7 +34,7 @@ from fantosoc.cli import (
     run,
     verify,
 )
-from fantosoc.cli.options import add_commands
+from fantosoc.cli.options import add_commands, add_verbose
 from fantosoc.errors import BadInput, FantosocError, unknown_name
 from fantosoc.support import progress
 
@@ -73,6 +74,7 @@ def _parser() -> argparse.ArgumentParser:
         description="What a cipher implementation costs on a soft CPU, in cycles, code and area.",
     )
     parser.add_argument("--version", action="version", version=f"fantosoc {version('fantosoc')}")
+    add_verbose(parser)
     add_commands(parser, "command", _COMMANDS)
     return parser
 
@@ -110,6 +112,8 @@ def execute(arguments: Sequence[str]) -> int:
     """Runs one command and returns its exit status."""
     try:
         options = _parse(arguments)
+        if "verbose" in options:
+            progress.log.setLevel(logging.DEBUG)
         outputs.check(options)
         with contextlib.ExitStack() as options.at_end:
             status: int = _COMMANDS[options.command].execute(options)
@@ -145,7 +149,7 @@ def main() -> None:
             signal.signal(number, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    progress.enable()
+    progress.show_progress()
     try:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         sys.exit(execute(sys.argv[1:]))

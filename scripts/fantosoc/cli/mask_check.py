@@ -2,12 +2,12 @@
 
 import argparse
 
-from fantosoc import api
 from fantosoc.cli import mask_options
-from fantosoc.cli import options as shared
+from fantosoc.cli.outputs import deliver
 from fantosoc.errors import CheckFailed
-from fantosoc.masking.limits import Undecided
 from fantosoc.masking import report as mask_report
+from fantosoc.masking.command import check
+from fantosoc.masking.limits import Undecided
 
 _STATUS = {"secure": 0, "attack": CheckFailed.exit_status, "undecided": Undecided.exit_status}
 
@@ -21,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs = shared.Outputs(options)
-    row = api.mask_check(options.circuit, **mask_options.keywords(options))
-    outputs.write(mask_report.text(row), {"json": lambda: mask_options.to_json(row)})
-    return _STATUS[row["verdict"]]
+    found = check(options.circuit, options.model, options.shares, options.max_seconds)
+    deliver(options, mask_report.text(found), "mask", {}, [found])
+    return _STATUS[found.verdict]

@@ -3,13 +3,12 @@
 import argparse
 import sys
 
-from fantosoc import api
-from fantosoc.masking.command import MAX_SHARES
 from fantosoc.cli import mask_options
-from fantosoc.cli import options as shared
+from fantosoc.cli.outputs import deliver
 from fantosoc.errors import Inconclusive
-from fantosoc.masking.limits import with_advice
 from fantosoc.masking import report as mask_report
+from fantosoc.masking.command import MAX_SHARES, emit
+from fantosoc.masking.limits import with_advice
 from fantosoc.support import files
 
 
@@ -24,13 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs = shared.Outputs(options)
     output = files.STANDARD_STREAM if options.output is None else options.output
-    text, row = api.mask_emit(options.circuit, **mask_options.keywords(options))
+    text, found = emit(options.circuit, options.model, options.shares, options.max_seconds)
     if text is not None:
         files.write_text(output, text)
-    outputs.write("", {"json": lambda: mask_options.to_json(row)})
+    deliver(options, "", "mask", {}, [found])
     if text is None:
-        raise Inconclusive(f"undecided, so no C was written: {with_advice(row['limit'])}")
-    print(mask_report.emitted(row), file=sys.stderr)
+        raise Inconclusive(f"undecided, so no C was written: {with_advice(str(found.limit))}")
+    print(mask_report.emitted(found), file=sys.stderr)
     return 0

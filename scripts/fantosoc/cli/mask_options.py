@@ -1,13 +1,10 @@
 """What `mask check` and `mask emit` share."""
 
 import argparse
-from importlib.metadata import version
-from typing import Any
 
 from fantosoc.cli import options as shared
 from fantosoc.masking.flatten import MODELS
 from fantosoc.masking.limits import DEFAULT_SECONDS
-from fantosoc.report import document
 
 
 def add_arguments(parser: argparse.ArgumentParser, model_help: str, shares_help: str) -> None:
@@ -26,11 +23,3 @@ def add_arguments(parser: argparse.ArgumentParser, model_help: str, shares_help:
         help='how long to search before answering "undecided" (default: %(default)g)',
     )
     shared.add_outputs(parser, "json")
-
-
-def keywords(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("model", "shares", "max_seconds")}
-
-
-def to_json(row: document.Row) -> str:
-    return document.to_json("mask", {"fantosoc": version("fantosoc")}, [row])

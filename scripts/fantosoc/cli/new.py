@@ -4,7 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from fantosoc.new.command import write_example
+from fantosoc.new.command import new
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    written = write_example(options.folder, vhdl=options.vhdl, multicycle=options.multicycle)
+    written = new(options.folder, vhdl=options.vhdl, multicycle=options.multicycle)
     print(f"Wrote {', '.join(path.name for path in written)} in {options.folder}.")
     print(f"Next: fantosoc check {shlex.quote(str(options.folder))}")
     return 0

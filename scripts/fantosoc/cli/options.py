@@ -3,14 +3,12 @@
 import argparse
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fantosoc.api import open_lab
-from fantosoc.errors import BadInput
-from fantosoc.lab import Lab
+from fantosoc.lab import Lab, open_lab
 from fantosoc.support import files
 from fantosoc.targets.board.connection import DEFAULT_TIMEOUT_SECONDS
 from fantosoc.targets.console_log import ConsoleLog
@@ -34,6 +32,13 @@ def positive(text: str) -> int:
     return int(digits)
 
 
+def add_verbose(parser: argparse.ArgumentParser) -> None:
+    text = "show every tool's command line"
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", default=argparse.SUPPRESS, help=text
+    )
+
+
 def add_commands(
     parser: argparse.ArgumentParser, kind: str, modules: Mapping[str, ModuleType]
 ) -> None:
@@ -42,6 +47,7 @@ def add_commands(
     for name, module in modules.items():
         summary = str(module.__doc__)
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        add_verbose(command)
         module.add_arguments(command)
 
 
@@ -56,9 +62,13 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", action="append", type=kind, default=[], help=text)
 
 
-def chosen(options: argparse.Namespace) -> dict[str, Any]:
-    """The selection flags, as the API's keywords."""
-    return {name: getattr(options, name) for name in SELECT_HELP if name in options}
+def given(options: argparse.Namespace, names: str) -> dict[str, Any]:
+    """Those of these flags that the command has, as the keywords of a Python function."""
+    return {name: getattr(options, name) for name in names.split() if name in options}
+
+
+def chosen(options: argparse.Namespace, more: str = "") -> dict[str, Any]:
+    return given(options, " ".join([*SELECT_HELP, more]))
 
 
 def add_folders(parser: "argparse._ActionsContainer") -> None:
@@ -144,8 +154,7 @@ def _console_log(options: argparse.Namespace) -> ConsoleLog | None:
 
 def lab(options: argparse.Namespace) -> Lab:
     """From those of the flags that the command has."""
-    names = ("folders", "cc", "cflags", "units", "port", "cable", "project", "timeout")
-    keywords = {name: getattr(options, name) for name in names if name in options}
+    keywords = given(options, "folders cc cflags units port cable project timeout")
     if "run_on" in options:
         keywords |= {"board": options.run_on, "log": _console_log(options)}
     made = open_lab(**keywords)
@@ -162,32 +171,3 @@ def add_outputs(parser: argparse.ArgumentParser, *forms: str) -> None:
     for form in forms:
         text = f"also write {form.upper()}; - prints it in place of the table"
         parser.add_argument(f"--{form}", metavar="FILE", help=text)
-
-
-class Outputs:
-    """The files asked for, written after the work."""
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        asked = {form: getattr(options, form, None) for form in ("json", "csv", "html")}
-        self._paths: dict[str, str] = {
-            form: path for form, path in asked.items() if path is not None
-        }
-
-    def write(self, table: str, forms: Mapping[str, Callable[[], str]]) -> None:
-        """A file that cannot be written costs neither the table nor the other files."""
-        printed, failures = None, []
-        for form, path in self._paths.items():
-            if files.is_standard_output(path):
-                printed = forms[form]()
-                continue
-            try:
-                files.write_text(path, forms[form]())
-            except BadInput as failure:
-                failures.append(str(failure))
-        if printed is None:
-            sys.stdout.write(table)
-            sys.stdout.flush()
-        else:
-            files.write_text(files.STANDARD_STREAM, printed)
-        if failures:
-            raise BadInput("\n".join(failures))

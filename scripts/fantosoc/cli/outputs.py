@@ -1,20 +1,20 @@
-"""Refuses, before any work, an output that cannot be written or would replace something."""
+"""A command's output files: checked before any work, and written after it."""
 
 import argparse
 import contextlib
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from fantosoc.soc.board import builtin_boards
-from fantosoc.synth.quartus.project import OUTPUT_FOLDER
-from fantosoc.synth.quartus.project import RECORD_NAME
 from fantosoc.catalog.folders import find_folder
 from fantosoc.catalog.manifest import MANIFEST_NAME, Manifest
 from fantosoc.errors import BadInput
-from fantosoc.masking import subjects
+from fantosoc.masking import lookup
+from fantosoc.report import document
+from fantosoc.soc.board import builtin_boards
 from fantosoc.support import files
+from fantosoc.synth.quartus.project import OUTPUT_FOLDER, RECORD_NAME
 
 # Every argument of any command that names a file, by its `dest`.
 _OUTPUTS = ("output", "json", "csv", "html", "log", "waves", "export")
@@ -49,7 +49,7 @@ def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:
     if "program" in given:
         yield from (("a source beside the program", path) for path in _beside(options.program))
     if "circuit" in given:
-        circuit = subjects.locate(options.circuit)[0]
+        circuit = lookup.locate(options.circuit)[0]
         yield "the circuit", str(circuit)
         yield from (("a module beside the circuit", path) for path in circuit.parent.glob("*.py"))
     if (board := given.get("board") or given.get("run_on")) and board not in builtin_boards():
@@ -84,3 +84,27 @@ def check(options: argparse.Namespace) -> None:
     if "input" in given:  # a message may be encrypted in place
         outputs.pop("--output", None)
         files.check_distinct(outputs, [("the input", options.input)])
+
+
+def deliver(
+    options: argparse.Namespace,
+    table: str,
+    kind: str,
+    tools: Mapping[str, str],
+    results: Sequence[document.Record],
+    html: Callable[[], str] = str,
+) -> None:
+    """A file that cannot be written costs neither the table nor the other files."""
+    forms = {"json": lambda: document.to_json(kind, tools, results), "html": html}
+    forms["csv"] = lambda: document.to_csv(results)
+    failures = []
+    for form, render in forms.items():
+        if (path := getattr(options, form, None)) is not None:
+            try:
+                files.write_text(path, render())
+            except BadInput as failure:
+                failures.append(str(failure))
+    if not any(files.is_standard_output(getattr(options, form, None)) for form in forms):
+        print(table, end="", flush=True)
+    if failures:
+        raise BadInput("\n".join(failures))

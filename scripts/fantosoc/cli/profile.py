@@ -2,10 +2,9 @@
 
 import argparse
 
-from fantosoc import api
 from fantosoc.cli import options as shared
 from fantosoc.cli.bench import add_workload
-from fantosoc.report import document
+from fantosoc.cli.outputs import deliver
 from fantosoc.profile import profile_table
 
 
@@ -20,11 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    outputs, lab = shared.Outputs(options), shared.lab(options)
-    workload = {"bytes": options.bytes, "seed": options.seed}
-    rows = api.profile(lab=lab, inlined=options.inlined, **workload, **shared.chosen(options))
-    outputs.write(
-        profile_table.render(rows),
-        {"json": lambda: document.to_json("profile", lab.tool_versions(), rows)},
-    )
+    from fantosoc.profile.command import profiles  # NumPy is slow to import
+
+    lab = shared.lab(options)
+    results = profiles(lab=lab, **shared.chosen(options, "bytes seed inlined"))
+    deliver(options, profile_table.render(results), "profile", lab.tool_versions(), results)
     return 0

@@ -1,21 +1,21 @@
 """Build and run a C file or an ELF, show its console, and return its exit status."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from fantosoc.cpus import CPUS
-from fantosoc.soc.config import CACHE_SETTINGS
 from fantosoc.cli import options as shared
+from fantosoc.cpus import CPUS, DEFAULT_CPU
 from fantosoc.errors import BadInput, FantosocError, ToolMissing
 from fantosoc.run.application import DEFAULT_MAX_CYCLES
+from fantosoc.run.command import run
+from fantosoc.soc.config import CACHE_SETTINGS
 
 NOT_RUN_TO_END = 125
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("program", type=Path, metavar="APP.c|APP.elf")
-    parser.add_argument("--cpu", choices=CPUS, default=CPUS[0])
+    parser.add_argument("--cpu", choices=CPUS, default=DEFAULT_CPU)
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
     parser.add_argument("--waves", type=Path, metavar="FILE", help="write every signal, as FST")
     parser.add_argument(
@@ -34,14 +34,7 @@ def execute(options: argparse.Namespace) -> int:
     if not options.program.is_file():
         raise BadInput(f"there is no file {options.program}. Check the path.")
     try:
-        return lab.run(
-            options.program,
-            sys.stdout.buffer,
-            cpu=options.cpu,
-            cache=options.cache,
-            waves=options.waves,
-            max_cycles=options.max_cycles,
-        )
+        return run(options.program, lab=lab, **shared.given(options, "cpu cache waves max_cycles"))
     except FantosocError as error:
         # Any other status could be taken for the program's own.
         if not isinstance(error, ToolMissing):

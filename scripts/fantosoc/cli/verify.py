@@ -4,14 +4,11 @@ import argparse
 import itertools
 from collections import defaultdict
 
-from fantosoc import api
-from fantosoc.catalog.entries import form_name
-from fantosoc.verify.vectors import Case
-from fantosoc.verify.command import Outcome
-from fantosoc.verify.command import Verdict
 from fantosoc.cli import options as shared
 from fantosoc.errors import CheckFailed
 from fantosoc.report import text_table
+from fantosoc.verify.command import Outcome, Verification, verify
+from fantosoc.verify.vectors import Case
 
 _FAILURES_SHOWN = 20
 
@@ -23,16 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_target(parser)
 
 
-def _table(verdict: Verdict) -> str:
+def _table(verdict: Verification) -> str:
     groups: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
     for outcome in verdict.outcomes:
         variant = outcome.variant
-        name = form_name(variant.impl.name, variant.impl.shares, variant.impl.rng)
-        groups[variant.cpu, variant.cache, variant.cipher.name, name].append(outcome)
+        names = (variant.cpu.name, variant.system.cache, variant.impl.function.name)
+        groups[*names, variant.impl.label].append(outcome)
     rows = []
-    for names, outcomes in groups.items():
+    for group, outcomes in groups.items():
         wrong = sum(not outcome.right for outcome in outcomes)
-        rows.append([*names, str(len(outcomes)), f"{wrong} WRONG" if wrong else "ok"])
+        rows.append([*group, str(len(outcomes)), f"{wrong} WRONG" if wrong else "ok"])
     header = ["cpu", "cache", "cipher", "implementation", "checks", "result"]
     return text_table.render(header, rows, "<<<<><")
 
@@ -41,7 +38,7 @@ def _numbers(cases: list[Case]) -> str:
     return ", ".join(str(case.number) for case in cases[:_FAILURES_SHOWN])
 
 
-def _failure(verdict: Verdict) -> str:
+def _failure(verdict: Verification) -> str:
     wrong = (
         f"case {outcome.case.number} is wrong in {outcome.direction}ion with {outcome.variant}"
         for outcome in verdict.outcomes
@@ -55,7 +52,7 @@ def _failure(verdict: Verdict) -> str:
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    verdict = api.verify(options.vectors, lab=lab, **shared.chosen(options))
+    verdict = verify(options.vectors, lab=lab, **shared.chosen(options))
     shared.report_skipped(lab)
     if verdict.outcomes:
         print(_table(verdict))

@@ -4,17 +4,20 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 
-from fantosoc.catalog.entries import isa_of
+from fantosoc.compare.counts import Count, read
+from fantosoc.cpus import CPUS
+from fantosoc.errors import BadInput
 from fantosoc.report import text_table
-from fantosoc.compare.counts import Count
-from fantosoc.report.document import Row
+from fantosoc.report.document import Record, Row
+from fantosoc.support import files
 
 _NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Pair:
+class Pair(Record):
     name: str
     old: Count
     new: Count
@@ -52,16 +55,23 @@ class Comparison:
     only_old: list[Count]
     only_new: list[Count]
 
+    @property
+    def rows(self) -> list[Row]:
+        return [pair.row() for pair in self.pairs]
+
 
 def _name(*counts: Count) -> str:
     cpus = "/".join(dict.fromkeys(count.cpu for count in counts))
     return f"{cpus} {counts[0].subject}".lstrip()
 
 
-def compare(old: Sequence[Count], new: Sequence[Count]) -> Comparison:
+def pair_up(old: Sequence[Count], new: Sequence[Count]) -> Comparison:
     """The same CPU pairs first, then the same instruction set. Repeats pair in their order."""
     partners: dict[int, int] = {}
-    likenesses: tuple[Callable[[str], str], ...] = (str, isa_of)
+    likenesses: tuple[Callable[[str], str], ...] = (
+        str,
+        lambda cpu: CPUS[cpu].isa.name if cpu in CPUS else cpu,
+    )
     for likeness in likenesses:
         free: dict[tuple[str, str], deque[int]] = defaultdict(deque)
         for index in sorted(set(range(len(new))) - set(partners.values())):
@@ -82,6 +92,20 @@ def compare(old: Sequence[Count], new: Sequence[Count]) -> Comparison:
         [count for index, count in enumerate(old) if index not in partners],
         [count for index, count in enumerate(new) if index not in taken],
     )
+
+
+def compare(old: str | Path, new: str | Path) -> Comparison:
+    """Pairs the counts of two files, as `fantosoc compare` does."""
+    if old == new == files.STANDARD_STREAM:
+        raise BadInput("only one of OLD and NEW can be standard input; save the other to a file.")
+    result = pair_up(read(old), read(new))
+    if not result.pairs:
+        raise BadInput(
+            "the two runs have nothing in common; repeat one with the other's selection and "
+            f"--bytes, or its section names.\n  old: {some_names(result.only_old)}"
+            f"\n  new: {some_names(result.only_new)}"
+        )
+    return result
 
 
 def some_names(counts: Sequence[Count]) -> str:

@@ -2,18 +2,18 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fantosoc.errors import BadInput
 from fantosoc.compare import counter_report
+from fantosoc.errors import BadInput
 from fantosoc.report import document
-from fantosoc.support import files
 from fantosoc.soc import protocol
+from fantosoc.support import files
+from fantosoc.support.table import Table
 
 _SELECTION = ("cpu", "cipher", "impl", "mode", "direction", "cache", "shares", "rng", "bytes")
 _DEFAULTS = {"cache": "on", "shares": 1, "rng": "none"}
@@ -73,15 +73,12 @@ def _benchmark(given: Any, place: str) -> Count:
 
 
 def _from_json(text: str) -> list[Count]:
-    try:
-        content = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not whole JSON ({error}). Save it again") from error
-    if content.get("kind") != "bench" or not isinstance(content.get("rows"), list):
+    content = Table.of_json(text, "it")
+    if content.get("kind", str, "") != "bench" or "rows" not in content:
         raise ValueError("it does not hold `bench` results. Write them with `bench --json FILE`")
-    if content.get("format") != document.FORMAT:
+    if content.get("format", int, 0) != document.FORMAT:
         raise ValueError(f"its `format` is not {document.FORMAT}. Update fantosoc")
-    return [_benchmark(row, f"row {number}") for number, row in enumerate(content["rows"], 1)]
+    return [_benchmark(row, f"row {n}") for n, row in enumerate(content.get("rows", list), 1)]
 
 
 def _from_csv(lines: list[str]) -> Iterator[Count]:
@@ -125,7 +122,7 @@ def _from_console(lines: list[str]) -> list[Count]:
 
 
 def parse(text: str) -> list[Count]:
-    """Raises ValueError, with the place and the fix, rather than pass over a damaged count."""
+    """Raises an error, with the place and the fix, rather than pass over a damaged count."""
     text = _MARKDOWN_FENCE.sub("", text)
     if re.match(r'\s*\{\s*["}]', text):
         counts = _from_json(text)
@@ -144,7 +141,8 @@ def parse(text: str) -> list[Count]:
 
 
 def read(path: str | Path) -> list[Count]:
+    text = files.read_text(path)
     try:
-        return parse(files.read_text(path))
-    except ValueError as error:
+        return parse(text)
+    except (ValueError, BadInput) as error:
         raise BadInput(f"{files.display_name(path)}: {error}.") from error

@@ -1,7 +1,9 @@
-"""Nios II R1 instruction words, to and from their fields."""
+"""Nios II R1: its instruction words, to and from their fields, and how it is compiled for."""
 
 import functools
 from typing import NamedTuple
+
+from fantosoc.cpus.cpu import Isa
 
 ET, BT, GP, SP, FP, EA, BA, RA = range(24, 32)
 
@@ -88,3 +90,23 @@ def decode(word: int) -> Instruction:
     if name == "custom":
         return Instruction(name, a, b, c, word >> 6 & 0x7FF)
     return Instruction(name, a, b, immediate=word >> 6 & 0xFFFF)
+
+
+NIOS2_R1 = Isa(
+    name="nios2",
+    compiler="nios2-elf-gcc",
+    machine="nios2",
+    # A default Nios II/f. No small data, so that the linker script places all of a kernel's tables.
+    flags=("-mhw-mul", "-mno-hw-mulx", "-mno-hw-div", "-G0"),
+    elf_machine="EM_ALTERA_NIOS2",
+    trap_names={
+        3: "trap instruction or __builtin_trap",
+        4: "a multiply or divide that this core lacks (compile with -mno-hw-mulx -mno-hw-div)",
+        5: "illegal instruction",
+        6: "misaligned access to {address}",
+        7: "misaligned jump",
+        8: "division error",
+        32: "break instruction",  # start.S gives it this code
+    },
+    custom_opcode=lambda word: word >> 6 & 0xFF if word & 63 == OP["custom"] else None,
+)

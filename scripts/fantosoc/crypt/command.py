@@ -4,11 +4,12 @@ import io
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from fantosoc.catalog.keywords import selection
-from fantosoc.catalog.keywords import several
+from fantosoc.catalog.keywords import selection, several
+from fantosoc.cpus import DEFAULT_CPU
+from fantosoc.cpus.host import HOST
 from fantosoc.crypt import job
-from fantosoc.crypt.parameters import Value
 from fantosoc.crypt.endpoints import Place
+from fantosoc.crypt.parameters import Value
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
@@ -44,8 +45,8 @@ def _run(direction: str, source: Place, destination: Place, keywords: Keywords) 
     select = {name: several(rest.pop(name, None)) for name in _SELECTING}
     if repeated := [name for name, values in select.items() if values[1:]]:
         raise BadInput(f"give only one --{repeated[0]}.")
-    usual_cpu = "vexriscv" if lab.board else "host"
-    asked = selection(lab, {**select, "direction": direction}, [usual_cpu])
+    usual_cpu = DEFAULT_CPU if lab.board else HOST.name
+    asked = selection(lab.catalog, {**select, "direction": direction}, [usual_cpu])
     return job.run(lab, asked, source, destination, **rest)
 
 

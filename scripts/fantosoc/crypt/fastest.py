@@ -8,12 +8,10 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fantosoc.catalog.entries import NO_RNG, isa_of
+from fantosoc.bench.measure import bench, workload
+from fantosoc.catalog.impl import NO_RNG
 from fantosoc.catalog.variant import Variant
-from fantosoc.bench.measure import bench
-from fantosoc.bench.measure import workload
-from fantosoc.crypt import channel
-from fantosoc.crypt import shared_memory
+from fantosoc.crypt import channel, shared_memory
 from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.lab import Lab
 from fantosoc.support import files
@@ -27,8 +25,8 @@ _HOST_SAMPLES = 15  # the best counts, since noise only ever adds time
 
 
 def heading(variant: Variant) -> str:
-    """Where in the ranking its rivals stand."""
-    return f"{isa_of(variant.cpu)} {variant.cipher.name} {variant.mode} {variant.direction}"
+    """Where in the ranking its variants stand."""
+    return " ".join([variant.cpu.isa.name, *variant.operation.fields().values()])
 
 
 def candidates(variants: Sequence[Variant], masked: bool = False) -> list[Variant]:
@@ -38,44 +36,44 @@ def candidates(variants: Sequence[Variant], masked: bool = False) -> list[Varian
 
 
 def _host_nanoseconds(lab: Lab, variant: Variant) -> int:
-    call = workload(variant.cipher, _HOST_SAMPLE_BYTES, seed=0)
+    inputs, _ = workload(variant.operation, _HOST_SAMPLE_BYTES, seed=0)
     times = []
     with shared_memory.opened(lab, variant) as running:
         channel.self_test(running, variant)
         for _ in range(_HOST_SAMPLES):
-            running.crypt(call.key, call.iv, call.data, call.tweak)
+            running.compute(inputs)
             times.append(running.nanoseconds)
     return min(times)
 
 
-def race(lab: Lab, rivals: Sequence[Variant]) -> list[str]:
+def race(lab: Lab, variants: Sequence[Variant]) -> list[str]:
     """The implementations' names, fastest first."""
-    if rivals[0].cpu == "host":
-        lab.prepare(rivals, shared_memory.JOB)
-        costs = {variant.impl.name: _host_nanoseconds(lab, variant) for variant in rivals}
+    if not lab.target(variants[0].system).exact:
+        lab.prepare(variants, shared_memory.JOB)
+        costs = {variant.impl.name: _host_nanoseconds(lab, variant) for variant in variants}
     else:
-        costs = {row["impl"]: row["cycles"] for row in bench(lab, rivals)}
+        costs = {each.variant.impl.name: each.cycles for each in bench(lab, variants)}
     if not costs:
         raise DoesNotFit("no constant-time implementation fits this board's RAM.")
     return sorted(costs, key=costs.__getitem__)
 
 
-def _entry_key(lab: Lab, rivals: Sequence[Variant]) -> Iterator[KeyPart]:
+def _entry_key(lab: Lab, variants: Sequence[Variant]) -> Iterator[KeyPart]:
     """Found without compiling anything. A stale winner would cost only time."""
     yield repr((lab.cflags, lab.board and lab.board.name))
-    for variant in rivals:
+    for variant in variants:
         yield f"{variant} {variant.impl.cflags}"
         yield from variant.impl.sources
         yield from (path for unit in variant.impl.units for path in unit.rtl)
 
 
-def _winner(lab: Lab, rivals: Sequence[Variant]) -> str:
+def _winner(lab: Lab, variants: Sequence[Variant]) -> str:
     def build(folder: Path) -> None:
-        names = ", ".join(variant.impl.name for variant in rivals)
+        names = ", ".join(variant.impl.name for variant in variants)
         notice(f"Timing {names}, once, to find the fastest; --impl skips this")
-        (folder / "winner").write_bytes(files.encode_text(race(lab, rivals)[0]))
+        (folder / "winner").write_bytes(files.encode_text(race(lab, variants)[0]))
 
-    return files.read_text(cached("race", _entry_key(lab, rivals), build) / "winner")
+    return files.read_text(cached("race", _entry_key(lab, variants), build) / "winner")
 
 
 def fastest(lab: Lab, variants: Sequence[Variant], masked: bool = False) -> Variant:
@@ -86,5 +84,5 @@ def fastest(lab: Lab, variants: Sequence[Variant], masked: bool = False) -> Vari
         raise BadInput(f"nothing here is constant time; give --impl one of: {names}.")
     ranked = json.loads(RANKING.read_bytes()).get(heading(variants[0]), [])
     known = [named[name] for name in ranked if name in named and not named[name].impl.folder]
-    rivals = known[:1] + [variant for variant in named.values() if variant not in known]
-    return named[_winner(lab, rivals)] if rivals[1:] else rivals[0]
+    racing = known[:1] + [variant for variant in named.values() if variant not in known]
+    return named[_winner(lab, racing)] if racing[1:] else racing[0]

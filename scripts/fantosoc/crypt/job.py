@@ -4,13 +4,10 @@ from pathlib import Path
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.crypt import channel
-from fantosoc.crypt import parameters
-from fantosoc.crypt import endpoints
-from fantosoc.crypt import stream
+from fantosoc.crypt import channel, endpoints, parameters, stream
+from fantosoc.crypt.endpoints import Place
 from fantosoc.crypt.fastest import fastest
 from fantosoc.crypt.parameters import Value
-from fantosoc.crypt.endpoints import Place
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
@@ -28,7 +25,7 @@ def _one_operation(lab: Lab, selection: Selection) -> list[Variant]:
         raise BadInput("every implementation needs a unit that --units leaves out.")
     if not selection.modes and len(modes := variants[0].cipher.modes) > 1:
         raise BadInput(f"give --mode one of: {', '.join(modes)}.")
-    lab.check_ready([(variants[0].cpu, variants[0].cache)])
+    lab.check_ready([variants[0].system])
     return variants
 
 
@@ -51,7 +48,9 @@ def run(
         files.check_distinct({"the output": destination}, [("the key file", key_file)])
     variants = _one_operation(lab, selection)
     variant = variants[0]
-    given = parameters.checked(variant.cipher, variant.mode, key, key_file, iv, tweak, pad)
+    given = parameters.checked(
+        variant.cipher, variant.operation.mode, key, key_file, iv, tweak, pad
+    )
     with endpoints.reading(source) as message:
         endpoints.check_destination(destination, message)
         if (length := endpoints.known_length(message)) is not None:

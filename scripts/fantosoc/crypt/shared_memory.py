@@ -3,43 +3,41 @@
 import contextlib
 import mmap
 import os
-import struct
-import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 
+from fantosoc.catalog.function import Values
 from fantosoc.catalog.variant import Variant
 from fantosoc.lab import Lab
-from fantosoc.support import process
-from fantosoc.targets.host import HostConsole
-from fantosoc.targets.session import Call, Session
+from fantosoc.targets.host import HostTarget
+from fantosoc.targets.session import Session
 
-JOB = ("sw/apps/window/timed_call.c",)
+JOB = ("host_stream.c",)
 PIECE_BYTES = 1 << 20
 
 
-class Window:
+class SharedMemory:
     def __init__(self, session: Session, descriptor: int, memory: mmap.mmap) -> None:
         self._session, self._descriptor, self._memory = session, descriptor, memory
         self.nanoseconds = 0  # of CPU time, in the latest call
 
-    def crypt(self, key: bytes, iv: bytes, data: bytes, tweak: bytes) -> bytes:
-        self._memory[: len(data)] = data
-        place = struct.pack("=3I", self._descriptor, len(self._memory), len(data))
-        self.nanoseconds = self._session.call(Call(key, iv, place, tweak)).cycles
-        return self._memory[: len(data)]
+    def compute(self, inputs: Values) -> Values:
+        request = self._session.variant.operation.request(inputs)
+        self._memory[: (length := len(request.data))] = request.data
+        request = replace(request, data=b"", settings=(self._descriptor, len(self._memory), length))
+        self.nanoseconds = self._session.exchange(request).cycles
+        return {"data": self._memory[:length]}
 
 
 @contextlib.contextmanager
-def opened(lab: Lab, variant: Variant) -> Iterator[Window]:
+def opened(lab: Lab, variant: Variant) -> Iterator[SharedMemory]:
     """A child process rather than a library, so that a kernel's crash is only an error."""
     runner = lab.runner(variant, JOB)
     capacity = PIECE_BYTES + variant.cipher.block_bytes  # with room for the padding
     with open(os.memfd_create("fantosoc"), "r+b") as file:
         file.truncate(capacity)
-        descriptor = file.fileno()
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with (
-            mmap.mmap(descriptor, capacity) as memory,
-            process.child([runner.elf.path], pass_fds=[descriptor], **pipes) as child,
+            mmap.mmap(file.fileno(), capacity) as memory,
+            HostTarget().start(runner.elf, pass_fds=[file.fileno()]) as console,
         ):
-            yield Window(Session(HostConsole(child), runner, lab.known_units), descriptor, memory)
+            yield SharedMemory(Session(console, runner, lab.known_units), file.fileno(), memory)

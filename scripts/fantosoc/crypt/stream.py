@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.crypt import padding
-from fantosoc.crypt import endpoints
+from fantosoc.crypt import endpoints, padding
 from fantosoc.crypt.channel import Channel
 from fantosoc.crypt.parameters import Parameters
 from fantosoc.errors import BadInput
@@ -14,8 +13,8 @@ from fantosoc.support.progress import Progress
 
 
 def check_length(length: int, variant: Variant, pad: bool) -> None:
-    block_bytes, encrypting = variant.cipher.block_bytes, variant.direction == "encrypt"
-    if variant.mode == "ctr" or (pad and encrypting):
+    block_bytes, encrypting = variant.cipher.block_bytes, variant.operation.name == "encrypt"
+    if variant.operation.mode == "ctr" or (pad and encrypting):
         return
     if length % block_bytes:
         advice = "Leave out --no-pad" if encrypting else "It is cut short, or the mode is wrong"
@@ -44,11 +43,12 @@ def transform(
             done += (size := len(piece))
             if last:
                 check_length(done, variant, given.pad)
-            if last and given.pad and variant.direction == "encrypt":
+            if last and given.pad and variant.operation.name == "encrypt":
                 piece = padding.added(piece, block_bytes)
-            result = running.crypt(given.key, iv, piece, given.tweak)
-            iv = next_iv(variant.mode, variant.direction, iv, piece, result)
-            if last and given.pad and variant.direction == "decrypt":
+            inputs = {"key": given.key, "tweak": given.tweak, "iv": iv, "data": piece}
+            result = running.compute(inputs)["data"]
+            iv = next_iv(variant.operation.mode, variant.operation.name, iv, piece, result)
+            if last and given.pad and variant.operation.name == "decrypt":
                 result = padding.removed(result, block_bytes)
             endpoints.write(output, result)
             progress.advance(size)

@@ -7,13 +7,14 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from fantosoc.soc.unit import Unit
+from fantosoc.cpus.host import HOST
 from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header, tool_reads
 from fantosoc.firmware.toolchain import Toolchain
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.system_id import unit_mask
+from fantosoc.soc.unit import Unit
 from fantosoc.support import files, process
 from fantosoc.support.cache import KeyPart, cached, check_can_execute
 from fantosoc.support.resources import resource
@@ -58,6 +59,17 @@ def _script_flags(script: Path, symbols: Mapping[str, int]) -> list[str]:
     return ["-nostartfiles", "-Wl,--gc-sections,--nmagic", *definitions, "-T", str(script)]
 
 
+def _short_header_names() -> dict[str, str]:
+    """Users' code may name a header of Fantomas without its family, as in "fantomas/kernel.h"."""
+    paths = sorted(resource("sw/crypto").glob("fantomas/*/*.h"))
+    return {
+        "fantomas/" + path.name.replace("_template", "").replace("asm_", "pinned_"): (
+            f'#include "fantomas/{path.parent.name}/{path.name}"\n'
+        )
+        for path in paths
+    }
+
+
 class Compiler:
     """`config` is None for the host."""
 
@@ -66,22 +78,30 @@ class Compiler:
     ) -> None:
         self.toolchain = toolchain
         self.config = config
+        self.cpu = config.processor if config else HOST
         self.known_units = known_units
         self._objects: dict[tuple[Path, str, tuple[str, ...]], Path] = {}
         header = system_header.for_soc(config, known_units) if config else system_header.for_host()
+        headers = {"system.h": header, **_short_header_names()}
 
-        def write_header(folder: Path) -> None:
-            (folder / "system.h").write_bytes(files.encode_text(header))
+        def write_headers(folder: Path) -> None:
+            (folder / "fantomas").mkdir()
+            for name, text in headers.items():
+                (folder / name).write_bytes(files.encode_text(text))
 
-        self._bsp_folders = ["common", *(("soc", "intel", config.isa) if config else ("host",))]
+        self._bsp_folders = [
+            "common",
+            *(("soc", "intel", config.isa.name) if config else ("host",)),
+        ]
         includes = [
-            cached("header", [header], write_header),
+            cached("header", [repr(headers)], write_headers),
             *(resource(folder) for folder in ("sw/bsp", "sw/crypto")),
             *(resource("sw/bsp") / folder for folder in self._bsp_folders),
         ]
         self._flags = [
             *toolchain.flags,
             *_COMMON_FLAGS,
+            f"-DFANTOSOC_CORE={self.cpu.core_macro}",
             *(() if "clang" in toolchain.banner else _GCC_FLAGS),
         ]
         self._include_flags = [f"-I{folder}" for folder in includes]

@@ -3,7 +3,7 @@
 import bisect
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -11,13 +11,18 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from fantosoc.cpus import ISAS
 from fantosoc.errors import BadInput
+from fantosoc.soc.unit import Unit
 from fantosoc.support import files
 
-MAGIC = b"\x7fELF"
+_MAGIC = b"\x7fELF"
 MAX_BYTES = 64 * 1024 * 1024
-_CPU_OF_MACHINE = {("EM_RISCV", 32): "vexriscv", ("EM_ALTERA_NIOS2", 32): "nios2"}
 _RISCV_COMPRESSED_OR_FLOAT = 0x7
+
+
+def is_elf(path: Path) -> bool:
+    return files.read_bytes(path, MAX_BYTES).startswith(_MAGIC)
 
 
 class Elf:
@@ -31,9 +36,14 @@ class Elf:
 
     def _parse(self, elf: ELFFile) -> None:
         self.machine = f"{elf.elfclass}-bit {elf.get_machine_arch()}"
-        self.cpu = _CPU_OF_MACHINE.get((elf["e_machine"], elf.elfclass))
-        if self.cpu == "vexriscv" and elf["e_flags"] & _RISCV_COMPRESSED_OR_FLOAT:
-            self.cpu, self.machine = None, "RISC-V with compressed or floating-point instructions"
+        known = (isa for isa in ISAS.values() if isa.elf_machine == elf["e_machine"])
+        self.isa = next(known, None) if elf.elfclass == 32 else None  # None: for no soft CPU
+        if (
+            self.isa
+            and elf["e_machine"] == "EM_RISCV"
+            and elf["e_flags"] & _RISCV_COMPRESSED_OR_FLOAT
+        ):
+            self.isa, self.machine = None, "RISC-V with compressed or floating-point instructions"
         self.is_executable: bool = elf["e_type"] == "ET_EXEC"
         self.entry: int = elf["e_entry"]
         self.segments: list[tuple[int, bytes]] = []  # load address and content, zeros included
@@ -93,6 +103,14 @@ class Elf:
             if 0 <= (offset := int(address) - start) < len(content):
                 return int.from_bytes(content[offset : offset + 4], "little")
         return 0
+
+    def opcode_at(self, address: int) -> int | None:
+        """None unless a custom instruction is there."""
+        return self.isa.custom_opcode(self.word_at(address)) if self.isa else None
+
+    def units_used(self, units: Iterable[Unit]) -> list[Unit]:
+        opcodes = set(map(self.isa.custom_opcode, self.instructions())) if self.isa else set()
+        return [unit for unit in units if opcodes.intersection(unit.opcode_range)]
 
     def instructions(self) -> Iterator[int]:
         for code in self._code:

@@ -12,12 +12,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from fantosoc.cpus.nios2_isa import NIOS2_R1
 from fantosoc.errors import ToolMissing
 from fantosoc.support import cache, cache_record, files, process, progress
 from fantosoc.support.parallel import core_count
 
-TARGET = "nios2-elf"
-PROGRAM = f"{TARGET}-gcc"
+PROGRAM = NIOS2_R1.compiler
+TARGET = PROGRAM.removesuffix("-gcc")
 # Reads every member of the libraries.
 _PROBE_FLAGS = ("-c",)
 _GCC_PATCH = Path("/usr/src/gcc-12/debian/patches/gcc-gfdl-build.diff")

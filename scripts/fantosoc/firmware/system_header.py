@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fantosoc.soc.unit import Unit
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.unit import Unit
 
 HOST_MESSAGE_BYTES = 1 << 20
 

@@ -6,19 +6,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from fantosoc.cpus.cpu import Isa
 from fantosoc.errors import BadInput, ToolMissing
 from fantosoc.firmware import nios2_gcc
 from fantosoc.support import cache_record, process, tools
 
-_DEFAULT_COMPILERS = {"vexriscv": "riscv64-unknown-elf-gcc", "host": "gcc"}
-_MACHINE_PATTERNS = {"vexriscv": "riscv", "nios2": "nios2"}
-_MACHINE_FLAGS = {
-    # The older ISA text counts CSR and fence instructions as base ones, as the libraries expect.
-    "vexriscv": ("-march=rv32im", "-mabi=ilp32", "-misa-spec=2.2", "-msmall-data-limit=0"),
-    # A default Nios II/f. No small data, so that the linker script places all of a kernel's tables.
-    "nios2": ("-mhw-mul", "-mno-hw-mulx", "-mno-hw-div", "-G0"),
-    "host": (),
-}
 _DRIVER_VARIABLES = (
     "GCC_EXEC_PREFIX",
     "COMPILER_PATH",
@@ -58,17 +50,15 @@ class Toolchain:
         return f"COLLECT_GCC={self.compiler}\n" not in process.run([self.compiler, "-v"]).stdout
 
 
-def _check_machine(compiler: str, cpu: str) -> None:
+def _check_machine(compiler: str, isa: Isa) -> None:
     answer = process.run([compiler, "-dumpmachine"])
     machine = answer.stdout.strip()
     if answer.returncode or not re.fullmatch(r"\w+(-[\w.]+)+", machine):
-        raise BadInput(f"{compiler} is not a C compiler; give --cc the path of a GCC for {cpu}.")
-    if not machine.startswith(_MACHINE_PATTERNS.get(cpu, os.uname().machine[:3])):
-        raise BadInput(f"{compiler} compiles for {machine}; give --cc a GCC for {cpu}.")
-
-
-def _default_compiler(cpu: str) -> str:
-    return str(nios2_gcc.compiler()) if cpu == "nios2" else _DEFAULT_COMPILERS[cpu]
+        raise BadInput(
+            f"{compiler} is not a C compiler; give --cc the path of a GCC for {isa.name}."
+        )
+    if not machine.startswith(isa.machine):
+        raise BadInput(f"{compiler} compiles for {machine}; give --cc a GCC for {isa.name}.")
 
 
 def _lacks_unroll_pragma(compiler: str) -> bool:
@@ -76,12 +66,14 @@ def _lacks_unroll_pragma(compiler: str) -> bool:
     return major.isdigit() and int(major) < FIRST_GCC_WITH_UNROLL
 
 
-def toolchain_for(cpu: str, cc: str | None = None) -> Toolchain:
-    compiler = str(Path(tools.require(cc or _default_compiler(cpu))).absolute())
+def toolchain_for(isa: Isa, cc: str | None = None) -> Toolchain:
+    is_built = isa.compiler == nios2_gcc.PROGRAM  # Debian ships the others
+    program = cc or (str(nios2_gcc.compiler()) if is_built else isa.compiler)
+    compiler = str(Path(tools.require(program)).absolute())
     if cc:
-        _check_machine(compiler, cpu)
-    flags: tuple[str, ...] = _MACHINE_FLAGS[cpu]
-    if cpu == "host":
+        _check_machine(compiler, isa)
+    flags = isa.flags
+    if not isa.elf_machine:
         return Toolchain(compiler, flags, "system")
     if _lacks_unroll_pragma(compiler):
         flags += UNROLL_FLAGS
@@ -91,7 +83,7 @@ def toolchain_for(cpu: str, cc: str | None = None) -> Toolchain:
     library = process.run([compiler, *flags, "-print-file-name=libc.a"]).stdout.strip()
     if not Path(library).is_absolute():
         advice = "use a GCC with newlib; with none on PATH and no --cc, one is built for you"
-        if cpu in _DEFAULT_COMPILERS:
-            advice = tools.install_advice(_DEFAULT_COMPILERS[cpu])
+        if not is_built:
+            advice = tools.install_advice(isa.compiler)
         raise ToolMissing(f"{compiler} has no C library; {advice}")
     return Toolchain(compiler, flags, "newlib")

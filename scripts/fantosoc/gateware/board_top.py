@@ -4,9 +4,8 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from fantosoc.gateware import litex_soc, rtl_sources
 from fantosoc.soc import console_link
-from fantosoc.gateware import litex_soc
-from fantosoc.gateware import rtl_sources
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files
 from fantosoc.support.resources import resource

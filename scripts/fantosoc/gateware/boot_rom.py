@@ -3,14 +3,15 @@
 import struct
 from pathlib import Path
 
+from fantosoc.cpus.cpu import Isa
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.soc import console_link, memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.protocol import Line
 from fantosoc.support import files
 from fantosoc.support.resources import resource
-from fantosoc.soc.protocol import Line
 
 _ROM_TEMPLATE = """\
 // Generated from the boot loader. Read latency 1, no wait states.
@@ -37,11 +38,11 @@ endmodule
 """
 
 
-def code_file(isa: str) -> Path:
-    return resource("sw/apps/loader") / f"{isa}.hex"
+def code_file(isa: Isa) -> Path:
+    return resource("sw/apps/loader") / f"{isa.name}.hex"
 
 
-def assemble(isa: str) -> str:
+def assemble(isa: Isa) -> str:
     """What `code_file` must hold: the loader's bytes in hex, four to a line."""
     macros = {
         "LOADED_LINE": '"' + Line("loaded", {}).encode().decode().replace("\n", "\\n") + '"',
@@ -49,7 +50,7 @@ def assemble(isa: str) -> str:
         "SHIFT": str(console_link.SUM_SHIFT),
     }
     folder = code_file(isa).parent
-    compiler = Compiler(toolchain_for(isa), SocConfig(isa, ()), ())
+    compiler = Compiler(toolchain_for(isa), SocConfig(isa.name, ()), ())
     flags = [*STRICT_FLAGS, *(f"-DLOADER_{name}={value}" for name, value in macros.items())]
     code = compiler.compile(folder / "loader.S", flags)
     elf = Elf(compiler.link_alone(code, folder / "rom.ld", {"ROM_BASE": memory_map.BOOT_ROM.base}))

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fantosoc.soc.unit import Unit
 from fantosoc.hdl.isolation import module_name
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.unit import Unit
 
 # A Nios II has a port for each kind of unit; the CFU adapter has one for both.
 COMBINATIONAL_MODULE = "combinational_units"
@@ -60,7 +60,7 @@ def systemverilog(units: Sequence[Unit], module: str = "custom_units") -> str:
 
 
 def for_soc(config: SocConfig) -> str:
-    if config.cpu == "vexriscv":
+    if config.processor.core.port_adapter:
         return systemverilog(config.units)
     combinational = [unit for unit in config.units if not unit.latency]
     multicycle = [unit for unit in config.units if unit.latency]

@@ -7,10 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fantosoc.errors import FantosocError
-from fantosoc.gateware import boot_rom
+from fantosoc.gateware import boot_rom, custom_units, rtl_sources
 from fantosoc.soc import console_link
-from fantosoc.gateware import custom_units
-from fantosoc.gateware import rtl_sources
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import process
 from fantosoc.support.cache import KeyPart
@@ -30,7 +28,7 @@ def inputs(config: SocConfig) -> list[KeyPart]:
     restart = (console_link.RESTART_SEQUENCE, console_link.PATIENCE_CYCLES[config.console])
     return [
         f"{config.cpu} {config.ram_bytes} {config.system_id}",
-        repr(config.nios2_parameters) if config.cpu == "nios2" else "",
+        repr(config.rtl_parameters),
         repr(restart) if config.boot_loader else "",
         *generated_sources(config).values(),
         *rtl_sources.for_soc(config),

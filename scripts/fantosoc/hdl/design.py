@@ -11,8 +11,6 @@ from fantosoc.support import files
 VERILOG_SUFFIXES = (".sv", ".v")
 VHDL_SUFFIXES = (".vhd", ".vhdl")
 HEADER_SUFFIXES = (".svh", ".vh")
-_VERILOG_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_VHDL_COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -51,21 +49,6 @@ class Design:
             for path in sorted(folder.iterdir())
             if path.suffix in HEADER_SUFFIXES and path.is_file()
         ]
-
-    @staticmethod
-    def declared_in(source: Path) -> list[str]:
-        """Its modules, entities and packages; in lower case for VHDL."""
-        text = files.read_source(source)
-        if source.suffix.lower() in VHDL_SUFFIXES:
-            code = _VHDL_COMMENT.sub(" ", text).lower()
-            return re.findall(r"\b(?:entity|package)\s+(\w+)\s+is\b", code)
-        code = _VERILOG_COMMENT.sub(" ", text)
-        return re.findall(r"\b(?:module|package)\s+(?:automatic\s+)?(\w+)", code)
-
-    @property
-    def top_file(self) -> Path | None:
-        name = self.top.lower() if self.is_vhdl else self.top
-        return next((path for path in self.sources if name in self.declared_in(path)), None)
 
     def _plain_names(self) -> dict[str, Path]:
         return {f"source{n}{path.suffix.lower()}": path for n, path in enumerate(self.sources)}

@@ -38,7 +38,7 @@ def as_verilog(design: Design) -> Design:
             files.encode_text(ghdl_netlist.with_safe_names(mended, design.top))
         )
 
-    code = (package_file("rtl/ghdl.py"), package_file("rtl/ghdl_netlist.py"))
+    code = (package_file("hdl/ghdl.py"), package_file("hdl/ghdl_netlist.py"))
     folder = cache.cached("vhdl-netlist", [tools.banner("ghdl"), *code, *design.cache_key], convert)
     return Design(design.top, (folder / netlist,))
 

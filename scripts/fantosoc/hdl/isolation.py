@@ -6,11 +6,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.soc.unit import Unit
-from fantosoc.hdl import ghdl
-from fantosoc.hdl import netlist
+from fantosoc.hdl import ghdl, netlist
 from fantosoc.hdl.design import Design
+from fantosoc.hdl.modules import declared_in, top_file
 from fantosoc.hdl.step import run_on_copies
+from fantosoc.soc.unit import Unit
 from fantosoc.support import files, tools
 from fantosoc.support.cache import KeyPart, cached
 
@@ -43,7 +43,7 @@ def isolate(unit: Unit) -> Isolated:
             command = [tools.require("verilator"), *_PREPROCESS, *design.copy_into(Path(copies))]
             text = run_on_copies(design, command, Path(copies), f"Verilator cannot read {unit.top}")
         joined.write_bytes(files.encode_text(text))
-        own = "|".join({unit.top, *Design.declared_in(joined)} - set(unit.ports))
+        own = "|".join({unit.top, *declared_in(design)} - set(unit.ports))
         renamed = re.sub(rf"(?<![\w$`'])(?:{own})(?![\w$])", rf"{unit.instance}_\g<0>", text)
         (folder / f"{name}.sv").write_bytes(
             files.encode_text(f"{renamed}\n`default_nettype wire\n")
@@ -53,7 +53,7 @@ def isolate(unit: Unit) -> Isolated:
         except netlist.Unreadable as error:
             if "$readmem" in re.sub(r"//.*", "", text):
                 problem = f"Yosys cannot read {unit.top}, so its data files cannot be built in"
-                raise netlist.Unreadable(f"{design.top_file}: {problem}: {error}") from None
+                raise netlist.Unreadable(f"{top_file(design)}: {problem}: {error}") from None
             found = [], [], str(error)
         (folder / _FACTS).write_bytes(json.dumps(found).encode())
         return found[1]

@@ -3,19 +3,19 @@
 import difflib
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput
 from fantosoc.hdl import ghdl
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.modules import declared_in, modules_of, top_file
 from fantosoc.hdl.step import run_on_copies
-from fantosoc.support import files, tools
+from fantosoc.soc.unit import Unit
+from fantosoc.support import files, progress, tools
 from fantosoc.support.cache import cached
 
-_PORT = re.compile(r"VL_(INOUT|IN|OUT)\w*\(&(\w+),(\d+),(\d+)")
-_DIRECTIONS = {"IN": "input", "OUT": "output", "INOUT": "inout"}
 _VERILATOR_OPTIONS = (
     "--cc --no-timing -Wall -Wno-fatal -Wno-DECLFILENAME -Wno-EOFNEWLINE --timescale 1ns/1ps "
     "--prefix Vtop --Mdir model"
@@ -30,33 +30,58 @@ def lint(unit: Unit) -> list[str]:
     """Returns the warnings. Raises BadInput for an error, or ports that do not fit the manifest."""
     design = Design(unit.top, unit.rtl)
 
+    try:
+        file = top_file(design)
+    except BadInput as error:
+        raise _with_our_advice(error) from None
+    if file is None:
+        raise BadInput(
+            f"{', '.join(map(str, unit.rtl))}: there is no module or entity `{unit.top}`; "
+            "rename yours, or give its name as `top` in the manifest."
+        )
+
     def read(folder: Path) -> None:
-        if design.top_file is None:
-            raise BadInput(
-                f"{', '.join(map(str, unit.rtl))}: there is no module or entity `{unit.top}`; "
-                "rename yours, or give its name as `top` in the manifest."
-            )
         found = ghdl.warnings(design, folder) if design.is_vhdl else []
         verilog = ghdl.as_verilog(design)
         command = [tools.require("verilator"), *_VERILATOR_OPTIONS.split()]
         command += ["--top-module", unit.top, *verilog.copy_into(folder)]
-        try:
-            log = run_on_copies(verilog, command, folder, f"Verilator cannot read {unit.top}")
-        except BadInput as error:
-            raise _with_our_advice(error) from None
+        log = run_on_copies(verilog, command, folder, f"Verilator cannot read {unit.top}")
         if not design.is_vhdl:  # a netlist's warnings would be about GHDL's style, not the user's
             found = re.findall(r"^%(Warning.*)", log, re.MULTILINE)
         (folder / "warnings.json").write_bytes(json.dumps(found).encode())
 
     key = [*design.cache_key, *map(str, design.sources), Path(__file__).parent]
     folder = cached("lint", [*key, tools.banner("verilator")], read)
-    if problems := _port_problems(unit, files.read_text(folder / "model/Vtop.h")):
+    ports = next(it.ports for it in modules_of(ghdl.as_verilog(design)) if it.name == unit.top)
+    if problems := _port_problems(unit, ports):
         entry = f"opcodes = {unit.opcodes} and latency = {unit.latency}"
-        heading = f"{design.top_file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
+        heading = f"{file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
         raise BadInput("\n  ".join([heading, *problems]))
     warnings: list[str] = json.loads((folder / "warnings.json").read_bytes())
     if unreadable := isolate(unit).unreadable:
-        warnings.append(f"{design.top_file}: simulated as it is, since Yosys says: {unreadable}")
+        warnings.append(f"{file}: simulated as it is, since Yosys says: {unreadable}")
+    return warnings
+
+
+def _refuse_clashes(units: Sequence[Unit]) -> None:
+    """Platform Designer takes VHDL as it is, and would keep one of two entities with one name."""
+    designs = {unit: Design(unit.top, unit.rtl) for unit in units}
+    owners: dict[str, Path] = {}
+    for unit, design in designs.items():
+        if design.is_vhdl or not unit.folder:
+            for name, path in declared_in(design).items():
+                other = owners.setdefault(name, path)
+                if unit.folder and files.read_source(other) != files.read_source(path):
+                    raise BadInput(f"{path}: the name `{name}` is also used by {other}; rename it.")
+
+
+def lint_added(units: tuple[Unit, ...]) -> dict[Unit, list[str]]:
+    """Refuses users' RTL that no SoC could hold, and returns the warnings about the rest."""
+    warnings = {unit: lint(unit) for unit in units if unit.folder}
+    if any(Design(unit.top, unit.rtl).is_vhdl for unit in warnings):
+        _refuse_clashes(units)
+    for doubt in filter(None, map(doubt_about_simulation, warnings)):
+        progress.notice(doubt)
     return warnings
 
 
@@ -80,11 +105,7 @@ def _with_our_advice(error: BadInput) -> BadInput:
     return error
 
 
-def _port_problems(unit: Unit, header: str) -> list[str]:
-    found = {
-        name: (_DIRECTIONS[direction], abs(int(high) - int(low)) + 1)
-        for direction, name, high, low in _PORT.findall(header)
-    }
+def _port_problems(unit: Unit, found: dict[str, tuple[str, int]]) -> list[str]:
     strangers = [name for name in found if name not in unit.ports]
     problems = []
     for name, (direction, width) in unit.ports.items():

@@ -1,19 +1,20 @@
-"""Holds a user's unit to its model, so that a fault is named before an SoC hangs on it."""
+"""Verifies a user's unit against its model, so that a fault is named before an SoC hangs on it."""
 
+import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from fantosoc.soc.unit import Unit
-from fantosoc.support.user_python import files_read
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
-from fantosoc.hdl.testbench import DEFAULT_SEED
-from fantosoc.hdl.testbench import check_unit
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.lint import doubt_about_simulation
+from fantosoc.hdl.modules import top_file
+from fantosoc.hdl.testbench import DEFAULT_SEED, check_unit
+from fantosoc.soc.unit import Unit
 from fantosoc.support import progress
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
+from fantosoc.support.user_python import files_read
 
 _WORDS = (0, 1, 0x8000_0000, 0x9E37_79B9, 0xFFFF_FFFF)
 
@@ -34,7 +35,7 @@ def _try_model(unit: Unit) -> None:
                 )
 
 
-def _bench(unit: Unit, design: Design, seed: int, heading: str) -> None:
+def _run_testbench(unit: Unit, design: Design, seed: int, heading: str) -> None:
     try:
         check_unit(unit, seed, design)
     except CheckFailed as failure:
@@ -48,14 +49,14 @@ def _test(unit: Unit, seed: int) -> None:
     _try_model(unit)
     progress.notice(f"Testing {unit.name} against its model.")
     design = Design(unit.top, unit.rtl)
-    heading = f"{design.top_file} disagrees with {unit.model}, or with its manifest:"
+    heading = f"{top_file(design)} disagrees with {unit.model}, or with its manifest:"
     if design.is_vhdl:
-        _bench(unit, design, seed, heading)
+        _run_testbench(unit, design, seed, heading)
         heading = (
-            f"{design.top_file} is right in simulation, but not as GHDL synthesizes it. Look for "
+            f"{top_file(design)} is right in simulation, but not as GHDL synthesizes it. Look for "
             "a register with no reset, or write the expression in another way:"
         )
-    _bench(unit, isolate(unit).simulated, seed, heading)
+    _run_testbench(unit, isolate(unit).simulated, seed, heading)
 
 
 def _unless_passed(unit: Unit, test: Callable[[], None]) -> None:
@@ -78,6 +79,8 @@ def verify_against_model(unit: Unit, seed: int = DEFAULT_SEED) -> None:
     _unless_passed(unit, lambda: None)
 
 
-def verify_against_model_once(unit: Unit) -> None:
-    """A pass is remembered until the RTL, the model or the manifest entry changes."""
-    _unless_passed(unit, lambda: _test(unit, DEFAULT_SEED))
+def verify_added(units: Iterable[Unit]) -> None:
+    """Of users' units. A pass is remembered until the RTL, the model or the manifest changes."""
+    for unit in dict.fromkeys(units):
+        if unit.folder:
+            _unless_passed(unit, functools.partial(_test, unit, DEFAULT_SEED))

@@ -11,11 +11,10 @@ from xml.etree import ElementTree
 
 import find_libpython
 
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import CheckFailed, Inconclusive, ToolMissing
 from fantosoc.hdl import ghdl
-from fantosoc.hdl import verilator
 from fantosoc.hdl.design import Design
+from fantosoc.soc.unit import Unit
 from fantosoc.support import files, process
 from fantosoc.support.resources import resource
 
@@ -33,9 +32,13 @@ class TestbenchReport:
     passed: tuple[str, ...]  # names of the tests; never empty
 
 
-def check_unit(unit: Unit, seed: int = DEFAULT_SEED, design: Design | None = None) -> TestbenchReport:
+def check_unit(
+    unit: Unit, seed: int = DEFAULT_SEED, design: Design | None = None
+) -> TestbenchReport:
     """Holds a unit's RTL, or another form of it, to its manifest: ports, results and latency."""
-    return run_testbench(design or Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed)
+    return run_testbench(
+        design or Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed
+    )
 
 
 def run_testbench(
@@ -58,6 +61,8 @@ def run_testbench(
         if design.is_vhdl:
             command = ghdl.simulation_command(design, folder)
         else:
+            from fantosoc.hdl import verilator  # it brings in cocotb, which is slow to import
+
             command = verilator.simulation_command(design)
         deadline = time.monotonic() + time_limit_seconds
 

@@ -11,8 +11,7 @@ import cocotb.config
 
 from fantosoc.errors import BadInput, ToolMissing
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.step import run_on_copies
-from fantosoc.hdl.step import run_or_raise
+from fantosoc.hdl.step import run_on_copies, run_or_raise
 from fantosoc.support import cache, process, tools
 from fantosoc.support.resources import package_file
 
@@ -35,7 +34,7 @@ def simulation_command(design: Design) -> process.Command:
 
 
 def _toolchain_key() -> list[cache.KeyPart]:
-    return [tools.banner("verilator"), tools.banner("g++"), package_file("rtl/verilator.py")]
+    return [tools.banner("verilator"), tools.banner("g++"), package_file("hdl/verilator.py")]
 
 
 def _compiler() -> process.Command:

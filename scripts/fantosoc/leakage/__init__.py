@@ -1,1 +1,1 @@
-"""Tests for leaks through time and the cache, and the attack that exploits them."""
+"""`leak`: tests for leaks through time, the cache and power."""

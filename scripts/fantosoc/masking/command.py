@@ -4,13 +4,13 @@ from pathlib import Path
 
 from fantosoc.catalog.keywords import count
 from fantosoc.errors import BadInput, unknown_name
-from fantosoc.masking import subjects
+from fantosoc.masking import lookup
 from fantosoc.masking.emit.c_file import CFile
 from fantosoc.masking.flatten import MODELS
 from fantosoc.masking.generated import usual_model
 from fantosoc.masking.limits import DEFAULT_SECONDS, Undecided
+from fantosoc.masking.report import MaskResult, result
 from fantosoc.masking.verifier import Finding, examine
-from fantosoc.masking import report as mask_report
 from fantosoc.report.document import Row
 
 MAX_SHARES = 128
@@ -23,6 +23,26 @@ def _refuse_bad_request(model: str | None, shares: int) -> None:
         raise BadInput(f"--shares {shares} is too many; give 1 to {MAX_SHARES}.")
 
 
+def check(circuit: str, model: str | None, shares: int, max_seconds: float) -> MaskResult:
+    _refuse_bad_request(model, shares)
+    model = model or "register"
+    try:
+        found = lookup.find(circuit).circuit
+    except Undecided as limit:
+        return result(circuit, None, Finding(model, limit=str(limit)), shares)
+    return result(circuit, found, examine(found, model, max_seconds), shares)
+
+
+def emit(
+    circuit: str, model: str | None, shares: int, max_seconds: float
+) -> tuple[str | None, MaskResult]:
+    _refuse_bad_request(model, shares)
+    found = lookup.find(circuit)
+    finding = examine(found.circuit, model or usual_model(found.description), max_seconds)
+    text = CFile(finding, found.description).standalone(shares) if finding.passed else None
+    return text, result(circuit, found.circuit, finding, shares)
+
+
 def mask_check(
     circuit: str | Path,
     *,
@@ -31,13 +51,7 @@ def mask_check(
     max_seconds: float = DEFAULT_SECONDS,
 ) -> Row:
     """The row of `fantosoc mask check`, for a file or the name of one of our primitives."""
-    _refuse_bad_request(model, shares)
-    name, model = str(circuit), model or "register"
-    try:
-        found = subjects.find(name).circuit
-    except Undecided as limit:
-        return mask_report.row(name, None, Finding(model, limit=str(limit)), shares)
-    return mask_report.row(name, found, examine(found, model, max_seconds), shares)
+    return check(str(circuit), model, shares, max_seconds).row()
 
 
 def mask_emit(
@@ -48,8 +62,5 @@ def mask_emit(
     max_seconds: float = DEFAULT_SECONDS,
 ) -> tuple[str | None, Row]:
     """The C of `fantosoc mask emit`, or None if the search was undecided; and its row."""
-    _refuse_bad_request(model, shares)
-    subject = subjects.find(str(circuit))
-    finding = examine(subject.circuit, model or usual_model(subject.description), max_seconds)
-    text = CFile(finding, subject.description).standalone(shares) if finding.passed else None
-    return text, mask_report.row(str(circuit), subject.circuit, finding, shares)
+    text, found = emit(str(circuit), model, shares, max_seconds)
+    return text, found.row()

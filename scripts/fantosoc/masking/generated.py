@@ -2,20 +2,18 @@
 
 from pathlib import Path
 
-from fantosoc.catalog.entries import Impl
-from fantosoc.soc.unit import c_name
-from fantosoc.support.user_python import ModelReference
-from fantosoc.support.user_python import files_read
-from fantosoc.support.user_python import noting_reads
+from fantosoc.catalog.impl import Impl
 from fantosoc.errors import BadInput
 from fantosoc.masking.description import Description
 from fantosoc.masking.emit.c_file import CFile
 from fantosoc.masking.emit.registers import Slicing
-from fantosoc.masking.subjects import read_description
+from fantosoc.masking.lookup import read_description
 from fantosoc.masking.verifier import examine
+from fantosoc.soc.unit import c_name
 from fantosoc.support import files
 from fantosoc.support.cache import KeyPart, cached
 from fantosoc.support.resources import package_file
+from fantosoc.support.user_python import ModelReference, files_read, noting_reads
 
 
 def usual_model(description: Description | None) -> str:

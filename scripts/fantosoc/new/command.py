@@ -34,14 +34,15 @@ def _contents(prefix: str, vhdl: bool, multicycle: bool) -> dict[str, str]:
         name: re.sub(
             r"@(\w+)@",
             lambda field: values[field[1]],
-            files.read_text(package_file(f"extension/example/{template}.in")),
+            files.read_text(package_file(f"new/example/{template}.in")),
         )
         for name, template in templates.items()
     }
 
 
-def write_example(folder: Path, *, vhdl: bool = False, multicycle: bool = False) -> list[Path]:
-    """Never replaces a file. Returns those written."""
+def new(folder: str | Path, *, vhdl: bool = False, multicycle: bool = False) -> list[Path]:
+    """Writes the example of `fantosoc new`, never replacing a file. Returns those written."""
+    folder = Path(folder)
     contents = _contents(_prefix(folder), vhdl, multicycle)
     written: list[Path] = []
     try:

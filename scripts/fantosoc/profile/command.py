@@ -2,30 +2,27 @@
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Unpack
 
-from fantosoc.catalog.variant import Variant
-from fantosoc.bench.measure import bench
-from fantosoc.bench.measure import workload
+from fantosoc.bench.measure import DEFAULT_BYTES, bench, workload
+from fantosoc.bench.result import Measurement
+from fantosoc.catalog.keywords import Select, count
 from fantosoc.errors import BadInput, CheckFailed
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.source_lines import SourceLines
-from fantosoc.lab import Lab
-from fantosoc.targets.trace import timed_calls
+from fantosoc.lab import Lab, simulating
+from fantosoc.profile.result import STORE_BUFFER, Profile
 from fantosoc.profile.stalls import Replay
-from fantosoc.report.document import Row
-from fantosoc.profile.profile_table import CAUSES
-from fantosoc.profile.profile_table import EXECUTE
-from fantosoc.profile.profile_table import STORE_BUFFER
-from fantosoc.cpus import OPEN_CPUS
+from fantosoc.report.document import as_rows
+from fantosoc.support.parallel import parallel_map
 from fantosoc.targets.simulated import SimulatedConsole
+from fantosoc.targets.trace import timed_calls
 
 # These bound the trace in memory.
 MAX_BYTES = 16_384
 MAX_CYCLES = 8_000_000
 CALIBRATION = "(empty call, subtracted)"
-# VexRiscv retires a store before the bus takes it, so the counter may start or stop a fill later.
-_BUFFERED_STORE_CYCLES = {"vexriscv": 16}
 
 
 def _namer(elf: Elf, inlined: bool) -> Callable[[int], str]:
@@ -39,24 +36,21 @@ def _namer(elf: Elf, inlined: bool) -> Callable[[int], str]:
     return name
 
 
-def _summary(costs: Counter[str]) -> Row:
-    causes = {cause: costs[cause] for cause in CAUSES}
-    return {"cycles": costs.total(), "instructions": costs[EXECUTE], "causes": causes}
-
-
-def explain(lab: Lab, variant: Variant, measured: Row, inlined: bool = False) -> Row:
+def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
     """Runs a row of `bench` again with the trace on, and adds where its cycles went."""
-    if measured["cycles"] > MAX_CYCLES:
+    variant = measured.variant
+    if measured.cycles > MAX_CYCLES:
         raise BadInput(
-            f"{variant} takes {measured['cycles']:,} cycles, and a profile holds "
+            f"{variant} takes {measured.cycles:,} cycles, and a profile holds "
             f"{MAX_CYCLES:,}; lower --bytes."
         )
     with lab.session(variant) as session:
         assert isinstance(session.console, SimulatedConsole)
         session.console.simulator.trace()
-        session.call(workload(variant.cipher, measured["bytes"], measured["seed"]))
+        inputs, masks = workload(variant.operation, measured.bytes, measured.seed)
+        session.checked_count(inputs, 1, masks)
         calls = timed_calls(session.console.simulator.take_trace())
-    replay = Replay(lab.soc(variant.cpu, variant.cache))
+    replay = Replay(lab.soc(variant.system))
     _, empty, _warm_up, timed = (replay.costs(call) for call in calls)
 
     name = _namer(session.runner.elf, inlined)
@@ -65,8 +59,9 @@ def explain(lab: Lab, variant: Variant, measured: Row, inlined: bool = False) ->
         functions[name(pc)][cause] += cycles
     for (_, cause), cycles in empty.items():
         functions[CALIBRATION][cause] -= cycles
-    skew = measured["cycles"] - (timed.total() - empty.total())
-    if abs(skew) > _BUFFERED_STORE_CYCLES.get(variant.cpu, 0):
+    skew = measured.cycles - (timed.total() - empty.total())
+    # A store may retire before the bus takes it, and so start or stop the counter a fill later.
+    if abs(skew) > variant.cpu.core.pipeline.buffered_store:
         raise CheckFailed(f"{variant}: the trace and the counter differ by {abs(skew):,} cycles.")
     functions[CALIBRATION][STORE_BUFFER] += skew
 
@@ -74,22 +69,25 @@ def explain(lab: Lab, variant: Variant, measured: Row, inlined: bool = False) ->
     for costs in functions.values():
         whole.update(costs)
     largest_first = sorted(functions.items(), key=lambda item: -item[1].total())
-    return {
-        **measured,
-        **_summary(whole),
-        "counter_skew": skew,
-        "functions": [{"name": name, **_summary(costs)} for name, costs in largest_first],
-    }
+    return Profile(measured, whole, dict(largest_first), skew)
 
 
-def profile(
-    lab: Lab, variants: Sequence[Variant], length: int, seed: int = 0, inlined: bool = False
-) -> list[Row]:
-    if others := sorted({variant.cpu for variant in variants} - set(OPEN_CPUS)):
-        raise BadInput(
-            f"{others[0]} gives no trace to profile; use --cpu {' or '.join(OPEN_CPUS)}."
-        )
-    if length > MAX_BYTES:
-        raise BadInput(f"--bytes {length} is too long to trace; give at most {MAX_BYTES}.")
-    rows = dict(zip(variants, bench(lab, variants, length, seed), strict=True))
-    return lab.each(lambda one: explain(lab, one, rows[one], inlined), variants, "Profiling")
+def profiles(
+    *,
+    lab: Lab | None = None,
+    bytes: int = DEFAULT_BYTES,
+    seed: int = 0,
+    inlined: bool = False,
+    **select: Unpack[Select],
+) -> list[Profile]:
+    """The rows of `fantosoc profile`: those of `bench`, split by function and by cause."""
+    lab = simulating(lab, "profile")
+    variants = lab.variants(select)
+    lab.require_traces(variants, "gives no trace to profile")
+    if count("bytes", bytes) > MAX_BYTES:
+        raise BadInput(f"--bytes {bytes} is too long to trace; give at most {MAX_BYTES}.")
+    results = bench(lab, variants, int(bytes), seed)
+    return parallel_map(lambda result: explain(lab, result, inlined), results, "Profiling")
+
+
+profile = as_rows(profiles)

@@ -1,27 +1,12 @@
-"""The causes that a cycle can have, and the table that `profile` prints."""
+"""The table that `profile` prints."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from fantosoc.bench import bench_table
+from fantosoc.profile.result import CAUSES, Profile
 from fantosoc.report import text_table
-from fantosoc.report.document import Row
 
-EXECUTE, INSTRUCTION_MISS, DATA_MISS = "execute", "instruction_miss", "data_miss"
-UNCACHED, STORE_BUFFER, OPERAND = "uncached_access", "store_buffer", "operand_stall"
-BRANCH, CUSTOM, OTHER = "branch", "custom_instruction", "other"
-
-# With their column headings.
-CAUSES = {
-    EXECUTE: "instructions",
-    INSTRUCTION_MISS: "I-miss",
-    DATA_MISS: "D-miss",
-    UNCACHED: "uncached",
-    STORE_BUFFER: "store",
-    OPERAND: "operand",
-    BRANCH: "branch",
-    CUSTOM: "custom",
-    OTHER: "other",
-}
 _LEGEND = (
     "Each instruction takes one cycle, and the columns after it are stalls: instruction and data "
     "cache misses, uncached accesses, the store buffer, late operands, branches and custom "
@@ -29,19 +14,20 @@ _LEGEND = (
 )
 
 
-def _section(row: Row) -> str:
-    def counts(part: Row) -> list[int]:
-        return [part["cycles"], *(part["causes"][cause] for cause in CAUSES)]
+def _section(profile: Profile) -> str:
+    def counts(costs: Counter[str]) -> list[int]:
+        return [costs.total(), *(costs[cause] for cause in CAUSES)]
 
+    measured = profile.measurement
     lines = [
-        [part["name"], *(f"{count:,}" if count else "-" for count in counts(part))]
-        for part in (*row["functions"], {**row, "name": "total"})
+        [name, *(f"{count:,}" if count else "-" for count in counts(costs))]
+        for name, costs in (*profile.functions.items(), ("total", profile.whole))
     ]
-    lines.append(["per byte", *(f"{count / row['bytes']:,.2f}" for count in counts(row))])
+    lines.append(["per byte", *(f"{it / measured.bytes:,.2f}" for it in counts(profile.whole))])
     header = ["function", "cycles", *CAUSES.values()]
     table = text_table.render(header, lines, "<" + ">" * (len(header) - 1))
-    return f"{bench_table.name(row)}: {bench_table.title(row)}\n{table}"
+    return f"{measured.variant.impl.label}: {bench_table.title(measured)}\n{table}"
 
 
-def render(rows: Sequence[Row]) -> str:
+def render(rows: Sequence[Profile]) -> str:
     return "\n".join([*map(_section, rows), text_table.wrap(_LEGEND)])

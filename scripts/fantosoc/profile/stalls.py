@@ -7,8 +7,8 @@ present. Each takes the least that it can cost, and the rest goes to the one who
 from collections import Counter
 from collections.abc import Iterator
 
-from fantosoc.profiling.pipelines import PIPELINES, Traits
-from fantosoc.profile import profile_table as cause
+from fantosoc.cpus.cpu import Traits
+from fantosoc.profile import result as cause
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES
 from fantosoc.support import process
@@ -44,7 +44,7 @@ class Replay:
     """Starts with empty caches, and keeps their tags from one stretch of trace to the next."""
 
     def __init__(self, config: SocConfig) -> None:
-        self._pipeline = PIPELINES[config.cpu]
+        self._pipeline = config.processor.core.pipeline
         self._code = _Tags(ICACHE_BYTES)
         self._data = _Tags(config.dcache_bytes) if config.dcache_bytes else None
 

@@ -1,18 +1,58 @@
-"""Results as JSON and CSV."""
+"""Typed results, and their edge: the dictionaries of Python, JSON and CSV."""
 
 import csv
+import dataclasses
+import functools
 import io
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, ParamSpec
+
+from fantosoc.catalog.variant import Variant
 
 FORMAT = 1
 
 Row = dict[str, Any]
+MERGED = {"merged": True}  # metadata of a field whose own fields, if it is set, join the row
+Keywords = ParamSpec("Keywords")
 
 
-def to_json(kind: str, tools: Mapping[str, str], rows: Sequence[Row]) -> str:
-    document = {"format": FORMAT, "kind": kind, "tools": tools, "rows": rows}
+class Record:
+    """A dataclass whose fields are a row's. The fields of a variant join them."""
+
+    def row(self) -> Row:
+        row: Row = {}
+        for field in dataclasses.fields(self):  # type: ignore[arg-type]
+            value = getattr(self, field.name)
+            if isinstance(value, Variant):
+                row |= value.fields()
+            else:
+                row |= (
+                    _plain(value) or {} if field.metadata == MERGED else {field.name: _plain(value)}
+                )
+        return row
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Record):
+        return value.row()
+    return list(map(_plain, value)) if isinstance(value, list) else value
+
+
+def as_rows(function: Callable[Keywords, Sequence[Record]]) -> Callable[Keywords, list[Row]]:
+    """The public form of a function that returns results."""
+
+    @functools.wraps(function)
+    def public(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> list[Row]:
+        return [result.row() for result in function(*arguments, **keywords)]
+
+    return public
+
+
+def to_json(kind: str, tools: Mapping[str, str], results: Sequence[Record]) -> str:
+    tools = {"fantosoc": version("fantosoc"), **tools}
+    document = {"format": FORMAT, "kind": kind, "tools": tools, "rows": _plain(list(results))}
     return json.dumps(document, indent=1) + "\n"
 
 
@@ -26,8 +66,8 @@ def _cell(value: Any) -> Any:
     return text
 
 
-def to_csv(rows: Sequence[Row]) -> str:
-    text = io.StringIO()
+def to_csv(results: Sequence[Record]) -> str:
+    text, rows = io.StringIO(), _plain(list(results))
     columns = list(dict.fromkeys(name for row in rows for name in row))
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()

@@ -8,12 +8,12 @@ import sys
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.firmware.elf import Elf
+from fantosoc.soc import protocol
+from fantosoc.soc.unit import Unit
 from fantosoc.support import process
 from fantosoc.targets import faults
-from fantosoc.soc import protocol
 from fantosoc.targets.base import Console
 from fantosoc.targets.board.board_console import BoardConsole
 from fantosoc.targets.console_log import ConsoleLog
@@ -83,8 +83,8 @@ def run_on_console(
 
 
 def run_natively(elf: Elf, output: BinaryIO, log: ConsoleLog | None = None) -> int:
-    if elf.cpu:
-        raise BadInput(f"{elf.path} is an ELF for another CPU; run it with --cpu {elf.cpu}.")
+    if elf.isa:
+        raise BadInput(f"{elf.path} is an ELF for another CPU; run it with --cpu {elf.isa.name}.")
     try:
         with process.child(
             [elf.path.absolute()], signal.SIGKILL, stdin=None, stdout=subprocess.PIPE

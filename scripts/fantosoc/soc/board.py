@@ -61,8 +61,7 @@ def _pin_list(table: Table, key: str) -> tuple[str, ...]:
 
 
 def _assignments(document: Table) -> tuple[tuple[str, str], ...]:
-    names = document.get("assignments", dict, {})
-    table = document.table("assignments", names)
+    names, table = document.get("assignments", dict, {}), document.table("assignments")
     for name in names:
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise table.error(f"{name!r} is not the name of a Quartus assignment")

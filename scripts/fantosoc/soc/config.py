@@ -2,14 +2,34 @@
 
 from dataclasses import dataclass
 
-from fantosoc.soc.unit import Unit
-from fantosoc.catalog.entries import isa_of
+from fantosoc.cpus import DEFAULT_CPU, find_cpu
+from fantosoc.cpus.cpu import Cpu, Isa
+from fantosoc.errors import unknown_name
 from fantosoc.soc import memory_map, system_id
+from fantosoc.soc.unit import Unit
 
-OPEN_CPUS = ("vexriscv", "nios2")
-CONSOLES = ("stream", "jtag", "uart")
+CACHE_SETTINGS = ("on", "off")
 ICACHE_BYTES = 4096
-_DCACHE_BYTES = {"vexriscv": 4096, "nios2": 2048}
+
+
+@dataclass(frozen=True)
+class System:
+    """The user's choice of a machine to run on, which may be the host."""
+
+    cpu: Cpu
+    cache: str = "on"
+
+    @classmethod
+    def named(cls, cpu: str = DEFAULT_CPU, cache: str = "on") -> "System":
+        if cache not in CACHE_SETTINGS:
+            raise unknown_name("cache setting", cache, CACHE_SETTINGS)
+        return cls(find_cpu(cpu), cache)
+
+    def with_units(self, units: tuple[Unit, ...]) -> "SocConfig":
+        return SocConfig(self.cpu.name, units, self.cache == "on")
+
+    def __str__(self) -> str:
+        return self.cpu.name + ", cache off" * (self.cache == "off")
 
 
 @dataclass(frozen=True)
@@ -18,14 +38,19 @@ class SocConfig:
     units: tuple[Unit, ...]
     cache: bool = True
     ram_bytes: int = memory_map.RAM_BYTES
-    core_parameters: tuple[tuple[str, int], ...] = ()  # overrides for `nios2_core`
+    core_parameters: tuple[
+        tuple[str, int], ...
+    ] = ()  # overrides for the parameters of the CPU's RTL
     boot_loader: bool = False  # resets into the loader's ROM, also when the console asks
-    console: str = "stream"  # one of CONSOLES: what carries the console's bytes
+    console: str = "stream"  # what carries the console's bytes; on a board, jtag or uart
 
     @property
-    def isa(self) -> str:
-        """The open CPU whose firmware this SoC runs."""
-        return isa_of(self.cpu)
+    def processor(self) -> Cpu:
+        return find_cpu(self.cpu)
+
+    @property
+    def isa(self) -> Isa:
+        return self.processor.isa
 
     @property
     def reset_address(self) -> int:
@@ -37,20 +62,19 @@ class SocConfig:
 
     @property
     def system_id(self) -> int:
-        return system_id.encode(self.cpu, bool(self.dcache_bytes), self.units)
+        return system_id.encode(self.processor, bool(self.dcache_bytes), self.units)
 
     @property
     def dcache_bytes(self) -> int:
-        if self.cpu == "vexriscv":  # it comes ready-made, so its cache stays
-            return _DCACHE_BYTES[self.cpu]
-        return self.nios2_parameters["DcacheBytes"]
+        return self.rtl_parameters.get("DcacheBytes", self.processor.dcache_bytes)
 
     @property
-    def nios2_parameters(self) -> dict[str, int]:
-        dcache_bytes = _DCACHE_BYTES["nios2"] if self.cache else 0
-        return {"IcacheBytes": ICACHE_BYTES, "DcacheBytes": dcache_bytes} | dict(
-            self.core_parameters
-        )
+    def rtl_parameters(self) -> dict[str, int]:
+        if self.processor.fixed_caches:
+            return {}
+        dcache_bytes = self.processor.dcache_bytes if self.cache else 0
+        usual = {"IcacheBytes": ICACHE_BYTES, "DcacheBytes": dcache_bytes}
+        return usual | dict(self.core_parameters)
 
     @property
     def data_alias(self) -> int:

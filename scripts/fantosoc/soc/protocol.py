@@ -1,11 +1,14 @@
 """The console's lines: "@F1 KIND name=value ... *CHECKSUM". See `sw/bsp/common/report.h`."""
 
 import re
+import secrets
+import struct
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 PREFIX = b"@F1 "
+SEED_BYTES = 48
 _LINE = re.compile(rb"(@F1 ([a-z]+)((?: [a-z_]+=[!-~]*)*) )\*([0-9a-f]{8})\s*")
 
 
@@ -18,6 +21,26 @@ class Line:
         fields = "".join(f" {name}={value}" for name, value in self.fields.items())
         body = PREFIX + f"{self.kind}{fields} ".encode()
         return body + b"*%08x\n" % zlib.adler32(body)
+
+
+@dataclass(frozen=True, repr=False)  # no repr, which keeps the key out of logs
+class Request:
+    """What the host asks of the runner. See `sw/apps/runner/request.h`."""
+
+    key: bytes = b""
+    iv: bytes = b""
+    data: bytes = b""
+    tweak: bytes = b""
+    warm_ups: int = 0
+    seed: bytes = field(default_factory=lambda: secrets.token_bytes(SEED_BYTES))  # of the masks
+    settings: tuple[int, ...] = ()  # each job names its own
+
+    def encode(self) -> bytes:
+        fields = {"warm_ups": bytes([self.warm_ups]), "key": self.key, "tweak": self.tweak}
+        fields |= {"iv": self.iv, "seed": self.seed, "data": self.data}
+        if self.settings:
+            fields["settings"] = struct.pack(f"<{len(self.settings)}I", *self.settings)
+        return Line("call", {name: value.hex() for name, value in fields.items()}).encode()
 
 
 def decode(text: bytes) -> Line | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from fantosoc.soc.unit import UNIT_ID_BITS
-from fantosoc.soc.unit import Unit
+from fantosoc.cpus import CPUS
+from fantosoc.cpus.cpu import Cpu
+from fantosoc.soc.unit import UNIT_ID_BITS, Unit
 
 _MAGIC = 0xFA00_0000
 _MAGIC_MASK = 0xFF80_0000
-_CPUS = ("vexriscv", "nios2", "nios2f")  # numbered in the two bits above the units'
 _NO_DATA_CACHE = 1 << UNIT_ID_BITS + 2
 
 
@@ -16,18 +16,19 @@ def unit_mask(units: Iterable[Unit]) -> int:
     return sum({1 << unit.id_bit for unit in units})
 
 
-def encode(cpu: str, has_data_cache: bool, units: Iterable[Unit]) -> int:
+def encode(cpu: Cpu, has_data_cache: bool, units: Iterable[Unit]) -> int:
+    assert cpu.number is not None
     cache = 0 if has_data_cache else _NO_DATA_CACHE
-    return _MAGIC | cache | _CPUS.index(cpu) << UNIT_ID_BITS | unit_mask(units)
+    return _MAGIC | cache | cpu.number << UNIT_ID_BITS | unit_mask(units)
 
 
 def describe(system_id: int, known_units: Iterable[Unit]) -> str:
     """In words, such as "nios2 with no data cache and the units parity, lbox"."""
-    cpu = system_id >> UNIT_ID_BITS & 0b11
-    if system_id & _MAGIC_MASK != _MAGIC or cpu >= len(_CPUS):
+    cpus = [cpu for cpu in CPUS.values() if cpu.number == system_id >> UNIT_ID_BITS & 0b11]
+    if system_id & _MAGIC_MASK != _MAGIC or not cpus:
         return f"a system that fantosoc did not build (ID {system_id:#010x})"
     names = {unit.id_bit: unit.name for unit in known_units}
     present = [names.get(bit, f"#{bit}") for bit in range(UNIT_ID_BITS) if system_id >> bit & 1]
     cache = "no" if system_id & _NO_DATA_CACHE else "a"
     units = f"the unit{'s' * (len(present) > 1)} {', '.join(present)}" if present else "no units"
-    return f"{_CPUS[cpu]} with {cache} data cache and {units}"
+    return f"{cpus[0]} with {cache} data cache and {units}"

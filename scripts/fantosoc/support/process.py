@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import shlex
 import signal
 import subprocess
 import threading
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fantosoc.support import files
+from fantosoc.support.progress import log
 
 Command = Sequence[str | Path]
 
@@ -59,6 +61,7 @@ def child(
     If this process is killed instead, Linux sends the group the signal `if_orphaned`.
     """
     check_cancelled()
+    log.debug("+ %s", shlex.join(map(str, command)))
     options.setdefault("stdin", subprocess.DEVNULL)
     with _lifeline() as lifeline:
         options["pass_fds"] = [*options.get("pass_fds", ()), lifeline]

@@ -1,37 +1,28 @@
-"""Progress and notices on standard error. Silent unless the command line turns them on."""
+"""Progress and notices, through `logging`. The command line sends them to standard error."""
 
+import logging
 import shutil
 import sys
-import threading
 import time
 
 _LOG_INTERVAL_SECONDS = 10.0
-_lock = threading.Lock()
-_enabled = False
+log = logging.getLogger("fantosoc")
+notice = log.info  # a line that stays on the screen
 
 
-def enable() -> None:
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        text = self.format(record) + "\n"
+        if sys.stderr.isatty():  # each line takes the place of a transient one
+            width = shutil.get_terminal_size().columns - 1
+            text = "\r\x1b[K" + (text[:-1][:width] if hasattr(record, "transient") else text)
+        print(text, end="", file=sys.stderr, flush=True)
+
+
+def show_progress() -> None:
     """From now on, progress and notices go to standard error."""
-    global _enabled
-    _enabled = True
-
-
-def _write(text: str, *, transient: bool = False) -> None:
-    if not _enabled:
-        return
-    with _lock:
-        if not sys.stderr.isatty():
-            sys.stderr.write(text + "\n")
-        elif transient:
-            sys.stderr.write("\r\x1b[K" + text[: shutil.get_terminal_size().columns - 1])
-        else:
-            sys.stderr.write("\r\x1b[K" + text + "\n")
-        sys.stderr.flush()
-
-
-def notice(text: str) -> None:
-    """A line that stays on the screen."""
-    _write(text)
+    log.handlers, log.propagate = [_StandardError()], False
+    log.setLevel(min(log.getEffectiveLevel(), logging.INFO))
 
 
 class Progress:
@@ -51,11 +42,11 @@ class Progress:
         now = time.monotonic()
         if sys.stderr.isatty() or now - self._logged_at >= _LOG_INTERVAL_SECONDS:
             self._logged_at = now
-            _write(f"{self._label}: {detail}", transient=True)
+            log.info("%s: %s", self._label, detail, extra={"transient": True})
 
     def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *_: object) -> None:
         if sys.stderr.isatty():
-            _write("", transient=True)
+            log.info("", extra={"transient": True})

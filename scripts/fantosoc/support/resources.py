@@ -14,3 +14,10 @@ def resource(relative: str) -> Path:
 def package_file(relative: str) -> Path:
     """A file of the Python package itself, for cache keys that depend on its code."""
     return _PACKAGE / relative
+
+
+def rtl_folder(relative: str) -> list[Path]:
+    """Its SystemVerilog. Packages come first, since tools must read them before their users."""
+    return sorted(
+        resource(relative).glob("*.sv"), key=lambda path: ("_pkg." not in path.name, path)
+    )

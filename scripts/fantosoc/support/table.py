@@ -1,7 +1,8 @@
-"""Typed access to TOML that people write, with errors that name the file and the key."""
+"""Typed access to users' TOML and JSON, with errors that name the file and the key."""
 
+import json
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,11 +22,19 @@ _TYPE_NAMES: dict[type, str] = {
 
 
 class Table:
-    def __init__(self, values: Mapping[str, Any], where: str, keys: Collection[str]) -> None:
-        self._values = values
-        self._where = where
+    def __init__(
+        self, values: Any, where: str, keys: Collection[str] | None = None, label: str = "`{}`"
+    ) -> None:
+        """With no `keys`, it may hold others than those that are asked for.
+
+        `label` is how a message names a key.
+        """
+        if not isinstance(values, dict):
+            raise BadInput(f"{where} must be an object, in braces")
+        self._values: dict[str, Any] = values
+        self._where, self._label = where, label
         for key in values:
-            if key not in keys:
+            if keys is not None and key not in keys:
                 raise self.error(str(unknown_name("key", key, keys)))
 
     @classmethod
@@ -42,25 +51,35 @@ class Table:
             )
         return cls(values, str(path), keys)
 
+    @classmethod
+    def of_json(cls, text: str, name: str) -> "Table":
+        try:
+            return cls(json.loads(text), name)
+        except (ValueError, RecursionError) as error:
+            raise BadInput(f"{name} is not whole JSON ({error}). Save it again") from error
+
     def __contains__(self, key: str) -> bool:
         return key in self._values
 
     def error(self, message: str) -> BadInput:
         return BadInput(f"{self._where}: {message}")
 
+    def problem(self, key: str, text: str) -> BadInput:
+        return self.error(f"{self._label.format(key)} {text}")
+
     def get(self, key: str, kind: type[Value], default: Value | None = None) -> Value:
         """The key's value. With no default, the key is required."""
-        value = self._values.get(key, default)
+        value = default if self._values.get(key) is None else self._values[key]
         if value is None:
-            raise self.error(f"`{key}` is missing; add it as {_TYPE_NAMES[kind]}")
+            raise self.problem(key, f"is missing; add it as {_TYPE_NAMES[kind]}")
         if type(value) is not kind:
-            raise self.error(f"`{key}` must be {_TYPE_NAMES[kind]}")
+            raise self.problem(key, f"must be {_TYPE_NAMES[kind]}")
         return value
 
     def number(self, key: str, low: int, high: int, default: int | None = None) -> int:
         value = self.get(key, int, default)
         if not low <= value <= high:
-            raise self.error(f"`{key}` is {value}; it must be from {low} to {high}")
+            raise self.problem(key, f"is {value}; it must be from {low} to {high}")
         return value
 
     def choice(self, key: str, valid: Collection[str], default: str | None = None) -> str:
@@ -74,7 +93,19 @@ class Table:
             raise self.error(f"every item of `{key}` must be text in quotes")
         return tuple(self._checked(key, value, valid) for value in values)
 
-    def table(self, key: str, keys: Collection[str]) -> "Table":
+    def hex(self, key: str, size: int | None = None) -> bytes:
+        try:
+            value = files.parse_hex(self.get(key, str, "" if size == 0 else None))
+        except ValueError as problem:
+            raise self.problem(key, f"{problem}") from problem
+        if size is not None and len(value) != size:
+            raise self.problem(key, f"has {len(value)} bytes and must have {size}")
+        return value
+
+    def holds_text(self, key: str) -> bool:
+        return isinstance(self._values.get(key), str)
+
+    def table(self, key: str, keys: Collection[str] | None = None) -> "Table":
         return Table(self.get(key, dict, {}), f"{self._where}, `{key}`", keys)
 
     def tables(self, key: str, keys: Collection[str]) -> list["Table"]:

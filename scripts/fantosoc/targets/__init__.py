@@ -1,1 +1,1 @@
-"""Runs programs: in the simulated SoC, or natively on the host."""
+"""Runs programs: in the simulated SoC, on a board, or natively on the host."""

@@ -1,7 +1,7 @@
 """What every target offers: start a program, then talk to it over its console."""
 
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from fantosoc.firmware.elf import Elf
 
@@ -20,9 +20,17 @@ class Console(Protocol):
 
 
 class Target(Protocol):
+    source: ClassVar[str]  # how results label its figures: simulation, board or host
+    exact: ClassVar[bool]  # one run gives the count; otherwise time is noisy
+    serial: ClassVar[bool]  # it runs one program at a time
+
     @property
-    def source(self) -> str:
-        """How results label its figures: simulation, board or host."""
+    def traceable(self) -> bool:
+        """Whether it shows the instructions that retire, and the signals of its RTL."""
+
+    @property
+    def message_limit(self) -> int:
+        """The longest message that it is worth building firmware for."""
 
     def prepare(self) -> None:
         """Does any slow one-time work."""

@@ -2,37 +2,17 @@
 
 from collections.abc import Iterable
 
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput, DoesNotFit, FantosocError, ProgramFault
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.protocol import Line
-
-_TRAP_NAMES = {
-    "vexriscv": {
-        0: "misaligned jump",
-        2: "illegal instruction",
-        3: "breakpoint or __builtin_trap",
-        4: "misaligned load from {address}",
-        6: "misaligned store to {address}",
-        11: "ecall",
-    },
-    "nios2": {
-        3: "trap instruction or __builtin_trap",
-        4: "a multiply or divide that this core lacks (compile with -mno-hw-mulx -mno-hw-div)",
-        5: "illegal instruction",
-        6: "misaligned access to {address}",
-        7: "misaligned jump",
-        8: "division error",
-        32: "break instruction",  # start.S gives it this code
-    },
-}
+from fantosoc.soc.unit import Unit
 
 
 def check_loadable(elf: Elf, config: SocConfig) -> None:
     ram = config.ram
-    if elf.cpu != config.isa:
+    if elf.isa is not config.isa:
         raise BadInput(
             f"{elf.path} is an ELF for another CPU ({elf.machine}), not for {config.cpu}. "
             "Choose its CPU with --cpu, or give the C file instead."
@@ -82,5 +62,6 @@ def from_line(line: Line, elf: Elf, known_units: Iterable[Unit]) -> FantosocErro
         caller = elf.place(int(line.fields["return"], 16) - 4)
         return ProgramFault(f"jump to unmapped address {pc:#010x}; the last call was {caller}")
     code = int(line.fields["code"])
-    name = _TRAP_NAMES[str(elf.cpu)].get(code, f"cause {code}").format(address=f"{address:#010x}")
+    assert elf.isa
+    name = elf.isa.trap_names.get(code, f"cause {code}").format(address=f"{address:#010x}")
     return ProgramFault(f"trap: {name} {elf.place(pc)}")

@@ -6,9 +6,11 @@ import select
 import signal
 import subprocess
 from collections.abc import Iterator
+from typing import Any, ClassVar
 
 from fantosoc.errors import ProgramFault
 from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.system_header import HOST_MESSAGE_BYTES
 from fantosoc.support import process
 
 _POLL_SECONDS = 0.1
@@ -42,12 +44,16 @@ class HostConsole:
 
 
 class HostTarget:
-    source = "host"
+    source: ClassVar = "host"
+    exact: ClassVar = False
+    serial: ClassVar = False
+    traceable, message_limit = False, HOST_MESSAGE_BYTES
 
     def prepare(self) -> None:
         """The host needs nothing built."""
 
     @contextlib.contextmanager
-    def start(self, elf: Elf) -> Iterator[HostConsole]:
-        with process.child([elf.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+    def start(self, elf: Elf, **options: Any) -> Iterator[HostConsole]:
+        options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with process.child([elf.path], **options) as child:
             yield HostConsole(child)

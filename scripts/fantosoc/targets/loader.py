@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from fantosoc.errors import BadInput, ProgramFault, ToolMissing
 from fantosoc.firmware.elf import Elf
-from fantosoc.soc import console_link, memory_map
+from fantosoc.soc import console_link, memory_map, protocol
 from fantosoc.support.progress import Progress
-from fantosoc.soc import protocol
 from fantosoc.targets.base import Console
 
 _WRITE, _CHECK, _ASK, _WIPE, _START = b"w", b"x", b"y", b"z", b"~"

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.firmware.elf import Elf
@@ -16,6 +17,7 @@ from fantosoc.targets.verilate import simulator_library
 
 _SLICE_CYCLES = 100_000  # how often Ctrl-C gets a chance
 _START_UP_CYCLES = 1_000_000
+_FIRMWARE_ALLOWANCE = 32 * 1024  # code, tables, stack, and the gaps up to cache boundaries
 
 
 class SimulatedConsole:
@@ -74,7 +76,17 @@ class SimulatedConsole:
 class SimulatedTarget:
     config: SocConfig
     waves: Path | None = None
-    source = "simulation"
+    source: ClassVar = "simulation"
+    exact: ClassVar = True
+    serial: ClassVar = False
+
+    @property
+    def traceable(self) -> bool:
+        return self.config.processor.rtl is not None
+
+    @property
+    def message_limit(self) -> int:
+        return self.config.ram_bytes - _FIRMWARE_ALLOWANCE
 
     def prepare(self) -> None:
         simulator_library(self.config, self.waves is not None)

@@ -6,7 +6,11 @@ NumPy is slow to import, so modules that every command loads import this one onl
 import numpy as np
 from numpy.typing import NDArray
 
+from fantosoc.soc import memory_map
+
 LOAD, STORE, TRAPPED = 1, 2, 4
+_COUNTER_STOP = memory_map.PERFORMANCE_COUNTER.base
+_COUNTER_START = _COUNTER_STOP + 4
 
 # A field that does not apply is 0.
 RECORD = np.dtype(
@@ -28,3 +32,11 @@ Trace = NDArray[np.void]
 
 def empty(count: int) -> Trace:
     return np.empty(count, RECORD)
+
+
+def timed_calls(trace: Trace) -> list[Trace]:
+    """What ran between each start of the cycle counter and its stop."""
+    stored = np.where(trace["flags"] & STORE, trace["address"] % memory_map.CACHE_BYPASS, 0)
+    starts, stops = (np.flatnonzero(stored == at) for at in (_COUNTER_START, _COUNTER_STOP))
+    ends = stops[np.searchsorted(stops, starts)]
+    return [trace[start : end + 1] for start, end in zip(starts, ends, strict=True)]

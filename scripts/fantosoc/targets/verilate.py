@@ -10,7 +10,7 @@ from pathlib import Path
 from fantosoc.errors import ToolMissing
 from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
-from fantosoc.support import files, process, progress, tools
+from fantosoc.support import process, progress, tools
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
 
@@ -76,9 +76,7 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
         with (work / "visible.vlt").open("a") as visible:
             visible.write(probes)
     for verilog in work.glob("Vex*.v"):  # these marks would keep Verilator from inlining the core
-        verilog.write_bytes(
-            files.encode_text(files.read_text(verilog).replace("/* verilator public */", ""))
-        )
+        verilog.write_bytes(verilog.read_bytes().replace(b"/* verilator public */", b""))
     # Packages go first, since other files import them.
     sources = sorted((path.name for path in work.glob("*.*v")), key=lambda n: "_pkg." not in n)
     flags = [*_VERILATOR_FLAGS.split(), *(["--trace-fst"] if waves else [])]

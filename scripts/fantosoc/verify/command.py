@@ -3,14 +3,16 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
 
-from fantosoc.catalog.cipher import DIRECTIONS
-from fantosoc.catalog.cipher import MODES
-from fantosoc.catalog.selection import Selection
+from fantosoc.catalog import keywords
+from fantosoc.catalog.cipher import DIRECTIONS, MODES
+from fantosoc.catalog.keywords import Select
 from fantosoc.catalog.variant import Variant
-from fantosoc.verify.vectors import Case
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
+from fantosoc.verify.vectors import Case, read_vectors
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     outcomes: list[Outcome]
     left_out: list[Case]  # by --cipher or --mode
     not_run: list[Case]  # selected, but no implementation could run them
@@ -51,22 +53,33 @@ class Verdict:
 
 
 def _cases_for(variant: Variant, cases: Sequence[Case]) -> list[Case]:
-    return [case for case in cases if (case.cipher, case.mode) == (variant.cipher, variant.mode)]
+    return [
+        case
+        for case in cases
+        if (case.cipher, case.mode) == (variant.impl.function, variant.operation.mode)
+    ]
 
 
 def _run(lab: Lab, variant: Variant, cases: Sequence[Case], ctr: Sequence[str]) -> list[Outcome]:
     outcomes = []
     with lab.session(variant) as session:
         for case in _cases_for(variant, cases):
-            for direction in ctr if variant.mode == "ctr" else [variant.direction]:
+            for direction in ctr if variant.operation.mode == "ctr" else [variant.operation.name]:
                 texts = (case.plaintext, case.ciphertext)
                 given, wanted = texts if direction == "encrypt" else reversed(texts)
-                right = session.crypt(case.key, case.iv, given, case.tweak) == wanted
+                inputs = {"key": case.key, "tweak": case.tweak, "iv": case.iv, "data": given}
+                right = session.compute(inputs) == {"data": wanted}
                 outcomes.append(Outcome(variant, case, direction, right))
     return outcomes
 
 
-def verify(lab: Lab, cases: Sequence[Case], selection: Selection) -> Verdict:
+def verify(
+    vectors: str | Path, *, lab: Lab | None = None, **select: Unpack[Select]
+) -> Verification:
+    """Runs a file of test vectors, as `fantosoc verify` does. The result is true if it passed."""
+    lab = lab or Lab()
+    cases = read_vectors(vectors, lab.catalog)
+    selection = keywords.selection(lab.catalog, select, ciphers=())
     wanted = [
         case
         for case in cases
@@ -81,7 +94,7 @@ def verify(lab: Lab, cases: Sequence[Case], selection: Selection) -> Verdict:
     outcomes = [outcome for batch in batches for outcome in batch]
     selected = {case.number for case in wanted}
     ran = {outcome.case.number for outcome in outcomes}
-    return Verdict(
+    return Verification(
         outcomes,
         left_out=[case for case in cases if case.number not in selected],
         not_run=[case for case in wanted if case.number not in ran],

@@ -1,17 +1,16 @@
-"""What `leak attack` prints, and its HTML page."""
+"""The result of `leak attack`, its table and its HTML page."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fantosoc.bench import bench_table
-from fantosoc.leakage import verdict
-from fantosoc.report import text_table
-from fantosoc.report.document import Row
-from fantosoc.report import page
+from fantosoc.leakage.result import LeakResult
+from fantosoc.report import page, text_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+DEFAULT_TRACES = 12_000
 _HEADER = ("implementation", "CPU", "cache", "encryptions", "key bits recovered", "the spy saw")
 _ALIGN = "<<<>><"
 _METHOD = (
@@ -20,34 +19,39 @@ _METHOD = (
 )
 
 
-def _cells(row: Row) -> list[str]:
-    patterns = row["distinct_sightings"]
+@dataclass(frozen=True)
+class AttackResult(LeakResult):
+    key_bits_recovered: int
+    distinct_sightings: int
+    progress: list[tuple[int, int]]  # encryptions, and key bits
+
+
+def _cells(row: AttackResult) -> list[str]:
+    patterns = row.distinct_sightings
     return [
-        bench_table.name(row),
-        row["cpu"],
-        row["cache"],
-        f"{row['traces']:,}",
-        str(row["key_bits_recovered"]),
+        *(row.variant.impl.label, row.variant.cpu.name, row.variant.system.cache),
+        f"{row.traces:,}",
+        str(row.key_bits_recovered),
         "one pattern of cache lines" if patterns == 1 else f"{patterns} patterns of cache lines",
     ]
 
 
-def _summary(rows: Sequence[Row]) -> str:
-    return f"{_METHOD} Repeat this run with --seed {rows[0]['seed']}."
+def _summary(rows: Sequence[AttackResult]) -> str:
+    return f"{_METHOD} Repeat this run with --seed {rows[0].seed}."
 
 
-def text(rows: Sequence[Row]) -> str:
+def text(rows: Sequence[AttackResult]) -> str:
     table = text_table.render(_HEADER, [_cells(row) for row in rows], _ALIGN)
     return f"{table}\n{text_table.wrap(_summary(rows))}"
 
 
-def html(rows: Sequence[Row], tools: Mapping[str, str]) -> str:
+def html(rows: Sequence[AttackResult], tools: Mapping[str, str]) -> str:
     from fantosoc.report import chart
 
     def draw(axes: "Axes") -> None:
         for row in rows:
-            label = f"{bench_table.name(row)} on {verdict.cpu(row)}"
-            axes.step(*zip((0, 0), *row["progress"], strict=True), where="post", label=label)
+            label = " on ".join(row.names[:2])
+            axes.step(*zip((0, 0), *row.progress, strict=True), where="post", label=label)
         axes.set(ylim=(-4, 132), yticks=range(0, 129, 32))
 
     progress = chart.svg(draw, "encryptions watched", "key bits recovered")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fantosoc.leakage.power.moments import Moments, Samples
 from fantosoc.leakage.power.scope import Scope, Setup
-from fantosoc.targets.session import SEED_BYTES
+from fantosoc.soc.protocol import SEED_BYTES
 
 BATCH_TRACES = 1000
 _CHUNK_SAMPLES = 2_000_000  # bounds the memory of a batch, however long its traces
@@ -20,7 +20,7 @@ _this_thread = threading.local()
 
 
 @dataclass(frozen=True)
-class Job:
+class Experiment:
     setup: Setup
     seed: int
     input_bytes: int
@@ -53,14 +53,14 @@ def plan(fixed_value: int, which_set: int, start: int, stop: int) -> Iterator[Ba
         yield Batch(fixed_value, which_set, first // BATCH_TRACES, size)
 
 
-def draw(job: Job, batch: Batch) -> Drawn:
+def draw(experiment: Experiment, batch: Batch) -> Drawn:
     def source(*path: int) -> np.random.Generator:
-        return np.random.default_rng([job.seed % 2**64, batch.fixed_value, *path])
+        return np.random.default_rng([experiment.seed % 2**64, batch.fixed_value, *path])
 
     varied = source(1, batch.which_set, batch.number)
-    mail = varied.integers(0, 256, (batch.traces, SEED_BYTES + job.input_bytes), np.uint8)
+    mail = varied.integers(0, 256, (batch.traces, SEED_BYTES + experiment.input_bytes), np.uint8)
     is_fixed = varied.permutation(batch.traces) % 2 == 0
-    mail[is_fixed, SEED_BYTES:] = source(2).integers(0, 256, job.input_bytes, np.uint8)
+    mail[is_fixed, SEED_BYTES:] = source(2).integers(0, 256, experiment.input_bytes, np.uint8)
     return Drawn(mail, is_fixed)
 
 
@@ -72,20 +72,22 @@ def _scope(setup: Setup) -> Scope:
     return scope
 
 
-def record(job: Job, batch: Batch) -> Samples:
-    return _scope(job.setup).record(draw(job, batch).mail, job.cycles)
+def record(experiment: Experiment, batch: Batch) -> Samples:
+    return _scope(experiment.setup).record(draw(experiment, batch).mail, experiment.cycles)
 
 
-def summarise(job: Job, batch: Batch) -> tuple[Moments, Moments]:
+def summarise(experiment: Experiment, batch: Batch) -> tuple[Moments, Moments]:
     """Of the fixed class, and of the random one."""
-    scope, drawn = _scope(job.setup), draw(job, batch)
-    step = max(1, _CHUNK_SAMPLES // (job.cycles * len(scope.signals)))
+    scope, drawn = _scope(experiment.setup), draw(experiment, batch)
+    step = max(1, _CHUNK_SAMPLES // (experiment.cycles * len(scope.signals)))
 
     def of(mail: NDArray[np.uint8]) -> Moments:
         # At least one chunk, for a last batch so small that a class is empty.
         starts = range(0, max(1, len(mail)), step)
-        chunks = (scope.record(mail[start : start + step], job.cycles) for start in starts)
-        parts = (Moments.of(chunk.take(job.columns, axis=1), job.order) for chunk in chunks)
+        chunks = (scope.record(mail[start : start + step], experiment.cycles) for start in starts)
+        parts = (
+            Moments.of(chunk.take(experiment.columns, axis=1), experiment.order) for chunk in chunks
+        )
         return functools.reduce(operator.add, parts)
 
     return of(drawn.mail[drawn.is_fixed]), of(drawn.mail[~drawn.is_fixed])

@@ -20,11 +20,11 @@ _BATCHES_BETWEEN_SAVES = 20
 _SMALL_SETS = (100, 250, 500)
 
 Classes = tuple[Moments, Moments]  # fixed, then random
-Runner = Callable[[Iterable[Batch]], Iterator[Classes]]
+BatchRunner = Callable[[Iterable[Batch]], Iterator[Classes]]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TTest:
     traces: int
     t: Floats  # of the first set
     confirmed: Floats  # the smaller |t| of the two sets, where both show a leak; elsewhere 0
@@ -45,7 +45,7 @@ class Campaign:
     """Progress is kept at `saved`, and picked up from there after an interruption."""
 
     def __init__(
-        self, run: Runner, fixed_value: int, saved: Path, show: Callable[[str], None]
+        self, run: BatchRunner, fixed_value: int, saved: Path, show: Callable[[str], None]
     ) -> None:
         self._run, self._fixed_value, self._saved, self._show = run, fixed_value, saved, show
         self._sets: dict[int, Classes] = {}
@@ -73,13 +73,13 @@ class Campaign:
                 self._save()
         return welch_t(*self._sets[which])
 
-    def decide(self, traces: int) -> Verdict:
+    def decide(self, traces: int) -> TTest:
         try:
             return self._decide(traces)
         finally:
             self._save()
 
-    def _decide(self, traces: int) -> Verdict:
+    def _decide(self, traces: int) -> TTest:
         for count in checkpoints(traces):
             if count < self._traces(0):
                 continue
@@ -95,7 +95,7 @@ class Campaign:
         if confirmed.any() and count == BATCH_TRACES:
             self._show_growth()
         history = dict(sorted(self._history.items()))
-        return Verdict(self._traces(0), t, confirmed, history, doubtful)
+        return TTest(self._traces(0), t, confirmed, history, doubtful)
 
     def _show_growth(self) -> None:
         """A leak found at the first look would leave a history of one point."""

@@ -6,26 +6,25 @@ import struct
 from dataclasses import dataclass, replace
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.catalog import cipher
 from fantosoc.errors import CheckFailed, DoesNotFit
 from fantosoc.firmware.elf import Elf
-from fantosoc.firmware.programs import timed_function
 from fantosoc.lab import Lab
 from fantosoc.leakage.power import scope, signals
+from fantosoc.leakage.power.model import LeakageModel
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.protocol import SEED_BYTES
 from fantosoc.targets import faults
-from fantosoc.targets.session import SEED_BYTES, Call, Session, request_line
+from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedConsole
 from fantosoc.targets.verilate import simulator_library
 
-JOB = ("sw/apps/power/timed_call.c",)
-_HEADER = struct.Struct("<II")  # masks off, and the message's length
+JOB = ("power.c",)
 _OPEN, _ROUND_END, _CLOSE = 1, 2, 3  # the kinds of mark in sw/crypto/masking.h
 
 
 @dataclass(frozen=True)
-class Subject:
+class DeviceUnderTest:
     variant: Variant
     elf: Elf
     cflags: str
@@ -41,46 +40,40 @@ def _marks(elf: Elf, kind: int) -> frozenset[int]:
     return frozenset(at for at, its in marks if its == kind and at >= memory_map.RAM_BASE)
 
 
-def _entry_point(variant: Variant) -> str:
-    return f"{variant.impl.symbol}_{timed_function(variant)}"
-
-
 def library_for(config: SocConfig) -> bytes:
-    probes = signals.verilator_config(config.cpu, config.units)
+    probes = signals.verilator_config(config.processor.core, config.units)
     return simulator_library(config, probes=probes).read_bytes()
 
 
 def probed_soc(lab: Lab, variant: Variant) -> SocConfig:
     """Without the units that the variant leaves idle, which would only slow the simulation."""
-    return replace(lab.soc(variant.cpu, variant.cache), units=variant.impl.units)
+    return replace(lab.soc(variant.system), units=variant.impl.units)
 
 
 def prepare(
-    lab: Lab, variant: Variant, model: str, masks: bool, message_bytes: int, seed: int
-) -> Subject:
+    lab: Lab, variant: Variant, model: LeakageModel, masks: bool, message_bytes: int, seed: int
+) -> DeviceUnderTest:
     cipher, source = variant.cipher, random.Random(seed)
     runner, config = lab.runner(variant, JOB), probed_soc(lab, variant)
     elf, library = runner.elf, library_for(config)
     faults.check_loadable(elf, config)
 
     key, tweak = source.randbytes(cipher.key_bytes), source.randbytes(cipher.tweak_bytes)
-    counts = variant.mode == "ctr"
+    counts = variant.operation.mode == "ctr"  # then the counter is what enters the cipher
     block = source.randbytes(cipher.block_bytes if counts else message_bytes)
-    mailbox = _HEADER.pack(not masks, message_bytes) + source.randbytes(SEED_BYTES) + block
-    half = max(len(mailbox), message_bytes)
-    half += -half % memory_map.CACHE_LINE_BYTES
-    zeros = bytes(cipher.block_bytes)
-    call = Call(key, zeros, mailbox.ljust(2 * half, b"\0"), tweak, seed=b"")
+    iv, data = (block, bytes(message_bytes)) if counts else (bytes(cipher.block_bytes), block)
+    inputs = {"key": key, "tweak": tweak, "iv": iv, "data": data}
+    request = variant.operation.request(inputs)
+    request = replace(request, seed=source.randbytes(SEED_BYTES), settings=(not masks,))
 
     with contextlib.closing(scope.boot(library, config, elf.segments)) as simulator:
         simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS, strict=True)
         session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
-        if len(call.data) > session.capacity:
+        if len(data) + memory_map.CACHE_LINE_BYTES + SEED_BYTES + len(block) > session.capacity:
             raise DoesNotFit(f"{variant} has no room for --bytes {message_bytes}; give fewer.")
-        output = session.call(call).data[half : half + message_bytes]
-        cycles = simulator.cycles
-    iv, data = (block, bytes(message_bytes)) if counts else (zeros, block)
-    if output != cipher.crypt(cipher, variant.mode, variant.direction, key, iv, data, tweak):
+        outputs = variant.operation.outputs(session.exchange(request).data)
+        cycles, mailbox = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
+    if outputs != variant.operation.reference(inputs):
         raise CheckFailed(f"{variant} gives a wrong output; mend that before testing for leaks.")
 
     opens = _marks(elf, _OPEN)
@@ -89,12 +82,16 @@ def prepare(
         config=config,
         model=model,
         segments=tuple(elf.segments),
-        request=request_line(call),
+        request=request.encode(),
         snapshot_pc=elf.symbols["power_snapshot"],
-        open_pcs=tuple(sorted(opens or {elf.symbols[_entry_point(variant)]})),
+        open_pcs=tuple(
+            sorted(opens or {elf.symbols[variant.operation.entry_point(variant.impl.symbol)]})
+        ),
         most_cycles=2 * cycles,
-        mailbox=elf.symbols["__heap_start"] + _HEADER.size,
+        mailbox=int.from_bytes(mailbox, "little"),
     )
     closes = _marks(elf, _CLOSE) | {elf.symbols["power_call_ended"]}
     ends = _marks(elf, _ROUND_END)
-    return Subject(variant, elf, runner.cflags, setup, len(block), bool(opens), ends, closes)
+    return DeviceUnderTest(
+        variant, elf, runner.cflags, setup, len(block), bool(opens), ends, closes
+    )

@@ -29,22 +29,24 @@ def _stream(
             member.write(part.tobytes())
 
 
-def write(path: str, pool: Pool, job: batches.Job, window: Window, traces: int) -> None:
+def write(
+    path: str, pool: Pool, experiment: batches.Experiment, window: Window, traces: int
+) -> None:
     """The first set of traces, for the first fixed value."""
     plan = list(batches.plan(0, 0, 0, traces))
 
     def recorded() -> Iterable[NDArray[np.uint16]]:
         with Progress("Exporting traces", traces) as progress:
-            for samples in pool.in_order(functools.partial(batches.record, job), plan):
+            for samples in pool.in_order(functools.partial(batches.record, experiment), plan):
                 progress.advance(len(samples))
                 yield samples * window.counted.ravel()
 
     labels = np.array([signal.label for signal in window.signals])
     with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         _stream(archive, "traces", (traces, *window.owners.shape), np.uint16, recorded())
-        inputs = (batches.draw(job, batch).inputs for batch in plan)
-        _stream(archive, "inputs", (traces, job.input_bytes), np.uint8, inputs)
-        classes = (batches.draw(job, batch).is_fixed for batch in plan)
+        inputs = (batches.draw(experiment, batch).inputs for batch in plan)
+        _stream(archive, "inputs", (traces, experiment.input_bytes), np.uint8, inputs)
+        classes = (batches.draw(experiment, batch).is_fixed for batch in plan)
         _stream(archive, "is_fixed", (traces,), np.bool_, classes)
         for name, array in (("signals", labels), ("addresses", window.owners)):
             _stream(archive, name, array.shape, array.dtype, [array])

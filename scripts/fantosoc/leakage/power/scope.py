@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from fantosoc.cpus.cpu import Variable
 from fantosoc.errors import ProgramFault
 from fantosoc.leakage.power import signals
+from fantosoc.leakage.power.model import LeakageModel
 from fantosoc.leakage.power.moments import Samples
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
@@ -28,7 +30,7 @@ class Setup:
 
     library: bytes
     config: SocConfig
-    model: str
+    model: LeakageModel
     segments: tuple[tuple[int, bytes], ...]
     request: bytes  # the console line that starts the job
     snapshot_pc: int
@@ -43,7 +45,7 @@ class _Probe(ctypes.Structure):
 
 class _Recording(ctypes.Structure):
     _fields_ = (
-        ("transitions", ctypes.c_uint32),
+        ("sampling", ctypes.c_uint32),
         ("open_pcs", ctypes.POINTER(ctypes.c_uint32)),
         ("open_pc_count", ctypes.c_size_t),
         ("most_cycles_before", ctypes.c_uint64),
@@ -104,7 +106,7 @@ class Scope:
         }
         self.signals, probes = self._attach_probes()
         self._recording = _Recording(
-            transitions=setup.model == "transition",
+            sampling=setup.model.sampling,
             open_pcs=(ctypes.c_uint32 * len(setup.open_pcs))(*setup.open_pcs),
             open_pc_count=len(setup.open_pcs),
             most_cycles_before=setup.most_cycles,
@@ -119,7 +121,7 @@ class Scope:
             ):
                 raise ProgramFault("the firmware did not reach the call that is to be recorded")
 
-    def _find(self, variable: signals.Variable) -> tuple[int, int]:
+    def _find(self, variable: Variable) -> tuple[int, int]:
         for (scope, name), place in self._variables.items():
             if name == variable.name and f".{scope}".endswith(f".{variable.scope}"):
                 return place
@@ -127,8 +129,8 @@ class Scope:
 
     def _attach_probes(self) -> tuple[list[signals.Signal], list[tuple[int, int]]]:
         config, model = self.setup.config, self.setup.model
-        named, probes = list(signals.RETIREMENT_SIGNALS[model]), []
-        for signal in signals.watched(config.cpu, model, config.units, self._variables):
+        named, probes = list(map(signals.Signal, model.retirement)), []
+        for signal in signals.watched(config.processor.core, model, config.units, self._variables):
             assert signal.variable
             address, size = self._find(signal.variable)
             # Word by word, so that the rest of a wide register does not drown a leak.
@@ -138,7 +140,7 @@ class Scope:
                 probes.append((address + at, min(step, size - at)))
         return named, probes
 
-    def word(self, variable: signals.Variable) -> ctypes.c_uint32:
+    def word(self, variable: Variable) -> ctypes.c_uint32:
         """A live view of a 32-bit variable."""
         return ctypes.c_uint32.from_address(self._find(variable)[0])
 

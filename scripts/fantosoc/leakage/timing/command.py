@@ -1,51 +1,47 @@
 """Tests whether the time that a call takes depends on its key, tweak or data."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
+from fantosoc.catalog.keywords import Select, count, random_unless_given
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
-from fantosoc.lab import Lab
-from fantosoc.leakage.timing import host
-from fantosoc.leakage.timing import simulated
+from fantosoc.lab import Lab, simulating
+from fantosoc.leakage.timing import host, simulated
+from fantosoc.leakage.timing.result import Sampled, TimingResult, Traced
 from fantosoc.leakage.timing.trials import JOB
-from fantosoc.report.document import Row
-from fantosoc.cpus import OPEN_CPUS
+from fantosoc.report.document import as_rows
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.progress import Progress
+from fantosoc.targets.base import Target
 
 _MOST_SIMULATED_TRACES = 100_000
 _MOST_HOST_TRACES = 10_000_000
 
 
-def _refuse_bad_request(variant: Variant, traces: int | None) -> None:
-    if variant.cpu not in (*OPEN_CPUS, "host"):
+def _refuse_bad_request(variant: Variant, target: Target, traces: int | None) -> None:
+    if target.exact and not target.traceable:
         raise BadInput(
             f"{variant.cpu} runs only on a board, which gives no trace; "
-            "test the same firmware with `--cpu nios2`."
+            f"test the same firmware with `--cpu {variant.cpu.isa.name}`."
         )
-    least, most = (1, _MOST_HOST_TRACES) if variant.cpu == "host" else (2, _MOST_SIMULATED_TRACES)
+    least, most = (2, _MOST_SIMULATED_TRACES) if target.exact else (1, _MOST_HOST_TRACES)
     if traces is not None and not least <= traces <= most:
         raise BadInput(f"--traces on {variant.cpu} must be from {least} to {most:,}.")
 
 
-def _examine(lab: Lab, variant: Variant, seed: int, quick: bool, traces: int | None) -> Row:
+def _examine(
+    lab: Lab, variant: Variant, seed: int, quick: bool, traces: int | None
+) -> TimingResult:
+    target = lab.target(variant.system)
+    evidence: Traced | Sampled
     with lab.session(variant, JOB) as session:
-        if variant.cpu == "host":
-            usual = host.QUICK_TRACES if quick else host.FULL_TRACES
-            evidence = host.evidence(session, traces or usual, seed)
-        else:
-            has_cache = variant.cache == "on"
-            effort = simulated.QUICK if quick else simulated.FULL
-            evidence = simulated.evidence(session, has_cache, effort, traces, seed)
-    return {
-        **variant.fields(),
-        "test": "timing",
-        "seed": seed,
-        "constant_time": variant.impl.constant_time,
-        "cflags": session.runner.cflags,
-        "source": lab.target(variant.cpu, variant.cache).source,
-        **evidence,
-    }
+        verdict, evidence = (simulated if target.exact else host).examine(
+            session, quick, traces, seed
+        )
+    calls = sum(experiment.traces for experiment in evidence.experiments)
+    test = (variant, "timing", seed, session.runner.cflags, target.source, verdict, calls)
+    return TimingResult(*test, variant.impl.constant_time, evidence)
 
 
 def examine(
@@ -55,21 +51,36 @@ def examine(
     *,
     quick: bool = False,
     traces: int | None = None,
-) -> list[Row]:
-    """A row for each variant, whose `leaks` is None if the test was inconclusive."""
+) -> list[TimingResult]:
     for variant in variants:
-        _refuse_bad_request(variant, traces)
+        _refuse_bad_request(variant, lab.target(variant.system), traces)
     lab.prepare(variants, JOB)
 
-    def examined(variant: Variant) -> Row:
+    def examined(variant: Variant) -> TimingResult:
         return _examine(lab, variant, seed, quick, traces)
 
-    simulated = [variant for variant in variants if variant.cpu != "host"]
-    rows = dict(zip(simulated, parallel_map(examined, simulated, "Timing"), strict=True))
+    exact = [variant for variant in variants if lab.target(variant.system).exact]
+    results = parallel_map(examined, exact, "Timing")
     # One at a time, so that we add no noise of our own.
-    with Progress("Timing on the host", len(variants) - len(simulated)) as progress:
-        for variant in variants:
-            if variant not in rows:
-                rows[variant] = examined(variant)
-                progress.advance()
-    return [rows[variant] for variant in variants]
+    with Progress("Timing on the host", len(variants) - len(exact)) as progress:
+        for variant in (variant for variant in variants if variant not in exact):
+            results.append(examined(variant))
+            progress.advance()
+    return sorted(results, key=lambda result: variants.index(result.variant))
+
+
+def timing_tests(
+    *,
+    lab: Lab | None = None,
+    traces: int | None = None,
+    quick: bool = False,
+    seed: int | None = None,
+    **select: Unpack[Select],
+) -> list[TimingResult]:
+    """The rows of `fantosoc leak timing`; `leaks` is None where the test was inconclusive."""
+    lab = simulating(lab, "the timing test")
+    traces = None if traces is None else count("traces", traces)
+    return examine(lab, lab.variants(select), random_unless_given(seed), quick=quick, traces=traces)
+
+
+leak_timing = as_rows(timing_tests)

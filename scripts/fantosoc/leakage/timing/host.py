@@ -4,16 +4,13 @@ import random
 
 import numpy as np
 
-from fantosoc.catalog.entries import USUAL_BATCH_BLOCKS
-from fantosoc.leakage.timing import statistics
-from fantosoc.leakage.timing import trials
+from fantosoc.catalog.impl import USUAL_BATCH_BLOCKS
+from fantosoc.leakage.result import Verdict
+from fantosoc.leakage.timing import statistics, trials
+from fantosoc.leakage.timing.result import Classes, Sampled
 from fantosoc.leakage.timing.statistics import Times
-from fantosoc.leakage.timing.trials import COLD
-from fantosoc.leakage.timing.trials import LONG_BLOCKS
-from fantosoc.leakage.timing.trials import Message
-from fantosoc.leakage.timing.trials import Trial
-from fantosoc.report.document import Row
-from fantosoc.targets.session import Call, Session
+from fantosoc.leakage.timing.trials import COLD, LONG_BLOCKS, Message, Trial
+from fantosoc.targets.session import Session
 
 QUICK_TRACES = 2 * statistics.ENOUGH_PER_CLASS
 FULL_TRACES = 100_000
@@ -25,7 +22,7 @@ def _sample(
     session: Session, message: Message, count: int, source: random.Random
 ) -> tuple[Times, Times]:
     """The classes come in random order, so that no drift or interruption can favour one."""
-    variant = session.runner.variant
+    variant = session.variant
     size = trials.secret_bytes(variant, message)
     fixed = Trial(message, COLD, bytes(size))
     is_fixed = [index % 2 == 0 for index in range(count)]
@@ -34,47 +31,42 @@ def _sample(
     cycles: list[int] = []
     for start in range(0, count, step):
         classes = is_fixed[start : start + step]
-        trials = [
+        batch = [
             fixed if same else Trial(message, COLD, source.randbytes(size)) for same in classes
         ]
-        reply = session.call(Call(b"", b"", trials.pack(variant, trials)))
-        answers = trials.unpack(variant, trials, reply.data)
+        reply = session.exchange(trials.pack(variant, batch))
+        answers = trials.unpack(variant, batch, reply.data)
         # The model is too slow for them all, so it checks one of each class in each batch.
         for index in map(classes.index, set(classes)):
-            trials.check(variant, trials[index], answers[index])
+            trials.check(variant, batch[index], answers[index])
         cycles += [answer.cycles for answer in answers]
     times, chosen = np.array(cycles, np.int64), np.array(is_fixed)
     return times[chosen], times[~chosen]
 
 
-def _experiment(session: Session, message: Message, count: int, source: random.Random) -> Row:
+def _experiment(session: Session, message: Message, count: int, source: random.Random) -> Classes:
     fixed, varied = _sample(session, message, count, source)
     t = statistics.max_t(fixed, varied)
-    return {
-        "bytes": message.length,
-        "traces": count,
-        "max_t": None if t is None else round(t, 2),
-        "leaks": statistics.leaks(t, min(len(fixed), len(varied))),
-        "histogram": statistics.histograms(fixed, varied),
-    }
+    leaks = statistics.leaks(t, min(len(fixed), len(varied)))
+    rounded = None if t is None else round(t, 2)
+    return Classes(message.length, count, rounded, leaks, statistics.histograms(fixed, varied))
 
 
-def evidence(session: Session, traces: int, seed: int) -> Row:
+def examine(
+    session: Session, quick: bool, traces: int | None, seed: int
+) -> tuple[Verdict, Sampled]:
+    traces = traces or (QUICK_TRACES if quick else FULL_TRACES)
     source = random.Random(seed)
-    size = session.runner.variant.cipher.block_bytes
+    size = session.variant.cipher.block_bytes
     iv = source.randbytes(size)
     long_traces = max(min(traces, QUICK_TRACES), traces // _LONG_SHARE)
-    batch = session.runner.variant.impl.batch_blocks
+    batch = session.variant.impl.batch_blocks
     long_blocks = LONG_BLOCKS + (batch if batch > USUAL_BATCH_BLOCKS else 0)
     experiments = [
         _experiment(session, Message(size, iv), traces, source),
         _experiment(session, Message(long_blocks * size, iv), long_traces, source),
     ]
-    verdicts = [experiment["leaks"] for experiment in experiments]
-    values = [experiment["max_t"] for experiment in experiments]
-    return {
-        "leaks": True if any(verdicts) else None if None in verdicts else False,
-        "traces": traces + long_traces,
-        "max_t": max((t for t in values if t is not None), default=None),
-        "experiments": experiments,
-    }
+    verdicts = [experiment.leaks for experiment in experiments]
+    max_t = max((each.max_t for each in experiments if each.max_t is not None), default=None)
+    verdict = Verdict(True if any(verdicts) else None if None in verdicts else False)
+    return verdict, Sampled(max_t, experiments)

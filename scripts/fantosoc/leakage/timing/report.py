@@ -4,12 +4,11 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from fantosoc.leakage.result import Location
 from fantosoc.leakage.timing import statistics as timing_statistics
 from fantosoc.leakage.timing import traces as timing_traces
-from fantosoc.leakage import verdict
-from fantosoc.report import text_table
-from fantosoc.report.document import Row
-from fantosoc.report import page
+from fantosoc.leakage.timing.result import Classes, CycleCounts, Sampled, TimingResult, Traced
+from fantosoc.report import page, text_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,126 +38,105 @@ _HOST_METHOD = (
 Table = tuple[Sequence[str], list[list[str]], str]
 
 
-def _on_host(row: Row) -> bool:
-    return bool(row["source"] == "host")
-
-
-def _distinct(row: Row, state: str) -> str:
-    chosen = [each for each in row["experiments"] if each["state"].startswith(state)]
-    return str(max((len(each["histogram"]) for each in chosen), default="-"))
-
-
-def _cells(row: Row) -> list[str]:
-    if _on_host(row):
-        evidence = ["-" if row["max_t"] is None else f"{row['max_t']:.1f}"]
+def _cells(result: TimingResult) -> list[str]:
+    if isinstance(found := result.evidence, Sampled):
+        evidence = ["-" if found.max_t is None else f"{found.max_t:.1f}"]
     else:
-        evidence = [_distinct(row, state) for state in ("cold", "warm", "evicted")]
-        total = row["instructions"]
-        evidence.append(f"{100 * row['instructions_reached'] // total}%" if total else "-")
-    naming = [
-        verdict.impl(row),
-        verdict.cpu(row),
-        verdict.operation(row),
-        f"{row['traces']:,}",
-    ]
-    return [*naming, *evidence, verdict.VERDICTS[row["leaks"]]]
+        evidence = []
+        for state in ("cold", "warm", "evicted"):
+            counts = [len(it.histogram) for it in found.experiments if it.state.startswith(state)]
+            evidence.append(str(max(counts, default="-")))
+        total = found.instructions
+        evidence.append(f"{100 * found.instructions_reached // total}%" if total else "-")
+    return [*result.names, f"{result.traces:,}", *evidence, str(result.verdict)]
 
 
-def _tables(rows: Sequence[Row]) -> Iterator[tuple[Table, str]]:
-    for on_host, header, method in (
-        (False, _SIMULATED_HEADER, _SIMULATED_METHOD),
-        (True, _HOST_HEADER, _HOST_METHOD),
+def _tables(rows: Sequence[TimingResult]) -> Iterator[tuple[Table, str]]:
+    for kind, header, method in (
+        (Traced, _SIMULATED_HEADER, _SIMULATED_METHOD),
+        (Sampled, _HOST_HEADER, _HOST_METHOD),
     ):
-        if cells := [_cells(row) for row in rows if _on_host(row) == on_host]:
+        if cells := [_cells(row) for row in rows if isinstance(row.evidence, kind)]:
             yield (header, cells, "<<<".ljust(len(header) - 1, ">") + "<"), method
 
 
-def _place(finding: Row) -> str:
-    callers = finding["inlined_in"]
-    place = (
-        f"{finding['file']}:{finding['line']}" if finding["file"] else f"{finding['address']:#010x}"
-    )
-    place += f", in {finding['function']}" if finding["function"] else ""
-    return place + (f" (inlined in {callers[0]['function']})" if callers else "")
+def _place(location: Location) -> str:
+    own, *callers = location.frames
+    place = f"{own.file}:{own.line}" if own.file else f"{location.address:#010x}"
+    place += f", in {own.function}" if own.function else ""
+    return place + (f" (inlined in {callers[0].function})" if callers else "")
 
 
-def _findings(rows: Sequence[Row]) -> list[str]:
+def _findings(rows: Sequence[TimingResult]) -> list[str]:
     """Operations that share a source line share a sentence."""
     operations: dict[tuple[str, str], list[str]] = {}
     for row in rows:
-        for finding in row.get("findings", ()):
-            kind = "Leak" if finding["leak"] else "Note"
-            subject = f"{kind}: {verdict.impl(row)} on {verdict.cpu(row)}"
-            fact = f"{_FINDINGS[finding['kind']]}, first at {_place(finding)}"
-            operations.setdefault((subject, fact), []).append(verdict.operation(row))
+        impl, system, operation = row.names
+        for finding in row.evidence.findings if isinstance(row.evidence, Traced) else ():
+            subject = f"{'Leak' if finding.leak else 'Note'}: {impl} on {system}"
+            fact = f"{_FINDINGS[finding.kind]}, first at {_place(finding.location)}"
+            operations.setdefault((subject, fact), []).append(operation)
     return [
         f"{subject} ({', '.join(each)}): {fact}." for (subject, fact), each in operations.items()
     ]
 
 
-def _repeat(rows: Sequence[Row]) -> str:
-    return f"Repeat this run with --seed {rows[0]['seed']}."
+def _repeat(rows: Sequence[TimingResult]) -> str:
+    return f"Repeat this run with --seed {rows[0].seed}."
 
 
-def text(rows: Sequence[Row]) -> str:
+def text(rows: Sequence[TimingResult]) -> str:
     parts = [
         f"{text_table.render(*table)}\n{text_table.wrap(method)}" for table, method in _tables(rows)
     ]
     return "\n".join([*parts, *map(text_table.wrap, [*_findings(rows), _repeat(rows)])])
 
 
-def _draw_states(experiments: Sequence[Row], axes: "Axes") -> None:
+def _draw_states(experiments: Sequence[CycleCounts], axes: "Axes") -> None:
     """Each state counts from its own fastest call, since the states lie far apart."""
-    widest = max(each["histogram"][-1][0] - each["histogram"][0][0] for each in experiments)
+    widest = max(each.histogram[-1][0] - each.histogram[0][0] for each in experiments)
     width = max(widest, 20) / 100
     for index, each in enumerate(experiments):
-        fastest, shift = each["histogram"][0][0], (index - (len(experiments) - 1) / 2) * width
-        places = [cycles - fastest + shift for cycles, _ in each["histogram"]]
-        heights = [calls for _, calls in each["histogram"]]
-        axes.bar(places, heights, width, label=f"{each['state']}, from {fastest:,}")
+        fastest, shift = each.histogram[0][0], (index - (len(experiments) - 1) / 2) * width
+        places = [cycles - fastest + shift for cycles, _ in each.histogram]
+        heights = [calls for _, calls in each.histogram]
+        axes.bar(places, heights, width, label=f"{each.state}, from {fastest:,}")
     axes.set_xlim(-4 * width, 104 * width)
     axes.locator_params(integer=True)
 
 
-def _draw_classes(experiment: Row, axes: "Axes") -> None:
-    histogram = experiment["histogram"]
+def _draw_classes(experiment: Classes, axes: "Axes") -> None:
+    histogram = experiment.histogram
     for name in ("fixed", "random"):
         axes.stairs(histogram[name], histogram["edges"], label=f"{name} secret")
 
 
-def _histogram(row: Row) -> page.Html:
+def _histogram(row: TimingResult) -> page.Html:
     """Of the message that shows the most, and otherwise of one block."""
     from fantosoc.report import chart
 
-    experiments = row["experiments"]
-    if _on_host(row):
-        shown = max(experiments, key=lambda each: each["max_t"] if each["leaks"] else 0)
-        draw, label = functools.partial(_draw_classes, shown), "time-stamp counter ticks"
+    if isinstance(row.evidence, Sampled):
+        classes = max(row.evidence.experiments, key=lambda it: it.max_t or 0 if it.leaks else 0)
+        draw, length = functools.partial(_draw_classes, classes), classes.bytes
+        label = "time-stamp counter ticks"
     else:
-        shown = max(experiments, key=lambda each: len(each["histogram"]) > 1)
-        alike = [
-            each
-            for each in experiments
-            if (each["bytes"], each["aligned"]) == (shown["bytes"], shown["aligned"])
-        ]
-        draw, label = (
-            functools.partial(_draw_states, alike),
-            "cycles above the state's fastest call",
-        )
-    caption = (
-        f"{verdict.operation(row)}, {shown['bytes']} bytes: {verdict.VERDICTS[row['leaks']]}."
-    )
+        counts = row.evidence.experiments
+        shown = max(counts, key=lambda each: len(each.histogram) > 1)
+        alike = [it for it in counts if (it.bytes, it.aligned) == (shown.bytes, shown.aligned)]
+        draw, length = functools.partial(_draw_states, alike), shown.bytes
+        label = "cycles above the state's fastest call"
+    caption = f"{row.variant.operation}, {length} bytes: {row.verdict}."
     return page.figure(chart.svg(draw, label, "calls", height=2.2), caption)
 
 
-def html(rows: Sequence[Row], tools: Mapping[str, str]) -> str:
+def html(rows: Sequence[TimingResult], tools: Mapping[str, str]) -> str:
     parts = []
     for table, method in _tables(rows):
         parts += [page.paragraph(method), page.table(*table)]
     parts += map(page.paragraph, [*_findings(rows), _repeat(rows)])
-    groups: dict[str, list[Row]] = {}
+    groups: dict[str, list[TimingResult]] = {}
     for row in rows:
-        groups.setdefault(f"{verdict.impl(row)} on {verdict.cpu(row)}", []).append(row)
+        groups.setdefault(" on ".join(row.names[:2]), []).append(row)
     for title, group in groups.items():
         parts += [page.heading(title), *map(_histogram, group)]
     return page.render("Timing test", parts, tools)

@@ -1,33 +1,25 @@
 """The timing test on a simulated CPU, where any difference between two secrets is a leak."""
 
-import dataclasses
 import itertools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.errors import CheckFailed, DoesNotFit
 from fantosoc.firmware.source_lines import SourceLines
-from fantosoc.leakage.timing import traces
-from fantosoc.leakage.timing import trials
-from fantosoc.leakage.timing.traces import BRANCH
-from fantosoc.leakage.timing.traces import CACHE_LINE
-from fantosoc.leakage.timing.traces import DURATION
-from fantosoc.leakage.timing.traces import WITHIN_LINE
-from fantosoc.leakage.timing.traces import Difference
-from fantosoc.leakage.timing.trials import COLD
-from fantosoc.leakage.timing.trials import LONG_BLOCKS
-from fantosoc.leakage.timing.trials import Message
-from fantosoc.leakage.timing.trials import State
-from fantosoc.leakage.timing.trials import Trial
-from fantosoc.report.document import Row
-from fantosoc.targets.session import Call, Session
+from fantosoc.leakage.result import Location, Verdict
+from fantosoc.leakage.timing import traces as differences
+from fantosoc.leakage.timing import trials as job
+from fantosoc.leakage.timing.result import CycleCounts, Finding, Traced
+from fantosoc.leakage.timing.traces import BRANCH, CACHE_LINE, DURATION, WITHIN_LINE, Difference
+from fantosoc.leakage.timing.trials import COLD, LONG_BLOCKS, Message, State, Trial
+from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedConsole
-from fantosoc.targets.trace import Trace
+from fantosoc.targets.trace import Trace, timed_calls
 
 _KERNEL = ".kernel_text"
 _BATCH_CYCLES = 600_000  # bounds the trace in memory
@@ -68,11 +60,11 @@ FULL = Effort(
 class _Observer:
     """Runs trials, and compares each with the first that had the same public inputs."""
 
-    def __init__(self, session: Session, has_cache: bool) -> None:
+    def __init__(self, session: Session) -> None:
         assert isinstance(session.console, SimulatedConsole)
-        self._session, self._has_cache = session, has_cache
+        self._session, self.has_cache = session, session.variant.system.cache == "on"
         self._simulator = session.console.simulator
-        self._variant, self._elf = session.runner.variant, session.runner.elf
+        self._variant, self._elf = session.variant, session.runner.elf
         self._first_calls: dict[tuple[Message, State | None], Trace] = {}
         self._first_durations: dict[tuple[Message, State], NDArray[np.uint32]] = {}
         self._differences: dict[str, tuple[int, int, int]] = {}
@@ -85,7 +77,7 @@ class _Observer:
         batch: list[Trial] = []
         cycles = size = 0
         for trial, cost in trials:
-            room = trials.trial_bytes(self._variant, trial.message)
+            room = job.trial_bytes(self._variant, trial.message)
             if batch and (
                 cycles + cost > _BATCH_CYCLES or size + room > self._session.capacity / 2
             ):
@@ -97,21 +89,20 @@ class _Observer:
             self._run_batch(batch)
 
     def _run_batch(self, trials: Sequence[Trial]) -> None:
-        batch, at = trials.pack(self._variant, trials), self._elf.symbols["__heap_start"]
-        if len(batch) > self._session.capacity:
+        request, at = job.pack(self._variant, trials), self._elf.symbols["__heap_start"]
+        if len(request.data) > self._session.capacity:
             raise DoesNotFit(f"{self._variant} leaves too little RAM for the test's messages.")
-        # The console would take longer than the cipher, so only the header goes through it.
-        self._simulator.write_ram(at, batch)
-        header = batch[: trials.BATCH_HEADER.size]
-        self._session.call(Call(b"", b"", header), more_bytes=2 * len(batch))
-        batch = self._simulator.read_ram(at, len(batch))
+        # The console would take longer than the cipher, so the message goes straight to the RAM.
+        self._simulator.write_ram(at, request.data)
+        self._session.exchange(replace(request, data=b""), more_bytes=2 * len(request.data))
+        batch = self._simulator.read_ram(at, len(request.data))
         trace = self._simulator.take_trace()
         words = (trace["pc"] - np.uint32(self._elf.section_addresses.get(_KERNEL, 0))) // 4
         self.reached[words[words < len(self.reached)]] = True
-        calls = iter(traces.timed_calls(trace))
-        answers = trials.unpack(self._variant, trials, batch)
+        calls = iter(timed_calls(trace))
+        answers = job.unpack(self._variant, trials, batch)
         for trial, answer in zip(trials, answers, strict=True):
-            trials.check(self._variant, trial, answer)
+            job.check(self._variant, trial, answer)
             if answer.cycles == 0:
                 raise CheckFailed(f"{self._variant} was counted at zero cycles.")
             if trial.state.warm:
@@ -125,17 +116,17 @@ class _Observer:
         if public not in self._first_calls:
             self._first_calls[public] = call.copy()
         if (start := (trial.message, trial.state)) not in self._first_durations:
-            self._first_durations[start] = traces.durations(call)
+            self._first_durations[start] = differences.durations(call)
         first = self._first_calls[public]
         found: Iterator[Difference] = itertools.chain(
-            traces.address_differences(first, call, self._has_cache),
-            traces.duration_differences(self._first_durations[start], call),
+            differences.address_differences(first, call, self.has_cache),
+            differences.duration_differences(self._first_durations[start], call),
         )
         for kind, index, pc in found:
             place = (list(self._first_calls).index(public), index, pc)
             self._differences[kind] = min(place, self._differences.get(kind, place))
 
-    def findings(self) -> list[Row]:
+    def findings(self) -> list[Finding]:
         """The first instruction of each kind that depends on a secret, earliest first."""
         found = dict(self._differences)
         if BRANCH in found or CACHE_LINE in found:
@@ -145,27 +136,25 @@ class _Observer:
         if not found:
             return []
         source = SourceLines(self._elf)
-        rows = []
-        for kind, (_, _, pc) in sorted(found.items(), key=lambda item: item[1]):
-            own, *callers = map(dataclasses.asdict, source.frames(pc))
-            leak = kind in traces.LEAKS
-            rows.append({"kind": kind, "leak": leak, "address": pc, **own, "inlined_in": callers})
-        return rows
+        return [
+            Finding(kind, kind in differences.LEAKS, Location(pc, source.frames(pc)))
+            for kind, (_, _, pc) in sorted(found.items(), key=lambda item: item[1])
+        ]
 
 
 class _Campaign:
     """Chooses messages, starting states and secrets, within the effort."""
 
-    def __init__(self, session: Session, has_cache: bool, effort: Effort, seed: int) -> None:
-        self.observer = _Observer(session, has_cache)
-        self._variant, self._effort = session.runner.variant, effort
+    def __init__(self, session: Session, effort: Effort, seed: int) -> None:
+        self.observer = _Observer(session)
+        self._variant, self._effort = session.variant, effort
         self._source = random.Random(seed)
         self._block_bytes = self._variant.cipher.block_bytes
         self._block_cycles = 0
         self._secrets: dict[tuple[Message, State], Iterator[bytes]] = {}
         self._warm_states = [State("warm", True)] + [
             State(f"evicted-{number + 1}", True, self._source.randrange(1, 1 << 32))
-            for number in range(effort.eviction_patterns if has_cache else 0)
+            for number in range(effort.eviction_patterns if self.observer.has_cache else 0)
         ]
 
     def run(self, traces: int | None) -> None:
@@ -180,7 +169,7 @@ class _Campaign:
 
         trials = [self._block_trials(block, traces), self._other_trials(Message(size, iv, 1))]
         # In CTR, this one also ends inside a block and wraps the counter.
-        odd = Message(3 * size - (self._variant.mode == "ctr"), b"\xff" * size)
+        odd = Message(3 * size - (self._variant.operation.mode == "ctr"), b"\xff" * size)
         if effort.odd_cycles is None or self._affordable(odd, COLD, effort.odd_cycles):
             trials.append(self._other_trials(odd))
         self.observer.run(itertools.chain(*trials))
@@ -188,7 +177,7 @@ class _Campaign:
         reached = self.observer.reached
         if (
             self._affordable(long, COLD, effort.long_cycles)
-            or traces.longest_gap(reached) > _UNREACHED_KERNEL_INSTRUCTIONS
+            or differences.longest_gap(reached) > _UNREACHED_KERNEL_INSTRUCTIONS
             or not reached.any()
         ):
             self.observer.run(self._other_trials(long))
@@ -214,38 +203,22 @@ class _Campaign:
         return count if count > 1 else 0
 
     def _trials(self, message: Message, state: State, count: int) -> Iterator[tuple[Trial, int]]:
-        size = trials.secret_bytes(self._variant, message)
-        secrets = self._secrets.setdefault(
-            (message, state), trials.secrets(size, self._source)
-        )
+        size = job.secret_bytes(self._variant, message)
+        secrets = self._secrets.setdefault((message, state), job.secrets(size, self._source))
         for secret in itertools.islice(secrets, count):
             yield Trial(message, state, secret), self._cost(message, state)
 
 
-def evidence(
-    session: Session, has_cache: bool, effort: Effort, traces: int | None, seed: int
-) -> Row:
+def examine(session: Session, quick: bool, traces: int | None, seed: int) -> tuple[Verdict, Traced]:
     """`traces` is the number of secrets for one block, in place of what the effort affords."""
-    campaign = _Campaign(session, has_cache, effort, seed)
+    campaign = _Campaign(session, QUICK if quick else FULL, seed)
     campaign.run(traces)
     observer = campaign.observer
-    findings = observer.findings()
-    distinct = max(map(len, observer.counts.values()))
-    return {
-        "leaks": distinct > 1 or any(finding["leak"] for finding in findings),
-        "traces": sum(counts.total() for counts in observer.counts.values()),
-        "distinct_cycle_counts": distinct,
-        "findings": findings,
-        "instructions": len(observer.reached),
-        "instructions_reached": int(observer.reached.sum()),
-        "experiments": [
-            {
-                "bytes": message.length,
-                "aligned": message.offset == 0,
-                "state": state.name,
-                "traces": counts.total(),
-                "histogram": sorted(counts.items()),
-            }
-            for (message, state), counts in observer.counts.items()
-        ],
-    }
+    findings, distinct = observer.findings(), max(map(len, observer.counts.values()))
+    experiments = [
+        CycleCounts(it.length, it.offset == 0, state.name, counts.total(), sorted(counts.items()))
+        for (it, state), counts in observer.counts.items()
+    ]
+    reached = (len(observer.reached), int(observer.reached.sum()))
+    verdict = Verdict(distinct > 1 or any(finding.leak for finding in findings))
+    return verdict, Traced(distinct, findings, *reached, experiments)

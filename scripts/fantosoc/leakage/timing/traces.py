@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.soc import memory_map
-from fantosoc.targets.trace import STORE, Trace
+from fantosoc.targets.trace import Trace
 
 BRANCH, CACHE_LINE, DURATION = "branch", "cache_line", "duration"
 WITHIN_LINE, UNCACHED = "within_line", "uncached"
@@ -14,17 +14,6 @@ LEAKS = (BRANCH, CACHE_LINE, DURATION)
 
 # A kind, the instruction's place in the call, and its address.
 Difference = tuple[str, int, int]
-
-_COUNTER_STOP = memory_map.PERFORMANCE_COUNTER.base
-_COUNTER_START = _COUNTER_STOP + 4
-
-
-def timed_calls(trace: Trace) -> list[Trace]:
-    """What ran between each start of the cycle counter and its stop."""
-    stored = np.where(trace["flags"] & STORE, trace["address"] % memory_map.CACHE_BYPASS, 0)
-    starts, stops = (np.flatnonzero(stored == at) for at in (_COUNTER_START, _COUNTER_STOP))
-    ends = stops[np.searchsorted(stops, starts)]
-    return [trace[start : end + 1] for start, end in zip(starts, ends, strict=True)]
 
 
 def _first(kind: str, where: NDArray[np.bool_], call: Trace) -> Iterator[Difference]:

@@ -1,20 +1,20 @@
-"""The calls that `leak timing` makes, and their layout in `sw/apps/trials/timed_call.c`."""
+"""The calls that `leak timing` makes, and their layout in `sw/apps/runner/jobs/timing.c`."""
 
+import io
 import random
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.catalog import cipher
-from fantosoc.errors import CheckFailed
-from fantosoc.firmware.programs import Job
+from fantosoc.firmware.runner import Job
+from fantosoc.soc.protocol import Request
+from fantosoc.targets.session import wrong_output
 
-JOB: Job = ("sw/apps/trials/timed_call.c",)
+JOB: Job = ("timing.c",)
 LONG_BLOCKS = 35  # a batch of the widest kernels, a pair and a single block
 
 _LINE_BYTES = 32
-BATCH_HEADER = struct.Struct("<II")
 _TRIAL_HEADER = struct.Struct("<5I")
 
 
@@ -51,7 +51,7 @@ class Answer:
 
 
 def secret_bytes(variant: Variant, message: Message) -> int:
-    return variant.cipher.key_bytes + variant.cipher.tweak_bytes + message.length
+    return sum(each.size for each in variant.operation.arguments(message.length) if each.secret)
 
 
 def secrets(size: int, source: random.Random) -> Iterator[bytes]:
@@ -72,13 +72,12 @@ def trial_bytes(variant: Variant, message: Message) -> int:
 
 
 def first_trial_at(messages: Sequence[Message]) -> int:
-    buffer = max(message.offset + message.length for message in messages)
-    return _LINE_BYTES + _padded(buffer, _LINE_BYTES)
+    return _padded(max(message.offset + message.length for message in messages), _LINE_BYTES)
 
 
-def pack(variant: Variant, trials: Sequence[Trial]) -> bytes:
+def pack(variant: Variant, trials: Sequence[Trial]) -> Request:
     start = first_trial_at([trial.message for trial in trials])
-    parts = [BATCH_HEADER.pack(len(trials), start - _LINE_BYTES).ljust(start, b"\0")]
+    parts = [bytes(start)]
     for trial in trials:
         message, state = trial.message, trial.state
         header = _TRIAL_HEADER.pack(
@@ -88,7 +87,7 @@ def pack(variant: Variant, trials: Sequence[Trial]) -> bytes:
         parts.append(
             (header + keys + message.iv + data).ljust(trial_bytes(variant, message), b"\0")
         )
-    return b"".join(parts)
+    return Request(data=b"".join(parts), settings=(len(trials), start))
 
 
 def unpack(variant: Variant, trials: Sequence[Trial], batch: bytes) -> list[Answer]:
@@ -103,9 +102,8 @@ def unpack(variant: Variant, trials: Sequence[Trial], batch: bytes) -> list[Answ
 
 
 def check(variant: Variant, trial: Trial, answer: Answer) -> None:
-    cipher, length = variant.cipher, trial.message.length
-    key, tweak = trial.secret[: cipher.key_bytes], trial.secret[cipher.key_bytes : -length]
-    iv, data = trial.message.iv, trial.secret[-length:]
-    expected = cipher.crypt(cipher, variant.mode, variant.direction, key, iv, data, tweak)
-    if answer.output != expected:
-        raise CheckFailed(f"{variant} gave an output that differs from the Python model's.")
+    inputs, secret = {}, io.BytesIO(trial.secret)
+    for each in variant.operation.arguments(trial.message.length):
+        inputs[each.name] = secret.read(each.size) if each.secret else trial.message.iv
+    if variant.operation.outputs(answer.output) != variant.operation.reference(inputs):
+        raise wrong_output(variant)

@@ -9,13 +9,13 @@ import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import ProgramFault
 from fantosoc.models.nios2 import operations
 from fantosoc.models.nios2.encoding import BA, EA, RA, WRITE_C, Instruction, decode
 from fantosoc.models.nios2.memory import DataCache
 from fantosoc.models.nios2.operations import WORD, signed
 from fantosoc.soc.memory_map import CACHE_BYPASS
+from fantosoc.soc.unit import Unit
 
 BREAK_OFFSET = 0x1C
 EXCEPTION_OFFSET = 0x20

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from string import Template
 
-from fantosoc.synth.quartus import qsys_system
-from fantosoc.catalog.entries import Impl
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.firmware.toolchain import FIRST_GCC_WITH_UNROLL, UNROLL_FLAGS
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files
 from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import qsys_system
 
 FOLDER = "software"
 _PROGRAM = "sw/apps/examples/lbox_demo.c"

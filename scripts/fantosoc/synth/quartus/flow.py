@@ -7,18 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.synth.quartus import project_files
-from fantosoc.synth.quartus import reports
-from fantosoc.synth.quartus import vendor
-from fantosoc.synth.quartus.project import NAME
-from fantosoc.synth.quartus.project import OUTPUT_FOLDER
-from fantosoc.synth.quartus.project import Project
-from fantosoc.synth.quartus.reports import Area
-from fantosoc.synth.quartus.reports import Timing
 from fantosoc.errors import CheckFailed, Inconclusive, ToolMissing
 from fantosoc.soc import memory_map
+from fantosoc.soc.board import Board
+from fantosoc.soc.config import SocConfig
 from fantosoc.support import files, process
 from fantosoc.support.progress import Progress
+from fantosoc.synth.backend import Backend, Synthesis
+from fantosoc.synth.quartus import project_files, project_folder, reports, vendor
+from fantosoc.synth.quartus.project import NAME, OUTPUT_FOLDER, Project
 
 LOG_NAME = "quartus.log"
 _MAX_REPORT_BYTES = 256 * 1024 * 1024
@@ -27,16 +24,7 @@ _ERRORS_SHOWN = 10
 _FAMILY_NOT_INSTALLED = "Error (20004)"
 
 
-@dataclass(frozen=True)
-class Compilation:
-    version: str
-    sof: Path
-    area: Area
-    instances: dict[str, Area]
-    timing: Timing
-
-
-def _checked_version(quartus: Path, cpu: str) -> str:
+def _checked_version(quartus: Path, needs_nios2: bool) -> str:
     banner = process.run([quartus, "--version"]).stdout
     number = re.search(r"Version ((\d+)\.(\d+)\S*)", banner)
     if number is None:
@@ -46,7 +34,7 @@ def _checked_version(quartus: Path, cpu: str) -> str:
         )
     if "Pro Edition" in banner:
         lack = "the Pro edition does not support these FPGAs"
-    elif cpu == "nios2f" and (int(number[2]), int(number[3])) > vendor.LAST_WITH_NIOS2:
+    elif needs_nios2 and (int(number[2]), int(number[3])) > vendor.LAST_WITH_NIOS2:
         lack = f"version {number[1]} has no Nios II"
     else:
         return number[1]
@@ -83,7 +71,7 @@ def _run(quartus: Path, steps: Sequence[Sequence[str]], folder: Path) -> None:
                 raise _failure(log)
 
 
-def _judged(project: Project, version: str, fitter: Path, analyser: Path) -> Compilation:
+def _judged(project: Project, fitter: Path, analyser: Path) -> Synthesis:
     if not (project.sof_files() and fitter.is_file() and analyser.is_file()):
         raise Inconclusive(
             f"Quartus left no .sof or no reports in {fitter.parent}; "
@@ -99,23 +87,27 @@ def _judged(project: Project, version: str, fitter: Path, analyser: Path) -> Com
         )
     report = files.read_text(fitter, _MAX_REPORT_BYTES)
     area, instances = reports.total_area(report), reports.instance_areas(report)
-    return Compilation(version, project.sof(), area, instances, timing)
+    return Synthesis("quartus", area, timing.fmax_mhz, instances)
 
 
-def compile_project(project: Project) -> Compilation:
-    """Leaves a .sof where `program` finds it only if timing is met."""
-    quartus = vendor.find("quartus_sh")
-    version = _checked_version(quartus, project.cpu)
-    reports = [project.folder / OUTPUT_FOLDER / f"{NAME}.{step}.rpt" for step in ("fit", "sta")]
-    for stale in reports:
-        stale.unlink(missing_ok=True)
-    project.rename_sof_files("previous")
-    steps = [["--flow", "compile", NAME]]
-    if project.cpu == "nios2f":
-        steps.insert(0, ["-t", project_files.SYSTEM_GENERATOR])
-    try:
-        _run(quartus, steps, project.folder)
-        return _judged(project, version, *reports)
-    except BaseException:  # Quartus writes the .sof before it checks timing
-        project.rename_sof_files("rejected")
-        raise
+@dataclass
+class Quartus(Backend[SocConfig, Board]):
+    folder: Path  # of the project
+    version: str = ""  # once it has run
+
+    def synthesize(self, design: SocConfig, device: Board) -> Synthesis:
+        """Writes the project. Leaves a .sof where `program` finds it only if timing is met."""
+        project = project_folder.write(device, design, self.folder)
+        quartus, is_intels = vendor.find("quartus_sh"), not design.processor.rtl
+        self.version = _checked_version(quartus, is_intels)
+        results = [self.folder / OUTPUT_FOLDER / f"{NAME}.{step}.rpt" for step in ("fit", "sta")]
+        for stale in results:
+            stale.unlink(missing_ok=True)
+        project.rename_sof_files("previous")
+        steps = [["-t", project_files.SYSTEM_GENERATOR]] * is_intels + [["--flow", "compile", NAME]]
+        try:
+            _run(quartus, steps, self.folder)
+            return _judged(project, *results)
+        except BaseException:  # Quartus writes the .sof before it checks timing
+            project.rename_sof_files("rejected")
+            raise

@@ -5,26 +5,17 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.soc.board import Board
 from fantosoc.errors import BadInput
+from fantosoc.soc.board import Board
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files
+from fantosoc.support.table import Table
 
 NAME = "fantomas"  # of the Quartus project and its one revision
 TOP_LEVEL = "fantomas_top"
 OUTPUT_FOLDER = "output_files"
 RECORD_NAME = "fantosoc-project.json"
 _FORMAT = 1
-_FIELD_TYPES = {
-    "board": str,
-    "cpu": str,
-    "cache": bool,
-    "units": list,
-    "console": str,
-    "system_id": int,
-    "ram_bytes": int,
-    "files": dict,
-}
 
 
 def default_folder(board: Board, config: SocConfig) -> Path:
@@ -50,18 +41,15 @@ class Project:
         path = folder / RECORD_NAME
         if not path.is_file():
             raise BadInput(f"{folder} holds no project; write one with `fantosoc build`.")
-        damaged = BadInput(f"{path} is damaged; run `fantosoc build` into a new folder.")
         try:
-            record = json.loads(files.read_text(path))
-        except (ValueError, RecursionError) as error:
-            raise damaged from error
-        if not isinstance(record, dict) or record.get("format") != _FORMAT:
-            raise damaged
-        if any(type(record.get(name)) is not kind for name, kind in _FIELD_TYPES.items()):
-            raise damaged
-        fields = {name: record[name] for name in _FIELD_TYPES}
-        fields["units"] = tuple(map(str, record["units"]))
-        return cls(folder, **fields)
+            record = Table.of_json(files.read_text(path), path.name)
+            record.number("format", _FORMAT, _FORMAT)
+            board, cpu, console = (record.get(key, str) for key in ("board", "cpu", "console"))
+            system = (cpu, record.get("cache", bool), record.texts("units"), console)
+            numbers = record.get("system_id", int), record.get("ram_bytes", int)
+            return cls(folder, board, *system, *numbers, record.get("files", dict))
+        except BadInput as error:
+            raise BadInput(f"{path} is damaged; run `fantosoc build` into a new folder.") from error
 
     def record(self) -> str:
         fields = dataclasses.asdict(self)

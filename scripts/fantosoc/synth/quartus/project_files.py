@@ -2,21 +2,24 @@
 
 import re
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from fantosoc.synth.quartus import eds_project
-from fantosoc.synth.quartus import project
-from fantosoc.synth.quartus import qsys_component
-from fantosoc.synth.quartus import qsys_random_source
-from fantosoc.synth.quartus import qsys_system
-from fantosoc.synth.quartus import qsf
-from fantosoc.soc.board import Board
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput
 from fantosoc.gateware import board_top
-from fantosoc.soc.config import SocConfig
+from fantosoc.soc.board import Board
+from fantosoc.soc.config import SocConfig, System
+from fantosoc.soc.unit import Unit
 from fantosoc.support import files
 from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import (
+    eds_project,
+    project,
+    qsf,
+    qsys_component,
+    qsys_random_source,
+    qsys_system,
+)
 
 SYSTEM_GENERATOR = "generate_system.tcl"
 _TIMING = "timing.sdc"
@@ -26,18 +29,20 @@ _WINDOWS_DEVICES = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
 
 def board_config(
-    board: Board, cpu: str, units: tuple[Unit, ...], cache: bool = True, console: str = "jtag"
+    board: Board, system: System, units: tuple[Unit, ...], console: str = "jtag"
 ) -> SocConfig:
     """The SoC that this board gets."""
-    if console == "uart" and cpu == "nios2f":
-        raise BadInput("the nios2f system has only the JTAG console; leave out `--console uart`.")
+    is_open = system.cpu.rtl is not None
+    if console == "uart" and not is_open:
+        raise BadInput(
+            f"the {system.cpu} system has only the JTAG console; leave out `--console uart`."
+        )
     if console == "uart" and not board.uart_tx:
         raise BadInput(
             f"{board.name} names no UART pins; add `uart_tx` and `uart_rx` to its [pins]."
         )
-    return SocConfig(
-        cpu, units, cache, board.ram_bytes, boot_loader=cpu != "nios2f", console=console
-    )
+    config = system.with_units(units)
+    return replace(config, ram_bytes=board.ram_bytes, boot_loader=is_open, console=console)
 
 
 def _portable_name(source: Path) -> str:
@@ -89,16 +94,14 @@ def _open_system(board: Board, config: SocConfig) -> dict[str, bytes]:
 
 
 def contents(board: Board, config: SocConfig) -> dict[str, bytes]:
-    intel = config.cpu == "nios2f"
+    intel = not config.processor.rtl
     system = _intel_system(board, config) if intel else _open_system(board, config)
     sources = [path for path in system if path.startswith(f"{_RTL_FOLDER}/")]
     assignments = {"SEARCH_PATH": _RTL_FOLDER}
     if intel:
         sources.append(f"{qsys_system.NAME}/synthesis/{qsys_system.NAME}.qip")
         assignments["PRE_FLOW_SCRIPT_FILE"] = f"quartus_sh:{SYSTEM_GENERATOR}"
-    settings = qsf.settings_file(
-        board, config.console, [*sources, _TIMING], assignments
-    )
+    settings = qsf.settings_file(board, config.console, [*sources, _TIMING], assignments)
     return {
         f"{project.NAME}.qpf": qsf.project_file().encode(),
         f"{project.NAME}.qsf": settings.encode(),

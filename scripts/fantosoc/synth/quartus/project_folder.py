@@ -6,15 +6,13 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from fantosoc.synth.quartus import project_files
-from fantosoc.synth.quartus import qsys_system
-from fantosoc.soc.board import Board
-from fantosoc.synth.quartus.project import RECORD_NAME
-from fantosoc.synth.quartus.project import Project
 from fantosoc.errors import BadInput
+from fantosoc.soc.board import Board
 from fantosoc.soc.config import SocConfig
 from fantosoc.support import files
 from fantosoc.support.progress import notice
+from fantosoc.synth.quartus import project_files, qsys_system
+from fantosoc.synth.quartus.project import RECORD_NAME, Project
 
 _REWRITTEN_BY_QUARTUS = (".qpf", ".qsf")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from fantosoc.synth.quartus import project
 from fantosoc.soc.board import Board
+from fantosoc.synth.quartus import project
 
 _FILE_ASSIGNMENTS = {
     ".sv": "SYSTEMVERILOG_FILE",

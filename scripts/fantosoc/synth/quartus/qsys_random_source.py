@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from fantosoc.synth.quartus import qsys_component
-from fantosoc.synth.quartus.qsys_component import tcl_command
 from fantosoc.soc.memory_map import RANDOM_SOURCE
 from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import qsys_component
+from fantosoc.synth.quartus.qsys_component import tcl_command
 
 KIND = "random_source"
 SLAVE = "s1"

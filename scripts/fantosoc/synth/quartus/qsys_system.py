@@ -7,16 +7,14 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from fantosoc.synth.quartus import qsys_component
-from fantosoc.synth.quartus import qsys_random_source
-from fantosoc.soc.board import Board
-from fantosoc.soc.board import find_board
-from fantosoc.synth.quartus.qsys_component import tcl_command
-from fantosoc.soc.unit import Unit
 from fantosoc.soc import memory_map
+from fantosoc.soc.board import Board, find_board
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.memory_map import Region
+from fantosoc.soc.unit import Unit
 from fantosoc.support.resources import resource
+from fantosoc.synth.quartus import qsys_component, qsys_random_source
+from fantosoc.synth.quartus.qsys_component import tcl_command
 
 NAME = "fantomas_system"
 PAPER_BOARD = "de0-nano-soc"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fantosoc.errors import Inconclusive
+from fantosoc.synth.backend import Area
 
 CLOCK = "clk_50"
 # Cyclone V counts ALUTs; Cyclone IV and MAX 10 count four-input look-up tables.
@@ -16,12 +17,6 @@ _ENTITY_TITLE = "Fitter Resource Utilization by Entity"
 _SLACK_TITLE = re.compile(r"(.+ Model) (Setup|Hold|Recovery|Removal|Minimum Pulse Width) Summary")
 
 _Rows = list[list[str]]
-
-
-@dataclass(frozen=True)
-class Area:
-    aluts: int
-    registers: int
 
 
 @dataclass(frozen=True)

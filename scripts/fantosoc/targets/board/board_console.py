@@ -10,12 +10,12 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from fantosoc.synth.quartus import vendor
-from fantosoc.targets.board import vendor_run
-from fantosoc.targets.board.cables import Position
 from fantosoc.errors import ProgramFault, ToolMissing
 from fantosoc.soc import console_link, memory_map
 from fantosoc.support import files, process
+from fantosoc.synth.quartus import vendor
+from fantosoc.targets.board import vendor_run
+from fantosoc.targets.board.cables import Position
 
 _POLL_SECONDS = 0.1
 _CHUNK_BYTES = 4096

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from fantosoc.errors import BadInput, ToolMissing
+from fantosoc.soc.board import Board
 from fantosoc.synth.quartus import vendor
 from fantosoc.targets.board import vendor_run
-from fantosoc.soc.board import Board
-from fantosoc.errors import BadInput, ToolMissing
 
 _CABLE = re.compile(r"\s*(\d+)\)\s+(\S.*?)\s*")
 _DEVICE = re.compile(r"\s+[0-9A-Fa-f]{8}(?:\s+(.*?))?\s*")

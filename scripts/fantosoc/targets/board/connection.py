@@ -7,26 +7,20 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
-from fantosoc.targets.board import cables
-from fantosoc.targets.board import claims
-from fantosoc.targets.board import programmer
-from fantosoc.synth.quartus import vendor
-from fantosoc.soc.board import Board
-from fantosoc.synth.quartus.project import RECORD_NAME
-from fantosoc.synth.quartus.project import Project
-from fantosoc.synth.quartus.project import default_folder
-from fantosoc.soc.unit import Unit
 from fantosoc.errors import BadInput, ProgramFault, ToolMissing
 from fantosoc.firmware.elf import Elf
-from fantosoc.soc import system_id
-from fantosoc.cpus import OPEN_CPUS
-from fantosoc.soc.config import SocConfig
+from fantosoc.soc import protocol, system_id
+from fantosoc.soc.board import Board
+from fantosoc.soc.config import SocConfig, System
+from fantosoc.soc.unit import Unit
 from fantosoc.support import progress
-from fantosoc.targets.board import board_console
-from fantosoc.targets import faults
-from fantosoc.targets import loader
-from fantosoc.soc import protocol
+from fantosoc.synth.quartus import vendor
+from fantosoc.synth.quartus.project import RECORD_NAME, Project, default_folder
+from fantosoc.synth.quartus.project_files import board_config
+from fantosoc.targets import faults, loader
+from fantosoc.targets.board import board_console, cables, claims, programmer
 from fantosoc.targets.board.board_console import BoardConsole
 
 DEFAULT_TIMEOUT_SECONDS = 10.0
@@ -46,11 +40,11 @@ class BoardOptions:
 class BoardConnection:
     """The board for the length of one command. `close` lets go of everything."""
 
-    def __init__(self, hookup: BoardOptions, known_units: Sequence[Unit]) -> None:
-        self.hookup = hookup
-        self.board = hookup.board
+    def __init__(self, options: BoardOptions, known_units: Sequence[Unit]) -> None:
+        self.options = options
+        self.board = options.board
         self._known_units = known_units
-        self._named_projects = [Project.read(folder) for folder in hookup.projects]
+        self._named_projects = [Project.read(folder) for folder in options.projects]
         self._turn = threading.Lock()
         self._claims = contextlib.ExitStack()
         self._tether = contextlib.ExitStack()
@@ -62,22 +56,18 @@ class BoardConnection:
             self._claimed, self._checked_id = False, None
             self.__dict__.pop("_position", None)
 
-    def fitted(self, config: SocConfig) -> SocConfig:
+    def fitted(self, system: System, units: tuple[Unit, ...]) -> SocConfig:
         """The system as `build` makes it for this board."""
-        return replace(
-            config,
-            ram_bytes=self.board.ram_bytes,
-            boot_loader=config.cpu in OPEN_CPUS,
-            console="uart" if self.hookup.port else "jtag",
-        )
+        config = board_config(self.board, system, units)
+        return replace(config, console="uart") if self.options.port else config
 
     def check_ready(self, configs: Sequence[SocConfig]) -> None:
         """Refuses what is bound to fail, before any firmware is built."""
-        if any(config.cpu not in OPEN_CPUS for config in configs):
-            if self.hookup.port:
+        if any(not config.boot_loader for config in configs):
+            if self.options.port:
                 raise BadInput("the Nios II/f system has its console on JTAG; leave out --port.")
             vendor.find("nios2-download")
-        if not self.hookup.port:
+        if not self.options.port:
             board_console.terminal_program()
         if len({config.system_id for config in configs}) > 1:
             vendor.find("quartus_pgm")
@@ -103,35 +93,35 @@ class BoardConnection:
 
     @functools.cached_property
     def _position(self) -> cables.Position:
-        position = cables.find(self.board, self.hookup.cable, self.hookup.timeout)
+        position = cables.find(self.board, self.options.cable, self.options.timeout)
         self._claims.enter_context(claims.exclusive_use(position.cable))
         return position
 
     def _claim(self) -> None:
-        if not self.hookup.port:
+        if not self.options.port:
             _ = self._position
         elif not self._claimed:
-            self._claims.enter_context(claims.exclusive_use(str(Path(self.hookup.port).resolve())))
+            self._claims.enter_context(claims.exclusive_use(str(Path(self.options.port).resolve())))
             self._claimed = True
 
     def _console(self) -> contextlib.AbstractContextManager[BoardConsole]:
-        if self.hookup.port:
-            return board_console.over_port(self.hookup.port, self.hookup.timeout)
-        return board_console.over_jtag(self._position, self.hookup.timeout)
+        if self.options.port:
+            return board_console.over_port(self.options.port, self.options.timeout)
+        return board_console.over_jtag(self._position, self.options.timeout)
 
     @contextlib.contextmanager
     def _running(self, config: SocConfig, elf: Elf) -> Iterator[BoardConsole]:
-        if config.cpu not in OPEN_CPUS:
+        if not config.boot_loader:
             # Firmware waits while the UART is full, so the terminal misses nothing by coming last.
-            programmer.download(elf, self._position, self.hookup.timeout)
+            programmer.download(elf, self._position, self.options.timeout)
         with self._console() as console:
-            if config.cpu in OPEN_CPUS:
+            if config.boot_loader:
                 loader.load(console, elf)
             console.allow(0)
             yield console
 
     def _identify(self, config: SocConfig, probe: Callable[[], Elf]) -> int:
-        if config.cpu in OPEN_CPUS:
+        if config.boot_loader:
             with self._console() as console:
                 return loader.identify(console)
         with self._running(config, probe()) as console:
@@ -161,7 +151,7 @@ class BoardConnection:
         if self._checked_id is None and not expiring:
             if not (mismatch := self._mismatch(config, probe)):
                 return
-            if not sof or (self.hookup.port and not vendor.locate("quartus_pgm")):
+            if not sof or (self.options.port and not vendor.locate("quartus_pgm")):
                 raise ToolMissing(
                     f"{mismatch}\nMatch --cpu, --cache and --units to the board, or make this "
                     f"system with `{self._build_command(config)}` and load it with "
@@ -179,7 +169,7 @@ class BoardConnection:
         position = self._position
         claims.check_untethered(position.cable)
         progress.notice(f"Programming {sof} through {position.cable}.")
-        if self._tether.enter_context(programmer.configured(sof, position, self.hookup.timeout)):
+        if self._tether.enter_context(programmer.configured(sof, position, self.options.timeout)):
             self._tether.enter_context(claims.tether(position.cable))
 
     def _sof(self, config: SocConfig) -> Path | None:
@@ -194,27 +184,35 @@ class BoardConnection:
 
     def _build_command(self, config: SocConfig) -> str:
         words = [f"fantosoc build --board {self.board.name} --cpu {config.cpu}"]
-        if config.cpu != "vexriscv" and not config.cache:
+        if not config.dcache_bytes:
             words.append("--cache off")
         folders = dict.fromkeys(unit.folder for unit in self._known_units if unit.folder)
         words += [f"--with {shlex.quote(str(folder))}" for folder in folders]
         if config.units != tuple(self._known_units):
             words.append(f"--units {','.join(unit.name for unit in config.units) or 'none'}")
-        if self.hookup.port:
+        if self.options.port:
             words.append("--console uart")
         return " ".join(words)
 
 
 @dataclass(frozen=True)
 class BoardTarget:
-    rig: BoardConnection
+    connection: BoardConnection
     config: SocConfig
     probe: Callable[[], Elf]  # builds a program that reports the system ID, where no loader does
-    source = "board"
+    source: ClassVar = "board"
+    exact: ClassVar = True
+    serial: ClassVar = True
+    traceable = False
+
+    @property
+    def message_limit(self) -> int:
+        """Each variant that does not fit beside its message is skipped."""
+        return self.config.ram_bytes
 
     def prepare(self) -> None:
         """Synthesis is for `fantosoc build`."""
 
     def start(self, elf: Elf) -> contextlib.AbstractContextManager[BoardConsole]:
         faults.check_loadable(elf, self.config)
-        return self.rig.start(self.config, elf, self.probe)
+        return self.connection.start(self.config, elf, self.probe)

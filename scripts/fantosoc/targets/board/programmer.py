@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from fantosoc.synth.quartus import vendor
-from fantosoc.targets.board import vendor_run
-from fantosoc.targets.board.cables import Position
 from fantosoc.errors import BadInput, FantosocError, ToolMissing
 from fantosoc.firmware.elf import Elf
 from fantosoc.support import process
+from fantosoc.synth.quartus import vendor
+from fantosoc.targets.board import vendor_run
+from fantosoc.targets.board.cables import Position
 
 _TETHER_PROMPT = "Please enter i for info and q to quit"
 _WRONG_DEVICE = "Expected JTAG ID code"

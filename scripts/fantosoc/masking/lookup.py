@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.catalog.entries import DESCRIPTION_SUFFIX
-from fantosoc.soc.unit import c_name
-from fantosoc.support.user_python import ModelReference
+from fantosoc.catalog.impl import DESCRIPTION_SUFFIX
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.masking import text_form
 from fantosoc.masking.circuit import Circuit
 from fantosoc.masking.description import Description
+from fantosoc.soc.unit import c_name
 from fantosoc.support import files
 from fantosoc.support.resources import resource
+from fantosoc.support.user_python import ModelReference
 
 
 @dataclass(frozen=True)
-class Subject:
+class Found:
     circuit: Circuit
     description: Description | None = None  # the text form has none, and so no layout in bytes
 
@@ -56,11 +56,11 @@ def locate(argument: str) -> tuple[Path, str]:
     return path, attribute
 
 
-def find(argument: str) -> Subject:
+def find(argument: str) -> Found:
     path, attribute = locate(argument)
     if path.suffix.lower() == DESCRIPTION_SUFFIX:
         description = read_description(path, required=attribute)
-        return Subject(description.circuit, description)
+        return Found(description.circuit, description)
     name = "circuit" if argument == files.STANDARD_STREAM else c_name(path.stem)
     text = files.read_text(argument)
-    return Subject(text_form.parse(text, files.display_name(argument), name))
+    return Found(text_form.parse(text, files.display_name(argument), name))

@@ -1,14 +1,15 @@
-"""What the processor of this machine is called, and which implementations it can run."""
+"""The processor of this machine: what it is called, and which features it has."""
 
 import functools
 import platform
 import re
 from pathlib import Path
 
-from fantosoc.catalog.entries import Impl
+from fantosoc.cpus.cpu import Cpu, Isa
 from fantosoc.errors import BadInput
 from fantosoc.support import files
 
+HOST = Cpu("host", Isa("host", compiler="gcc", machine=platform.machine()[:3]))
 DESCRIPTION = Path("/proc/cpuinfo")
 
 _OTHER_NAMES = {"asimd": "neon"}  # AArch64's, for what ARMv7 calls NEON
@@ -33,15 +34,3 @@ def name() -> str:
 def features() -> frozenset[str]:
     """Linux lists a feature only if it supports it too."""
     return frozenset(_OTHER_NAMES.get(flag, flag) for flag in _field("flags", "Features").split())
-
-
-def lacks(impl: Impl) -> list[str]:
-    return [feature for feature in impl.cpu_features if feature not in features()]
-
-
-def require(impl: Impl) -> None:
-    if missing := lacks(impl):
-        raise BadInput(
-            f"{impl.name} needs a CPU with {' and '.join(missing)}, and this one ({name()}) has "
-            "none; `fantosoc list --cpu host` shows what it can run."
-        )

@@ -1,0 +1,1 @@
+"""`bench`: cycle counts, each kept only if the output matched its reference."""

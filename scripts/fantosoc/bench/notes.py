@@ -1,0 +1,46 @@
+"""What must be said beside the figures of `bench`."""
+
+from collections.abc import Sequence
+
+from fantosoc.bench import published
+from fantosoc.bench.result import Measurement
+
+_CLAIM = (
+    "Constant time (CT) is the manifest's claim, not a finding; `fantosoc leak timing` tests it."
+)
+OPENSSL = "OpenSSL's AES-128-CTR"
+
+_TICKS = {
+    "tsc": "a tick of the time-stamp counter, whose rate is fixed",
+    "nanoseconds": "a nanosecond, since a process here cannot read a cycle counter",
+}
+
+
+def _span(values: Sequence[float], form: str) -> str:
+    return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
+
+
+def of_host(results: Sequence[Measurement]) -> list[str]:
+    if not (timed := [result.host for result in results if result.host]):
+        return []
+    runs = _span([each.runs for each in timed], ",")
+    rate = _span([each.core_cycles_per_tick for each in timed], ".2f")
+    return [
+        f"Host: {timed[0].cpu_name}. Cycles are the least of {runs} interleaved runs.",
+        f"A cycle on the host is {_TICKS[timed[0].clock]}.",
+        f"The core ran an estimated {rate} of its own cycles in each.",
+        *([] if timed[0].openssl else [f"{OPENSSL} is left out: no libcrypto loads."]),
+    ]
+
+
+def of_papers(results: Sequence[Measurement]) -> list[str]:
+    """A sentence for each source of published figures, and for a cipher with none."""
+    sources = published.sources(result.paper for result in results)
+    lines = [f"Published: cycles/byte on a {source.cpu}, {source.details}." for source in sources]
+    if any(result.variant.impl.function.name == "fantomas-star" for result in results):
+        lines.append("fantomas-star is our own reading of Fantomas*, and may match nobody else's.")
+    return lines
+
+
+def of_all(results: Sequence[Measurement]) -> list[str]:
+    return [_CLAIM, *of_host(results), *of_papers(results)]

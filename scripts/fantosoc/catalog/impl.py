@@ -1,0 +1,79 @@
+"""An implementation of a function."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.function import Function
+from fantosoc.cpus import host
+from fantosoc.errors import BadInput
+from fantosoc.soc.unit import Unit, c_name
+
+CONSTANT_TIME_CLAIMS = ("yes", "no", "heuristic")
+RNGS = ("fast", "slow", "drbg")
+NO_RNG = "none"
+USUAL_BATCH_BLOCKS = 32
+DESCRIPTION_SUFFIX = ".py"
+
+
+@dataclass(frozen=True)
+class Impl:
+    """One way to compute a function, in C or assembly.
+
+    In the catalog `shares` and `rng` are its defaults; a selection makes copies with others.
+    """
+
+    name: str
+    summary: str
+    function: Function
+    sources: tuple[Path, ...]
+    cpus: tuple[str, ...]
+    units: tuple[Unit, ...]
+    shares: int
+    constant_time: str
+    stack_bytes: int
+    cflags: Mapping[str, tuple[str, ...]] = field(compare=False)  # by instruction set
+    share_range: range = range(1, 2)
+    rng: str = NO_RNG
+    folder: Path | None = None  # as for a unit
+    cpu_features: tuple[str, ...] = ()  # that the host's processor must have
+    batch_blocks: int = USUAL_BATCH_BLOCKS  # the most that it takes at once
+
+    @property
+    def masking(self) -> str:
+        """Its shares and RNG in words; empty if it uses no random numbers."""
+        plural = "s" * (self.shares != 1)
+        return "" if self.rng == NO_RNG else f"{self.shares} share{plural}, {self.rng}"
+
+    @property
+    def label(self) -> str:
+        """What tables call it."""
+        return f"{self.name} ({self.masking})" if self.masking else self.name
+
+    @property
+    def cipher(self) -> Cipher:
+        """For callers that have an implementation of a block cipher."""
+        assert isinstance(self.function, Cipher)
+        return self.function
+
+    @property
+    def lacking_features(self) -> list[str]:
+        return [feature for feature in self.cpu_features if feature not in host.features()]
+
+    def require_features(self) -> None:
+        if missing := self.lacking_features:
+            raise BadInput(
+                f"{self.name} needs a CPU with {' and '.join(missing)}, and this one "
+                f"({host.name()}) has none; `fantosoc list --cpu host` shows what it can run."
+            )
+
+    @property
+    def is_generated(self) -> bool:
+        """Its one source is a description, from which its C is written when it is first built."""
+        return self.sources[0].suffix == DESCRIPTION_SUFFIX
+
+    @property
+    def symbol(self) -> str:
+        """The prefix of every function that it exports."""
+        return c_name(f"{self.function.name}_{self.name}")

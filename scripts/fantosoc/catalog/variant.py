@@ -1,0 +1,39 @@
+"""One operation of one implementation on one system. It becomes one ELF, and one row of results."""
+
+from dataclasses import dataclass
+
+from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.function import Operation
+from fantosoc.catalog.impl import Impl
+from fantosoc.cpus.cpu import Cpu
+from fantosoc.soc.config import System
+
+
+@dataclass(frozen=True)
+class Variant:
+    system: System
+    impl: Impl
+    operation: Operation
+
+    @property
+    def cpu(self) -> Cpu:
+        return self.system.cpu
+
+    @property
+    def cipher(self) -> Cipher:
+        return self.impl.cipher
+
+    def fields(self) -> dict[str, str | int]:
+        """The selection, as result rows carry it."""
+        function, *operation = self.operation.fields().items()
+        named = [("cpu", self.cpu.name), function, ("impl", self.impl.name), *operation]
+        named.append(("cache", self.system.cache))
+        return {**dict(named), "shares": self.impl.shares, "rng": self.impl.rng}
+
+    def firmware_fields(self) -> dict[str, str | int]:
+        """The same for result lines, which come from one ELF on either Nios II core."""
+        return self.fields() | {"cpu": self.cpu.isa.name}
+
+    def __str__(self) -> str:
+        operation = f"{self.operation.mode} {self.operation.name}".lstrip()
+        return f"{self.impl.function.name} {self.impl.label} {operation} on {self.system}"

@@ -1,0 +1,56 @@
+"""What `check` finds in a folder."""
+
+from dataclasses import dataclass
+
+from fantosoc.area import BlockArea
+from fantosoc.bench.result import Measurement
+from fantosoc.leakage.result import Verdict
+from fantosoc.leakage.timing.result import TimingResult
+from fantosoc.report.document import Record, Row
+from fantosoc.soc.unit import Unit
+
+
+@dataclass(frozen=True)
+class CheckedUnit(Record):
+    unit: Unit
+    area: BlockArea
+    warnings: list[str]
+
+    def row(self) -> Row:
+        facts = {name: getattr(self.unit, name) for name in ("first_opcode", "opcodes", "latency")}
+        return {"checked": "unit", **self.area.row(), **facts, "warnings": self.warnings}
+
+
+@dataclass(frozen=True)
+class CheckedKernel(Record):
+    measured: Measurement
+    baseline: Measurement | None
+    timing: TimingResult
+
+    def row(self) -> Row:
+        row = self.measured.row()
+        if base := self.baseline:
+            row["baseline"] = base.variant.impl.name
+            row["speed_up"] = round(base.cycles / self.measured.cycles, 4)
+        return row | {"checked": "kernel", "leaks": self.timing.verdict.value}
+
+
+class Review:
+    """`units`, `kernels` and `timing` are rows, and `notes` say what was left unchecked."""
+
+    def __init__(
+        self,
+        units: list[CheckedUnit],
+        kernels: list[CheckedKernel],
+        notes: list[str],
+        tools: dict[str, str],
+    ) -> None:
+        self.checked_units, self.checked_kernels = units, kernels
+        self.units, self.kernels = [it.row() for it in units], [it.row() for it in kernels]
+        self.timing = [kernel.timing.row() for kernel in kernels]
+        self.notes, self.tools = notes, tools
+
+    def claiming(self, verdict: Verdict) -> list[TimingResult]:
+        """The timing tests with this verdict, of kernels that claim constant time."""
+        tests = (kernel.timing for kernel in self.checked_kernels)
+        return [test for test in tests if test.constant_time == "yes" and test.verdict is verdict]

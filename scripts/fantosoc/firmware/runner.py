@@ -1,0 +1,88 @@
+"""Builds the runner: the firmware that answers the host's requests, with one job linked in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fantosoc.catalog.variant import Variant
+from fantosoc.errors import BadInput
+from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
+from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.programs import kernel_flags, kernel_objects, masking_flags
+from fantosoc.firmware.system_header import macro_name
+from fantosoc.soc.unit import Unit
+from fantosoc.support.resources import resource
+
+Job = tuple[str, ...]  # its sources, in sw/apps/runner/jobs/
+BENCH_JOB: Job = ("bench.c",)
+
+
+@dataclass(frozen=True)
+class Runner:
+    variant: Variant
+    elf: Elf
+    cflags: str
+    code_bytes: int  # the implementation's code and tables that this variant keeps
+
+
+def _stub_flags(variant: Variant) -> list[str]:
+    fields = " ".join(f"{name}={value}" for name, value in variant.firmware_fields().items())
+    macros = {**variant.operation.stub_macros(variant.impl.symbol), "VARIANT_FIELDS": f'"{fields}"'}
+    return [*masking_flags(variant.impl), *(f"-D{name}={value}" for name, value in macros.items())]
+
+
+def _kept_bytes(program: Elf, kernel: Sequence[Path]) -> int:
+    """Every function and table has a section of its own, named after its symbol."""
+    if ".timed_text" in program.section_sizes:
+        return sum(program.section_sizes.get(name, 0) for name in (".kernel_text", ".kernel_data"))
+    return sum(
+        size
+        for path in kernel
+        for section, size in Elf(path).section_sizes.items()
+        if section.startswith((".text.", ".rodata.", ".data."))
+        and section.split(".", 2)[2] in program.symbols
+    )
+
+
+def _check_against_manifest(
+    variant: Variant, kernel: Sequence[Path], units: Sequence[Unit]
+) -> None:
+    """Says in the user's terms what the linker would say in ours, or not at all."""
+    impl, objects = variant.impl, [Elf(path) for path in kernel]
+    symbols = {name for each in objects for name in each.symbols}
+    for name, advice in variant.operation.exports(impl.symbol).items():
+        if name not in symbols:
+            raise BadInput(f"{impl.sources[0]} exports no {name}; {advice}.")
+    for name in sorted(name for each in objects for name in each.undefined):
+        if name.startswith("ALT_CI_"):
+            macros = ", ".join(map(macro_name, units))
+            raise BadInput(
+                f"{impl.sources[0]} calls {name}, which is not defined. "
+                f'Include "system.h", which on a soft CPU has {macros}.'
+            )
+    for unit in (unit for each in objects for unit in each.units_used(units)):
+        if unit not in impl.units:
+            raise BadInput(
+                f'{impl.sources[0]} uses a unit that its [[impl]] omits; add "{unit.name}" to '
+                "`units` in the manifest."
+            )
+
+
+def job_objects(compiler: Compiler, job: Job, flags: Sequence[str] = ()) -> list[Path]:
+    folder = resource("sw/apps/runner")
+    job_flags = [*STRICT_FLAGS, *flags, f"-I{folder}"]
+    return [
+        *(compiler.compile(folder / "jobs" / name, job_flags, ".job.o") for name in job),
+        *(compiler.compile(folder / name, STRICT_FLAGS) for name in ("main.c", "request.c")),
+    ]
+
+
+def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job) -> Runner:
+    impl = variant.impl
+    kernel = kernel_objects(compiler, impl, cflags, masking_flags(impl))
+    if impl.folder:
+        _check_against_manifest(variant, kernel, compiler.known_units)
+    objects = [*kernel, *job_objects(compiler, job, _stub_flags(variant))]
+    elf = Elf(compiler.link(objects, cflags, impl.units, impl.stack_bytes * impl.shares))
+    flags = " ".join(kernel_flags(impl, variant.cpu.isa, cflags))
+    return Runner(variant, elf, flags, _kept_bytes(elf, kernel))

@@ -1,0 +1,1 @@
+"""Work on RTL alone: lint, netlists, conversion from VHDL, and testbenches."""

@@ -1,0 +1,1 @@
+"""`leak attack`: key recovery through the data cache."""

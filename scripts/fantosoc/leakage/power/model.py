@@ -1,0 +1,25 @@
+"""The leakage models: what a sample is, and of which signals."""
+
+import enum
+from typing import NamedTuple
+
+
+class Sampling(enum.IntEnum):
+    """Mirrored in sim/power/recorder.cpp."""
+
+    HAMMING_WEIGHT = 0
+    HAMMING_DISTANCE = 1
+
+
+class LeakageModel(NamedTuple):
+    name: str
+    sampling: Sampling
+    retirement: tuple[str, ...]  # the recorder's first samples, from the instruction that retires
+    watches_pipeline: bool  # the CPU's stages and buses, besides the units
+    counts_idle_units: bool  # a combinational unit, while the instruction is not its own
+
+
+VALUE = LeakageModel("value", Sampling.HAMMING_WEIGHT, ("result", "stored word"), False, False)
+TRANSITION = LeakageModel("transition", Sampling.HAMMING_DISTANCE, ("register file",), True, True)
+MODELS = {model.name: model for model in (VALUE, TRANSITION)}
+CAVEAT = "This is a model of the RTL, without glitches, and no measurement."

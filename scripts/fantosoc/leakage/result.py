@@ -1,0 +1,50 @@
+"""What the results of every leakage test have in common."""
+
+import enum
+from dataclasses import asdict, dataclass
+
+from fantosoc.catalog.variant import Variant
+from fantosoc.firmware.source_lines import Frame
+from fantosoc.report.document import Record, Row
+
+
+class Verdict(enum.Enum):
+    """Each has the value that rows give as `leaks`."""
+
+    LEAK, CLEAN, INCONCLUSIVE = True, False, None
+
+    def __str__(self) -> str:
+        return {True: "LEAKS", False: "no leak", None: "inconclusive"}[self.value]
+
+
+@dataclass(frozen=True)
+class Location(Record):
+    address: int
+    frames: list[Frame]  # the instruction's own line, then each call that it was inlined through
+
+    def row(self) -> Row:
+        own, *callers = map(asdict, self.frames)
+        return {"address": self.address, **own, "inlined_in": callers}
+
+
+@dataclass(frozen=True)
+class LeakResult(Record):
+    variant: Variant
+    test: str
+    seed: int
+    cflags: str
+    source: str
+    verdict: Verdict
+    traces: int
+
+    def row(self) -> Row:
+        row = super().row()
+        row["leaks"] = row.pop("verdict").value
+        return row
+
+    @property
+    def names(self) -> list[str]:
+        """Its implementation, system and operation, as reports give them."""
+        impl = self.variant.impl
+        function = "" if impl.function.name == "fantomas" else f"{impl.function.name} "
+        return [function + impl.label, str(self.variant.system), str(self.variant.operation)]

@@ -1,0 +1,1 @@
+"""`leak timing`: whether time, branches or cache lines follow a secret."""

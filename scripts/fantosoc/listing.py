@@ -1,0 +1,35 @@
+"""`list`: the implementations that a selection holds."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+from fantosoc.catalog.impl import Impl
+from fantosoc.catalog.keywords import Select
+from fantosoc.lab import Lab
+from fantosoc.report.document import Record, Row, as_rows
+
+
+@dataclass(frozen=True)
+class Entry(Record):
+    cpu: str
+    impl: Impl
+
+    def row(self) -> Row:
+        impl, shares = self.impl, self.impl.share_range
+        row: Row = {"cpu": self.cpu, "cipher": impl.function.name, "impl": impl.name}
+        row |= {"modes": list(impl.cipher.modes), "constant_time": impl.constant_time}
+        row |= {"shares": impl.shares, "min_shares": shares[0], "max_shares": shares[-1]}
+        return row | {
+            "rng": impl.rng,
+            "units": [u.name for u in impl.units],
+            "summary": impl.summary,
+        }
+
+
+def entries(*, lab: Lab | None = None, **select: Unpack[Select]) -> list[Entry]:
+    """The rows of `fantosoc list`: each implementation's modes and constant-time claim."""
+    variants = (lab or Lab()).variants(select, ciphers=())
+    return list(dict.fromkeys(Entry(variant.cpu.name, variant.impl) for variant in variants))
+
+
+implementations = as_rows(entries)

@@ -1,0 +1,3 @@
+"""The instruction words that the model runs."""
+
+from fantosoc.cpus.nios2_isa import *  # noqa: F403

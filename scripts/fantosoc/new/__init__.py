@@ -1,0 +1,1 @@
+"""`new`: the example folder."""

@@ -1,0 +1,1 @@
+"""`profile`: where the cycles of a call go."""

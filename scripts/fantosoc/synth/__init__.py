@@ -1,0 +1,1 @@
+"""Synthesis, behind one interface: Yosys, nextpnr and Quartus."""

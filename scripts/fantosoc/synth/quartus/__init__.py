@@ -1,0 +1,1 @@
+"""A board's Quartus project, with its Platform Designer system."""

@@ -1,0 +1,1 @@
+"""A real board as a target, and Intel's programs that reach it."""

@@ -1,0 +1,1 @@
+"""`verify`: files of test vectors."""
