@@ -19,7 +19,7 @@ from fantosoc.support.parallel import core_count
 TARGET = "nios2-elf"
 PROGRAM = f"{TARGET}-gcc"
 # Reads every member of the libraries.
-_PROBE_FLAGS = ("-c",)
+_PROBE_FLAGS = ("-Wl,-r,--allow-multiple-definition,--whole-archive", "-lc", "-lm", "-lgcc")
 _GCC_PATCH = Path("/usr/src/gcc-12/debian/patches/gcc-gfdl-build.diff")
 
 
