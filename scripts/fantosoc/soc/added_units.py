@@ -18,7 +18,7 @@ def refuse_clashes(units: Sequence[Unit]) -> None:
         if not unit.folder or Design(unit.top, unit.rtl).is_vhdl:
             for path, name in ((p, name) for p in unit.rtl for name in Design.declared_in(p)):
                 other = owners.setdefault(name, path)
-                if unit.folder and files.read_text(other) != files.read_text(path):
+                if unit.folder and files.read_source(other) != files.read_source(path):
                     raise BadInput(f"{path}: the name `{name}` is also used by {other}; rename it.")
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from fantosoc.errors import BadInput, FantosocError
-from fantosoc.support import cache_record, cache_upkeep, process
+from fantosoc.support import cache_record, cache_upkeep, files, process
 
 KeyPart = str | bytes | Path
 
@@ -61,7 +61,7 @@ def naming_a_full_disk() -> Iterator[None]:
 
 def _chunks(part: KeyPart) -> Iterator[bytes]:
     if not isinstance(part, Path):
-        yield os.fsencode(part)
+        yield part if isinstance(part, bytes) else files.encode_text(part)
     elif part.is_dir():
         for file in sorted(part.rglob("*")):
             if file.is_file() and "__pycache__" not in file.parts:
