@@ -11,7 +11,7 @@ from fantosoc.catalog.folders import catalog_with
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
 from fantosoc.hdl.isolation import for_area, isolate
 from fantosoc.hdl.lint import lint
-from fantosoc.hdl.model_check import verify_against_model_once
+from fantosoc.hdl.model_check import verify_added
 from fantosoc.leakage.power.signals import verilator_config
 from fantosoc.synth import yosys
 
@@ -38,7 +38,7 @@ def test_units_keep_their_macros_names_and_data(fantosoc):
 
 @pytest.mark.parametrize("name", ["lookup", "chain", "modern"])
 def test_correct_unit_passes(name):
-    verify_against_model_once(unit(NEIGHBOURS, name))
+    verify_added([unit(NEIGHBOURS, name)])
 
 
 def test_netlist_keeps_names_and_initial_values(tmp_path):
@@ -60,11 +60,11 @@ def test_power_model_watches_inner_registers_and_arrays(folder):
 def test_data_file_is_followed(folder):
     table = folder / "table.hex"
     table.write_text(table.read_text().replace(" ", "\n"), "utf-8-sig", newline="\r\n")
-    verify_against_model_once(unit(folder, "lookup"))
+    verify_added([unit(folder, "lookup")])
     assert yosys.Yosys().synthesize(for_area(unit(folder, "lookup"))).area.aluts
     table.write_text("1 " * 16)
     with pytest.raises(CheckFailed, match="disagrees"):
-        verify_against_model_once(unit(folder, "lookup"))
+        verify_added([unit(folder, "lookup")])
     table.unlink()
     with pytest.raises(BadInput, match=r"reads `table\.hex`; put that file in .*my földer"):
         lint(unit(folder, "lookup"))
@@ -74,7 +74,7 @@ def test_what_yosys_cannot_read_is_not_blamed_on_the_user(folder):
     for name in ("chain.v", "lookup.v"):
         edit(folder / name, "  assign result", "  wire one = dataa inside {1};\n  assign result")
     with pytest.raises(Inconclusive, match="Verilator may simulate chain wrongly"):
-        verify_against_model_once(unit(folder, "chain"))
+        verify_added([unit(folder, "chain")])
     with pytest.raises(BadInput, match="its data files cannot be built in"):
         lint(unit(folder, "lookup"))
 

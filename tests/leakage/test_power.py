@@ -9,7 +9,7 @@ from scipy import stats
 
 from fantosoc.leakage.power import batches
 from fantosoc.leakage.power import command as examine
-from fantosoc.leakage.power.signals import CAVEAT
+from fantosoc.leakage.power.model import CAVEAT
 from fantosoc.support.progress import Progress
 
 SPECIMEN = Path(__file__).with_name("power_specimen")
