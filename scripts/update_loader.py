@@ -1,10 +1,34 @@
 """Assembles the boot loader for each open CPU, into sw/apps/loader/CPU.hex."""
 
 from fantosoc.cpus import ISAS, OPEN_CPUS
+from fantosoc.cpus.cpu import Isa
+from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
+from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.gateware import boot_rom
+from fantosoc.soc import console_link, memory_map
+from fantosoc.soc.config import SocConfig
+from fantosoc.soc.protocol import Line
 from fantosoc.support import progress
+
+
+def assemble(isa: Isa) -> str:
+    """What `code_file` must hold: the loader's bytes in hex, four to a line."""
+    macros = {
+        "LOADED_LINE": '"' + Line("loaded", {}).encode().decode().replace("\n", "\\n") + '"',
+        "MULTIPLIER": hex(console_link.SUM_MULTIPLIER),
+        "SHIFT": str(console_link.SUM_SHIFT),
+    }
+    folder = boot_rom.code_file(isa).parent
+    compiler = Compiler(toolchain_for(isa), SocConfig(isa.name, ()), ())
+    flags = [*STRICT_FLAGS, *(f"-DLOADER_{name}={value}" for name, value in macros.items())]
+    code = compiler.compile(folder / "loader.S", flags)
+    elf = Elf(compiler.link_alone(code, folder / "rom.ld", {"ROM_BASE": memory_map.BOOT_ROM.base}))
+    ((base, content),) = elf.segments
+    return content[: elf.symbols["parameters"] - base].hex("\n", 4) + "\n"
+
 
 if __name__ == "__main__":
     progress.show_progress()
     for cpu in OPEN_CPUS:
-        boot_rom.code_file(ISAS[cpu]).write_text(boot_rom.assemble(ISAS[cpu]))
+        boot_rom.code_file(ISAS[cpu]).write_text(assemble(ISAS[cpu]))

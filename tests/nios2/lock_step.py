@@ -7,13 +7,13 @@ line, and what peripherals answered. All else it works out, including whether to
 import contextlib
 from collections import Counter
 
-from fantosoc.models.nios2.cpu import IPENDING, STATUS, Cause, Cpu, Retired
-from fantosoc.models.nios2.encoding import decode
-from fantosoc.models.nios2.memory import Bus, DataCache
 from fantosoc.soc import memory_map
 from fantosoc.soc.memory_map import RAM_BASE
 from fantosoc.targets import trace
 from fantosoc.targets.simulator import Simulator, Stop
+from nios2.model.cpu import IPENDING, STATUS, Cause, Cpu, Retired
+from nios2.model.encoding import decode
+from nios2.model.memory import Bus, DataCache
 from nios2.situations import Situations
 
 _SLICE_CYCLES = 2000

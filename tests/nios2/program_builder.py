@@ -2,8 +2,8 @@
 
 import struct
 
-from fantosoc.models.nios2.encoding import J_TYPE, encode
 from fantosoc.soc.memory_map import RAM_BASE
+from nios2.model.encoding import J_TYPE, encode
 
 
 class Label:

@@ -5,11 +5,11 @@ import struct
 import subprocess
 from collections import Counter
 
-from fantosoc.models.nios2 import cpu as nios2
-from fantosoc.models.nios2.encoding import decode
-from fantosoc.models.nios2.memory import Bus, DataCache
 from fantosoc.soc.memory_map import RAM_BASE
 from fantosoc.support import tools
+from nios2.model import cpu as nios2
+from nios2.model.encoding import decode
+from nios2.model.memory import Bus, DataCache
 
 _MACHINE = 113
 _RSIE = 1 << 23  # a status bit of shadow register sets, which QEMU reads as 1 without them

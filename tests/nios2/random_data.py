@@ -6,10 +6,10 @@ Sources favour the registers written last, so that most instructions have a haza
 import contextlib
 from collections import deque
 
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.cpu import BSTATUS, ESTATUS, IENABLE, PIE, STATUS
-from fantosoc.models.nios2.encoding import GP, RA, READ_A, READ_B, WRITE_C
 from fantosoc.soc.memory_map import CACHE_BYPASS, RAM_BASE, RAM_BYTES, SYSTEM_ID, TIMER
+from nios2.model import operations
+from nios2.model.cpu import BSTATUS, ESTATUS, IENABLE, PIE, STATUS
+from nios2.model.encoding import GP, RA, READ_A, READ_B, WRITE_C
 from nios2.program_builder import Builder
 
 DATA = RAM_BASE + 0x10000

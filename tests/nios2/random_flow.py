@@ -1,9 +1,9 @@
 """Short random runs that branch, jump and trap, and always fall out at their end."""
 
-from fantosoc.models.nios2 import encoding, operations
-from fantosoc.models.nios2.cpu import BSTATUS, ESTATUS, IENABLE, PIE, STATUS
-from fantosoc.models.nios2.encoding import BA, EA, FP, RA, encode
 from fantosoc.soc.memory_map import TIMER
+from nios2.model import encoding, operations
+from nios2.model.cpu import BSTATUS, ESTATUS, IENABLE, PIE, STATUS
+from nios2.model.encoding import BA, EA, FP, RA, encode
 from nios2.program_builder import Label
 from nios2.random_data import ALL_PORTS, DATA, DATA_MIDDLE, DATA_POINTER, DataBlocks
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from random import Random
 
-from fantosoc.models.nios2.cpu import (
+from fantosoc.soc.memory_map import CACHE_LINE_BYTES, RAM_BASE, RAM_BYTES, TIMER
+from nios2.model.cpu import (
     BREAK_OFFSET,
     BSTATUS,
     EXCEPTION,
@@ -12,8 +13,7 @@ from fantosoc.models.nios2.cpu import (
     STATUS,
     Cause,
 )
-from fantosoc.models.nios2.encoding import BA, BT, EA, ET, SP
-from fantosoc.soc.memory_map import CACHE_LINE_BYTES, RAM_BASE, RAM_BYTES, TIMER
+from nios2.model.encoding import BA, BT, EA, ET, SP
 from nios2.program_builder import Label
 from nios2.random_data import DATA, DATA_MIDDLE, DATA_POINTER, TIMER_POINTER
 from nios2.random_flow import Blocks

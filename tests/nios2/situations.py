@@ -2,9 +2,9 @@
 
 from collections import Counter, deque
 
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.encoding import decode
 from fantosoc.soc.memory_map import CACHE_BYPASS
+from nios2.model import operations
+from nios2.model.encoding import decode
 
 _READERS_OF_B = ("store", "branch", "custom", "multicycle")
 _KINDS = {

@@ -7,11 +7,11 @@ import contextlib
 import functools
 import itertools
 
-from fantosoc.models.nios2.encoding import encode
 from fantosoc.soc import memory_map
 from fantosoc.soc.memory_map import RAM_BASE
 from fantosoc.targets.simulator import Simulator, Stop
 from fantosoc.targets.verilate import simulator_library
+from nios2.model.encoding import encode
 from nios2.program_builder import Builder, Label
 
 NOP = encode("add")

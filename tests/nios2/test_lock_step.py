@@ -7,14 +7,14 @@ import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.gateware import litex_soc
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.cpu import Cpu
-from fantosoc.models.nios2.encoding import OP, OPX
-from fantosoc.models.nios2.memory import DataCache
 from fantosoc.soc.config import SocConfig
 from fantosoc.targets.verilate import simulator_library
 from hdl.specimens import TEST_RTL, edited, slow_sum
 from nios2.lock_step import Divergence, check
+from nios2.model import operations
+from nios2.model.cpu import Cpu
+from nios2.model.encoding import OP, OPX
+from nios2.model.memory import DataCache
 from nios2.random_programs import random_program
 
 UNITS = (*builtin_catalog().units.values(), slow_sum(TEST_RTL / "slow_sum.sv"))

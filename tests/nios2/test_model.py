@@ -4,10 +4,10 @@ import pytest
 
 from fantosoc.errors import ProgramFault
 from fantosoc.models import units
-from fantosoc.models.nios2.cpu import ESTATUS, EXCEPTION, IENABLE, PIE, STATUS, Cause, Cpu
-from fantosoc.models.nios2.encoding import EA, READ_A, READ_B, WRITE_C, encode
-from fantosoc.models.nios2.memory import Bus, DataCache
 from fantosoc.soc.memory_map import CACHE_BYPASS, RAM_BASE
+from nios2.model.cpu import ESTATUS, EXCEPTION, IENABLE, PIE, STATUS, Cause, Cpu
+from nios2.model.encoding import EA, READ_A, READ_B, WRITE_C, encode
+from nios2.model.memory import Bus, DataCache
 
 CACHE_BYTES = 512
 CELL = RAM_BASE + 0x400

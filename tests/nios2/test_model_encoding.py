@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from fantosoc.firmware import nios2_gcc
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.encoding import OP, OPX, READ_A, READ_B, WRITE_C, decode, encode
 from fantosoc.support import process
+from nios2.model import operations
+from nios2.model.encoding import OP, OPX, READ_A, READ_B, WRITE_C, decode, encode
 
 KNOWN = [
     (0x29C7883A, "add", {"c": 3, "a": 5, "b": 7}),

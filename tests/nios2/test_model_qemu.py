@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.cpu import Cpu
-from fantosoc.models.nios2.encoding import OP, OPX
+from nios2.model import operations
+from nios2.model.cpu import Cpu
+from nios2.model.encoding import OP, OPX
 from nios2.qemu_steps import Disagreement, compare, qemu_states
 from nios2.random_programs import random_program
 

@@ -10,10 +10,10 @@ import random
 import pytest
 
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.models.nios2.encoding import BA, EA, RA, encode
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from hdl.specimens import TEST_RTL, slow_sum
+from nios2.model.encoding import BA, EA, RA, encode
 from nios2.stopwatch import (
     BODY,
     BODY_ADDRESS,

@@ -1,7 +1,7 @@
 """The instruction words that the timing tests put on the stopwatch."""
 
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.models.nios2.encoding import READ_A, READ_B, WRITE_C, encode
+from nios2.model.encoding import READ_A, READ_B, WRITE_C, encode
 from nios2.stopwatch import (
     BODY,
     DATA,

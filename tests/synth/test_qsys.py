@@ -13,10 +13,11 @@ from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header
 from fantosoc.soc import memory_map
 from fantosoc.support.resources import resource
-from fantosoc.synth.quartus import qsys_component, qsys_random_source, qsys_system
+from fantosoc.synth.quartus import qsys_component, qsys_random_source
 from hdl import specimens
 from synth import recorded
 from synth.projects import UNITS, intel_project
+from update_qsys import published_files
 
 CLOCKED = [specimens.slow_sum(specimens.TEST_RTL / f"slow_sum.{end}") for end in ("sv", "vhd")]
 
@@ -126,7 +127,7 @@ def test_random_source_matches_its_rtl_and_its_place(tmp_path):
 
 
 def test_published_files_are_current():
-    expected = qsys_system.published_files(UNITS)
+    expected = published_files(UNITS)
     found = {*resource("hw/qsys").rglob("*_hw.tcl"), resource("hw/qsys/fantomas_system.tcl")}
     assert {path: path.read_text() for path in found} == expected, "run scripts/update_qsys.py"
     for path in found:

@@ -24,6 +24,7 @@ from fantosoc.targets.simulated import SimulatedTarget
 from fantosoc.targets.simulator import Simulator
 from fantosoc.targets.verilate import simulator_library
 from targets.cable import Cable
+from update_loader import assemble
 
 STATUS = "int main(void) { static volatile int status = %d; return status; }"
 
@@ -62,7 +63,7 @@ def flip_a_digit(content):
 
 def test_stored_code_is_the_assembled_source(cpu):
     stored = boot_rom.code_file(ISAS[cpu]).read_text()
-    assert stored == boot_rom.assemble(ISAS[cpu]), "run scripts/update_loader.py"
+    assert stored == assemble(ISAS[cpu]), "run scripts/update_loader.py"
 
 
 def test_identifies_the_system(lab, cpu, cable):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Unpack
 
 from fantosoc.bench import measure
-from fantosoc.bench import paper as papers_table
+from fantosoc.bench import paper as table
 from fantosoc.bench.result import Measurement
 from fantosoc.catalog.keywords import Select, count, selection
 from fantosoc.catalog.variant import Variant
@@ -16,9 +16,7 @@ from fantosoc.report.document import Row, as_rows
 def chosen(lab: Lab, select: Mapping[str, Any], length: int, paper: bool) -> list[Variant]:
     if not paper:
         return lab.variants(select)
-    return papers_table.select(
-        lab, selection(lab.catalog, select, [papers_table.CPU], caches=()), length
-    )
+    return table.select(lab, selection(lab.catalog, select, [table.CPU], caches=()), length)
 
 
 def measured(
@@ -41,6 +39,5 @@ def bench(
 ) -> list[Measurement]:
     """The rows of `fantosoc bench`. `on_row` gets each as soon as it is measured."""
     lab, length = lab or Lab(), count("bytes", bytes)
-    return measured(
-        lab, chosen(lab, select, length, paper), length, seed, lambda it: on_row(it.row())
-    )
+    variants = chosen(lab, select, length, paper)
+    return measured(lab, variants, length, seed, lambda result: on_row(result.row()))

@@ -45,7 +45,7 @@ def select_units(catalog: Catalog, lists: Sequence[str] | None) -> tuple[Unit, .
 
 def _forms(impl: Impl, cpu: Cpu, selection: Selection) -> list[Impl]:
     """The implementation with each number of shares and RNG asked for that it can take."""
-    rngs = _chosen("generator", selection.rngs, RNGS) if selection.rngs else [impl.rng]
+    rngs = _chosen("RNG", selection.rngs, RNGS) if selection.rngs else [impl.rng]
     return [
         replace(impl, shares=shares, rng=rng)
         for shares in dict.fromkeys(selection.shares or [impl.shares])

@@ -14,49 +14,13 @@ from importlib.metadata import version
 from types import FrameType
 from typing import Any, NoReturn
 
-from fantosoc.cli import (
-    area,
-    bench,
-    build,
-    cache,
-    check,
-    compare,
-    decrypt,
-    doctor,
-    encrypt,
-    leak,
-    listing,
-    mask,
-    new,
-    outputs,
-    profile,
-    program,
-    run,
-    verify,
-)
+from fantosoc.cli import outputs
 from fantosoc.cli.options import add_commands, add_verbose
 from fantosoc.errors import BadInput, FantosocError, unknown_name
 from fantosoc.support import progress
 
-_COMMANDS = {
-    "doctor": doctor,
-    "list": listing,
-    "bench": bench,
-    "compare": compare,
-    "verify": verify,
-    "encrypt": encrypt,
-    "decrypt": decrypt,
-    "run": run,
-    "profile": profile,
-    "area": area,
-    "build": build,
-    "program": program,
-    "leak": leak,
-    "mask": mask,
-    "new": new,
-    "check": check,
-    "cache": cache,
-}
+_COMMANDS = """doctor list bench compare verify encrypt decrypt run profile area build program leak
+    mask new check cache"""  # each is a module of this package
 
 
 class _Parser(argparse.ArgumentParser):
@@ -75,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"fantosoc {version('fantosoc')}")
     add_verbose(parser)
-    add_commands(parser, "command", _COMMANDS)
+    add_commands(parser, "command", _COMMANDS.split())
     return parser
 
 
@@ -116,7 +80,7 @@ def execute(arguments: Sequence[str]) -> int:
             progress.log.setLevel(logging.DEBUG)
         outputs.check(options)
         with contextlib.ExitStack() as options.at_end:
-            status: int = _COMMANDS[options.command].execute(options)
+            status: int = options.execute(options)
         sys.stdout.flush()
         return status
     except FantosocError as error:

@@ -1,11 +1,11 @@
 """Flags that several commands share."""
 
 import argparse
+import importlib
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from fantosoc.lab import Lab, open_lab
@@ -40,13 +40,15 @@ def add_verbose(parser: argparse.ArgumentParser) -> None:
 
 
 def add_commands(
-    parser: argparse.ArgumentParser, kind: str, modules: Mapping[str, ModuleType]
+    parser: argparse.ArgumentParser, kind: str, names: Sequence[str], prefix: str = ""
 ) -> None:
-    """Each module has `add_arguments`, and its docstring is its help."""
+    """Each module has `add_arguments`, and `execute` or commands. Its docstring is its help."""
     commands = parser.add_subparsers(dest=kind, required=True, metavar=kind.upper())
-    for name, module in modules.items():
+    for name in names:
+        module = importlib.import_module(f"fantosoc.cli.{prefix}{name}")
         summary = str(module.__doc__)
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(execute=getattr(module, "execute", None))
         add_verbose(command)
         module.add_arguments(command)
 

@@ -47,10 +47,8 @@ def run(
     if key_file is not None and isinstance(destination, str | Path):
         files.check_distinct({"the output": destination}, [("the key file", key_file)])
     variants = _one_operation(lab, selection)
-    variant = variants[0]
-    given = parameters.checked(
-        variant.cipher, variant.operation.mode, key, key_file, iv, tweak, pad
-    )
+    variant, mode = variants[0], variants[0].operation.mode
+    given = parameters.checked(variant.cipher, mode, key, key_file, iv, tweak, pad)
     with endpoints.reading(source) as message:
         endpoints.check_destination(destination, message)
         if (length := endpoints.known_length(message)) is not None:

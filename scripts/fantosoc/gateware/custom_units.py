@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fantosoc.gateware.rtl_sources import template
 from fantosoc.hdl.isolation import module_name
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.unit import Unit
@@ -10,25 +11,6 @@ from fantosoc.soc.unit import Unit
 COMBINATIONAL_MODULE = "combinational_units"
 MULTICYCLE_MODULE = "multicycle_units"
 _OPCODE_BITS = 8
-
-_TEMPLATE = """\
-// Generated from the unit manifests. An opcode with no unit gives 0 at once.
-module {module} (
-  input  logic        clk,
-  input  logic        reset,
-  input  logic        clk_en,
-  input  logic        start,
-  input  logic [7:0]  n,
-  input  logic [31:0] dataa,
-  input  logic [31:0] datab,
-  output logic [31:0] result,
-  output logic        done
-);
-{instances}
-  assign result = {result};
-  assign done = {done};
-endmodule
-"""
 
 
 def _instance(unit: Unit) -> str:
@@ -51,7 +33,7 @@ def _instance(unit: Unit) -> str:
 def systemverilog(units: Sequence[Unit], module: str = "custom_units") -> str:
     results = [f"{unit.instance}_selected ? {unit.instance}_result : " for unit in units]
     dones = [f"{u.instance}_selected ? {u.instance}_done : " for u in units if u.latency]
-    return _TEMPLATE.format(
+    return template("custom_units.sv.in").format(
         module=module,
         instances="\n".join(map(_instance, units)),
         result="".join(results) + "32'd0",

@@ -45,9 +45,8 @@ def generate(config: SocConfig, folder: Path) -> list[Path]:
         pickle.dump(config, saved)
         saved.flush()
         target: process.Command = [sys.executable, "-B", resource("hw/litex/fantomas_soc.py")]
-        result = process.run([*target, "--config", saved.name, "--output-dir", folder])
-    if result.returncode:
-        raise FantosocError(f"LiteX could not make the SoC:\n{process.last_lines(result.stdout)}")
+        command = [*target, "--config", saved.name, "--output-dir", folder]
+        process.run_or_raise(command, None, FantosocError, "LiteX could not make the SoC")
     copied = [source.name for source in rtl_sources.for_soc(config)]
     names = [*copied, *generated_sources(config), f"{rtl_sources.TOP_MODULE}.v"]
     return [folder / name for name in names]

@@ -4,9 +4,15 @@ from pathlib import Path
 
 from fantosoc.hdl.isolation import isolate
 from fantosoc.soc.config import SocConfig
+from fantosoc.support import files
 from fantosoc.support.resources import resource, rtl_folder
 
 TOP_MODULE = "fantomas_soc"
+
+
+def template(name: str) -> str:
+    """Generated RTL, with fields for `str.format`."""
+    return files.read_text(resource("hw/litex/templates") / name)
 
 
 def for_soc(config: SocConfig) -> list[Path]:

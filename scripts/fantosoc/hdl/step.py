@@ -1,20 +1,12 @@
-"""One run of a tool that has to succeed."""
+"""One run of a tool on a design."""
 
 from pathlib import Path
 
-from fantosoc.errors import BadInput, FantosocError
+from fantosoc.errors import BadInput
 from fantosoc.hdl.design import Design
 from fantosoc.support import process
 
 _ERROR_LINES = 12
-
-
-def run_or_raise(
-    command: process.Command, folder: Path, error: type[FantosocError], problem: str
-) -> None:
-    outcome = process.run(command, cwd=folder)
-    if outcome.returncode:
-        raise error(f"{problem}:\n{process.last_lines(outcome.stdout)}")
 
 
 def run_on_copies(design: Design, command: process.Command, folder: Path, problem: str) -> str:

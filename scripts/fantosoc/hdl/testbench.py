@@ -1,12 +1,12 @@
-"""Runs a cocotb bench from `sim/cocotb/` on a design: Verilator for Verilog, GHDL for VHDL."""
+"""Runs a cocotb testbench from `sim/cocotb/`: with Verilator for Verilog, and GHDL for VHDL."""
 
 import os
 import pickle
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import find_libpython
@@ -18,7 +18,7 @@ from fantosoc.soc.unit import Unit
 from fantosoc.support import files, process
 from fantosoc.support.resources import resource
 
-# Files through which the runner and the bench talk, in the folder where the simulator runs.
+# Files through which we and the testbench talk, in the folder where the simulator runs.
 SETTINGS_FILE = "settings.pickle"
 FAILURES_FILE = "failures.txt"
 _RESULTS_FILE = "results.xml"
@@ -27,8 +27,7 @@ DEFAULT_SEED = 1
 DEFAULT_TIME_LIMIT_SECONDS = 300.0
 
 
-@dataclass(frozen=True)
-class TestbenchReport:
+class TestbenchReport(NamedTuple):
     passed: tuple[str, ...]  # names of the tests; never empty
 
 
@@ -43,19 +42,19 @@ def check_unit(
 
 def run_testbench(
     design: Design,
-    bench: str,
+    testbench: str,
     *,
     settings: object = None,
     seed: int = DEFAULT_SEED,
     time_limit_seconds: float = DEFAULT_TIME_LIMIT_SECONDS,
 ) -> TestbenchReport:
-    """Runs the tests of the Python module `bench`, which gets `settings` from `harness.settings()`.
+    """Runs the tests of a Python module, which gets `settings` from `harness.settings()`.
 
     Raises CheckFailed if a test fails, BadInput if the RTL does not compile, and Inconclusive if
-    the bench does not start, does not finish or runs no test.
+    the testbench does not start, does not finish or runs no test.
     """
-    what = f"{bench} on {design.top}"
-    with tempfile.TemporaryDirectory(prefix="fantosoc-bench-") as name:
+    what = f"{testbench} on {design.top}"
+    with tempfile.TemporaryDirectory(prefix="fantosoc-testbench-") as name:
         folder = Path(name)
         (folder / SETTINGS_FILE).write_bytes(pickle.dumps(settings))
         if design.is_vhdl:
@@ -73,12 +72,12 @@ def run_testbench(
                     "look for a loop that never ends"
                 )
 
-        environment = _environment(design, bench, seed)
+        environment = _environment(design, testbench, seed)
         outcome = process.run(command, cwd=folder, env=environment, while_waiting=check_deadline)
         return _judge(what, folder, outcome.returncode, design.with_real_names(outcome.stdout))
 
 
-def _environment(design: Design, bench: str, seed: int) -> dict[str, str]:
+def _environment(design: Design, testbench: str, seed: int) -> dict[str, str]:
     libpython = os.environ.get("LIBPYTHON_LOC") or find_libpython.find_libpython()
     if not libpython:
         raise ToolMissing(
@@ -89,7 +88,7 @@ def _environment(design: Design, bench: str, seed: int) -> dict[str, str]:
         "LIBPYTHON_LOC": libpython,
         "PYTHONHOME": sys.base_prefix,
         "PYTHONPATH": os.pathsep.join(map(str, search_path)),
-        "MODULE": bench,
+        "MODULE": testbench,
         "TESTCASE": "",  # one left in the user's environment would narrow the run
         "TOPLEVEL": design.top.lower() if design.is_vhdl else design.top,
         "RANDOM_SEED": str(seed),

@@ -1,6 +1,6 @@
 """Builds a Verilog design into a program that cocotb can drive.
 
-Benches spend their time in Python, so nothing is optimised, and Verilator's runtime, which takes
+Testbenches spend their time in Python, so nothing is optimised. Verilator's runtime, which takes
 longer to compile than any of our designs, is compiled once for all of them.
 """
 
@@ -11,8 +11,9 @@ import cocotb.config
 
 from fantosoc.errors import BadInput, ToolMissing
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.step import run_on_copies, run_or_raise
+from fantosoc.hdl.step import run_on_copies
 from fantosoc.support import cache, process, tools
+from fantosoc.support.process import run_or_raise
 from fantosoc.support.resources import package_file
 
 _RUNTIME_SOURCES = (
@@ -29,7 +30,7 @@ _RUN_OPTIONS = ("+verilator+rand+reset+2", "+verilator+seed+1")
 
 def simulation_command(design: Design) -> process.Command:
     key = [*_toolchain_key(), cocotb.__version__, cocotb.config.libs_dir, *design.cache_key]
-    built = cache.cached("bench", key, lambda folder: _build(design, folder))
+    built = cache.cached("testbench", key, lambda folder: _build(design, folder))
     return [built / "simulator", *_RUN_OPTIONS]
 
 
@@ -64,7 +65,7 @@ def _build(design: Design, folder: Path) -> None:
     ]
     run_on_copies(design, verilate, folder, f"Verilator cannot read {design.top}")
 
-    runtime = cache.cached("bench-runtime", _toolchain_key(), _build_runtime)
+    runtime = cache.cached("testbench-runtime", _toolchain_key(), _build_runtime)
     generated = sorted(path.name for path in folder.glob("Vtop*.cpp"))
     _write_as_one_file(folder / "simulator.cpp", [*generated, str(_COCOTB_MAIN)])
     libraries = cocotb.config.libs_dir

@@ -123,3 +123,10 @@ def run(
 def last_lines(output: str, count: int = 20) -> str:
     """The end of a tool's output, which is where it says why it failed."""
     return "\n".join(output.strip().splitlines()[-count:])
+
+
+def run_or_raise(command: Command, cwd: Path | None, error: type[Exception], problem: str) -> str:
+    """The output of a tool that has to succeed."""
+    if (outcome := run(command, cwd=cwd)).returncode:
+        raise error(f"{problem}:\n{last_lines(outcome.stdout)}")
+    return outcome.stdout

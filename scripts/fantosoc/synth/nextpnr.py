@@ -8,9 +8,9 @@ from pathlib import Path
 
 from fantosoc.errors import CheckFailed, ToolMissing
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.step import run_or_raise
 from fantosoc.soc import memory_map
 from fantosoc.support import tools
+from fantosoc.support.process import run_or_raise
 from fantosoc.synth.backend import Area, Backend, Synthesis
 
 TARGET_MHZ = memory_map.CLOCK_HZ / 1e6

@@ -29,13 +29,8 @@ _CXX_FLAGS = (
 
 
 def _checked(command: process.Command, folder: Path | None = None) -> str:
-    result = process.run(command, cwd=folder)
-    if result.returncode:
-        raise ToolMissing(
-            "the simulator did not build; `fantosoc doctor` checks the tools.\n"
-            + process.last_lines(result.stdout)
-        )
-    return result.stdout
+    problem = "the simulator did not build; `fantosoc doctor` checks the tools. One said"
+    return process.run_or_raise(command, folder, ToolMissing, problem)
 
 
 def _compiler(waves: bool) -> list[str]:

@@ -7,7 +7,7 @@ from fantosoc.report.document import MERGED, Record
 
 
 @dataclass(frozen=True)
-class Finding(Record):
+class Dependence(Record):
     kind: str
     leak: bool
     location: Location = field(metadata=MERGED)
@@ -27,7 +27,7 @@ class CycleCounts(Record):
 @dataclass(frozen=True)
 class Traced(Record):
     distinct_cycle_counts: int
-    findings: list[Finding]
+    findings: list[Dependence]
     instructions: int
     instructions_reached: int
     experiments: list[CycleCounts]

@@ -14,7 +14,7 @@ from fantosoc.firmware.source_lines import SourceLines
 from fantosoc.leakage.result import Location, Verdict
 from fantosoc.leakage.timing import traces as differences
 from fantosoc.leakage.timing import trials as job
-from fantosoc.leakage.timing.result import CycleCounts, Finding, Traced
+from fantosoc.leakage.timing.result import CycleCounts, Dependence, Traced
 from fantosoc.leakage.timing.traces import BRANCH, CACHE_LINE, DURATION, WITHIN_LINE, Difference
 from fantosoc.leakage.timing.trials import COLD, LONG_BLOCKS, Message, State, Trial
 from fantosoc.targets.session import Session
@@ -111,7 +111,7 @@ class _Observer:
             self._compare(trial, next(calls))
 
     def _compare(self, trial: Trial, call: Trace) -> None:
-        # How often code polls the slow generator depends on the caches, which are public.
+        # How often code polls the slow RNG depends on the caches, which are public.
         public = (trial.message, trial.state if self._variant.impl.rng == "slow" else None)
         if public not in self._first_calls:
             self._first_calls[public] = call.copy()
@@ -126,7 +126,7 @@ class _Observer:
             place = (list(self._first_calls).index(public), index, pc)
             self._differences[kind] = min(place, self._differences.get(kind, place))
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Dependence]:
         """The first instruction of each kind that depends on a secret, earliest first."""
         found = dict(self._differences)
         if BRANCH in found or CACHE_LINE in found:
@@ -137,7 +137,7 @@ class _Observer:
             return []
         source = SourceLines(self._elf)
         return [
-            Finding(kind, kind in differences.LEAKS, Location(pc, source.frames(pc)))
+            Dependence(kind, kind in differences.LEAKS, Location(pc, source.frames(pc)))
             for kind, (_, _, pc) in sorted(found.items(), key=lambda item: item[1])
         ]
 

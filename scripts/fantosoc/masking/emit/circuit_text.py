@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fantosoc.masking.emit import routine_text, routines
 from fantosoc.masking.emit.registers import ONES
 from fantosoc.masking.emit.routine_text import indented
-from fantosoc.masking.emit.slots import Plan, Stage
+from fantosoc.masking.emit.slots import Phase, Plan
 
 
 def _array(kind: str, name: str, items: Iterable[str]) -> list[str]:
@@ -20,7 +20,7 @@ class _Writer:
         self._plan, self._routines = plan, routines.choose(plan)
         self._tables: dict[tuple[int, ...], str] = {}
 
-    def _calls(self, stage: Stage) -> Iterator[str]:
+    def _calls(self, stage: Phase) -> Iterator[str]:
         used = 0
         for run in stage.runs:
             routine = self._routines[run.shape]
@@ -35,7 +35,7 @@ class _Writer:
         if used:
             yield f"constants += {used};"
 
-    def _loop(self, rounds: Sequence[Stage]) -> list[str]:
+    def _loop(self, rounds: Sequence[Phase]) -> list[str]:
         kinds = {stage: number for number, stage in enumerate(dict.fromkeys(rounds))}
         head, body = [], list(self._calls(rounds[0]))
         if len(kinds) > 1:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fantosoc.masking.circuit import GADGETS, Op
 from fantosoc.masking.emit.registers import ONES, REGISTER_BITS
 from fantosoc.masking.emit.routines import Routine
-from fantosoc.masking.emit.steps import WITH_CONSTANT, Operation, Shape
+from fantosoc.masking.emit.steps import WITH_CONSTANT, Assignment, Shape
 
 _GADGETS = {Op.AND: "step_and", Op.OR: "step_or", Op.REFRESH: "step_refresh"}
 _EXPRESSIONS = {
@@ -53,8 +53,8 @@ class _Shifts(NamedTuple):
 
     value: int
     parts: tuple[int, ...]  # the operations that make it
-    left: Operation
-    right: Operation
+    left: Assignment
+    right: Assignment
 
 
 def _shifts_into_xors(shape: Shape, shared: Container[int]) -> dict[int, _Shifts]:
@@ -63,7 +63,7 @@ def _shifts_into_xors(shape: Shape, shared: Container[int]) -> dict[int, _Shifts
     reads.update(shape.outputs)
     candidates: dict[int, _Shifts] = {}
     found: dict[int, _Shifts] = {}
-    private: dict[int, Operation] = {}
+    private: dict[int, Assignment] = {}
     for index, operation in enumerate(shape.operations):
         op, operands, distance = operation
         if op is Op.XOR and (fusable := [it for it in operands if it in candidates]):
@@ -81,7 +81,7 @@ def _shifts_into_xors(shape: Shape, shared: Container[int]) -> dict[int, _Shifts
     return found
 
 
-class _Writer:
+class _RoutineWriter:
     def __init__(self, routine: Routine) -> None:
         self._routine, self._operations = routine, routine.shape.operations
         self._phases, self._last = _phases(routine.shape)
@@ -182,7 +182,7 @@ def call(routine: Routine, table: str, entries: int, offset: int) -> str:
 
 
 def definition(routine: Routine) -> list[str]:
-    body = list(_Writer(routine).body())
+    body = list(_RoutineWriter(routine).body())
     if routine.columns:
         if varying := routine.constants.count(None):
             body.append(f"constants += {varying};")

@@ -25,14 +25,14 @@ class Run(NamedTuple):
     rows: tuple[Row, ...]
 
 
-class Stage(NamedTuple):
+class Phase(NamedTuple):
     is_round: bool
     runs: tuple[Run, ...]
 
 
 @dataclass(frozen=True)
 class Plan:
-    stages: list[Stage]
+    stages: list[Phase]
     steps: list[Step]  # as they are executed, without the moves
     slots: int
 
@@ -108,7 +108,7 @@ class _Allocator:
                 ready.append(source)
         self._slot.update(homes)
 
-    def stage(self, segment: Segment, steps: Sequence[Step]) -> Stage:
+    def stage(self, segment: Segment, steps: Sequence[Step]) -> Phase:
         self._start(segment)
         homes = {value: home for home, value in enumerate(segment.carried)}
         placed = [(step.shape, self._place(step, homes)) for step in steps]
@@ -117,7 +117,7 @@ class _Allocator:
         if segment.round is None:
             self._pinned = {it for it in self._slot if self._reads[it] and it not in homes}
         runs = itertools.groupby(placed, lambda item: item[0])
-        return Stage(
+        return Phase(
             segment.round is not None,
             tuple(Run(shape, tuple(row for _, row in group)) for shape, group in runs),
         )

@@ -15,7 +15,7 @@ _FEWEST_TO_LOOP = 8  # like parts outside any box; fewer are quicker as straight
 _MOST_GATES = 1000  # in one function, for the compiler's sake
 
 
-class Operation(NamedTuple):
+class Assignment(NamedTuple):
     op: Op
     operands: tuple[int, ...]  # an earlier operation's index, or ~n for input n
     constant: int  # 0 for those WITH_CONSTANT
@@ -23,7 +23,7 @@ class Operation(NamedTuple):
 
 class Shape(NamedTuple):
     inputs: int
-    operations: tuple[Operation, ...]
+    operations: tuple[Assignment, ...]
     outputs: tuple[int, ...]
 
 
@@ -89,7 +89,7 @@ class _Cutter:
             if op in WITH_CONSTANT:
                 constants.append(constant)
                 constant = 0
-            operations.append(Operation(op, tuple(map(local.__getitem__, operands)), constant))
+            operations.append(Assignment(op, tuple(map(local.__getitem__, operands)), constant))
         outputs = tuple(index for index in members if self._last_use[index] > members[-1])
         shape = Shape(len(inputs), tuple(operations), tuple(local[index] for index in outputs))
         return Step(shape, box.name if box else "", tuple(inputs), outputs, tuple(constants))

@@ -3,22 +3,17 @@
 It is a flat list of commands, because qsys-script understands only an old and small Tcl.
 """
 
-import os
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from fantosoc.soc import memory_map
-from fantosoc.soc.board import Board, find_board
+from fantosoc.soc.board import Board
 from fantosoc.soc.config import ICACHE_BYTES, SocConfig
 from fantosoc.soc.memory_map import Region
 from fantosoc.soc.unit import Unit
-from fantosoc.support.resources import resource
 from fantosoc.synth.quartus import qsys_component, qsys_random_source
 from fantosoc.synth.quartus.qsys_component import tcl_command
 
 NAME = "fantomas_system"
-PAPER_BOARD = "de0-nano-soc"
-PAPER_UNIT = "parity"
 
 _Parameters = Mapping[str, str | int]
 
@@ -182,20 +177,3 @@ def script(board: Board, config: SocConfig) -> str:
         tcl_command("save_system", f"{NAME}.qsys"),
     ]
     return "\n".join(lines) + "\n"
-
-
-def _seen_from(description: Path) -> Callable[[Path], str]:
-    return lambda source: os.path.relpath(source, description.parent)
-
-
-def published_files(units: Iterable[Unit]) -> dict[Path, str]:
-    """What hw/qsys/ holds for other people's systems: our components, and the paper's system."""
-    folder, units = resource("hw/qsys"), tuple(units)
-    paper = SocConfig("nios2f", tuple(unit for unit in units if unit.name == PAPER_UNIT))
-    texts = {folder / f"{NAME}.tcl": script(find_board(PAPER_BOARD), paper)}
-    for unit in units:
-        path = folder / qsys_component.relative_path(unit)
-        texts[path] = qsys_component.description(unit, _seen_from(path))
-    path = folder / qsys_random_source.RELATIVE_PATH
-    texts[path] = qsys_random_source.description(_seen_from(path))
-    return texts

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from fantosoc.errors import ProgramFault
-from fantosoc.models.nios2 import operations
-from fantosoc.models.nios2.encoding import BA, EA, RA, WRITE_C, Instruction, decode
-from fantosoc.models.nios2.memory import DataCache
-from fantosoc.models.nios2.operations import WORD, signed
 from fantosoc.soc.memory_map import CACHE_BYPASS
 from fantosoc.soc.unit import Unit
+from nios2.model import operations
+from nios2.model.encoding import BA, EA, RA, WRITE_C, Instruction, decode
+from nios2.model.memory import DataCache
+from nios2.model.operations import WORD, signed
 
 BREAK_OFFSET = 0x1C
 EXCEPTION_OFFSET = 0x20

@@ -1,0 +1,33 @@
+"""Nios II R1 instruction words, to and from their fields."""
+
+from fantosoc.cpus.nios2_isa import *  # noqa: F403
+from fantosoc.cpus.nios2_isa import J_TYPE, OP, OPX, R_TYPE
+
+ET, BT, GP, SP, FP, EA, BA, RA = range(24, 32)
+_IMPLIED_FIELDS = {
+    "ret": RA << 27,
+    "callr": RA << 17,
+    "eret": EA << 27 | BA << 22,
+    "bret": BA << 27,
+    "trap": EA << 17,
+    "break": BA << 17,
+}
+
+
+def _field(value: int, bits: int, signed: bool = False) -> int:
+    lowest = -(1 << bits - 1) if signed else 0
+    if not lowest <= value < 1 << bits:
+        raise ValueError(f"{value} does not fit in {bits} bits")
+    return value % (1 << bits)
+
+
+def encode(name: str, a: int = 0, b: int = 0, c: int = 0, immediate: int = 0) -> int:
+    if name in J_TYPE:
+        return _field(immediate, 26) << 6 | OP[name]
+    word = _field(a, 5) << 27 | _field(b, 5) << 22
+    if name in OPX:
+        word |= _IMPLIED_FIELDS.get(name, 0) | _field(c, 5) << 17
+        return word | OPX[name] << 11 | _field(immediate, 5) << 6 | R_TYPE
+    if name == "custom":
+        return word | _field(c, 5) << 17 | _field(immediate, 11) << 6 | OP[name]
+    return word | _field(immediate, 16, signed=True) << 6 | OP[name]
