@@ -40,7 +40,7 @@ def test_what_is_selected(lab, choice, forms):
         ("--cipher doubleking --shares 2", "give 1 or 3."),
         ("--cipher doubleking --impl threshold --shares 4", "does not suit threshold; give 3."),
         ("--rng dbrg", "drbg"),
-        ("--rng none", "unknown generator"),
+        ("--rng none", "unknown RNG"),
         ("--cpu host --rng slow", "the host has no slow random source"),
     ],
 )

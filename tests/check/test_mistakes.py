@@ -67,6 +67,7 @@ def assert_blames(outcome, status, path, cause):
     assert cause in outcome.err
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("mistake", UNIT_MISTAKES)
 def test_mistake_in_a_unit(fantosoc, tmp_path, mistake):
     form, file, old, new, status, blamed, cause = UNIT_MISTAKES[mistake]

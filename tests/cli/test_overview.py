@@ -13,6 +13,7 @@ def test_list(fantosoc):
     assert "parity" not in fantosoc("list", "--cpu", "host").out
 
 
+@pytest.mark.full
 def test_area(fantosoc):
     command = ("area", "--units", "parity,lbox")
     rows = {row["unit"]: row for row in fantosoc(*command, "--json", "-").rows}

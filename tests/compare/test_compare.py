@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fantosoc.compare import counts
+from fantosoc.errors import BadInput
 from fantosoc.report import document
 from fantosoc.soc.protocol import Line
 from fantosoc.support.resources import resource
@@ -103,7 +104,7 @@ def test_damage_is_refused_and_never_crashes(data):
         st.sampled_from([log, results({}), document.to_csv([ROW]), report([("a", 9)])])
     )
     at = data.draw(st.integers(0, len(text) - 1))
-    with contextlib.suppress(ValueError):
+    with contextlib.suppress(ValueError, BadInput):
         found = counts.parse(text[:at] + data.draw(st.text(max_size=3)) + text[at + 1 :])
         assert found and (text != log or found == counts.parse(log))
 

@@ -45,6 +45,7 @@ def check_random(driver, rng, function, size, layout, iv=None):
     driver.check(function, key, iv, rng.randbytes(size), layout)
 
 
+@pytest.mark.full
 @settings(derandomize=True, database=None, deadline=None, max_examples=25)
 @given(data=st.data(), layout=layouts, size=st.integers(0, LONGEST_BYTES), seed=st.integers(0))
 def test_any_call_matches_the_model(driver, data, layout, size, seed):

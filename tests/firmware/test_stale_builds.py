@@ -196,5 +196,5 @@ def test_unit_is_tested_again_when_its_models_data_changes(tmp_path, monkeypatch
     for text, count in (("old", 1), ("old", 1), ("new", 2)):
         write(folder / "table.txt", text)
         (unit,) = read_catalog([folder / "fantosoc.toml"]).units.values()
-        model_check.verify_against_model_once(unit)
+        model_check.verify_added([unit])
         assert len(tested) == count

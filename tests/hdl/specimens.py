@@ -23,7 +23,7 @@ def slow_sum(source):
         summary="",
         rtl=(source,),
         top="slow_sum",
-        model=ModelReference("hardware.specimens", "sum_model"),
+        model=ModelReference("hdl.specimens", "sum_model"),
         opcodes=1,
         first_opcode=128,
         latency=3,

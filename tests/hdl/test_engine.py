@@ -44,6 +44,7 @@ def test_engine(unit, bench):
     assert len(report.passed) == {"engine_bench": 6, "masks_bench": 4}[bench]
 
 
+@pytest.mark.full
 @each_bench
 def test_engine_with_four_faults_fails_four_checks(tmp_path, unit, bench):
     *packages, source = unit.rtl

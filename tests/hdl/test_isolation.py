@@ -8,6 +8,7 @@ import pytest
 
 from check.folders import edit, example
 from fantosoc.catalog.folders import catalog_with
+from fantosoc.cpus import CPUS
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
 from fantosoc.hdl.isolation import for_area, isolate
 from fantosoc.hdl.lint import lint
@@ -29,6 +30,7 @@ def unit(folder, name):
     return catalog_with([folder]).units[name]
 
 
+@pytest.mark.full
 def test_units_keep_their_macros_names_and_data(fantosoc):
     outcome = fantosoc("run", NEIGHBOURS / "app.c", *ALL)
     models = [unit(NEIGHBOURS, name).new_model() for name in ("lookup", "chain")]
@@ -52,7 +54,7 @@ def test_netlist_keeps_names_and_initial_values(tmp_path):
 def test_power_model_watches_inner_registers_and_arrays(folder):
     registers = "(* mem2reg *) reg [3:0] pair_q [0:1]; always @(posedge x[0]) pair_q[x[1]] <= x;"
     edit(folder / "chain.v", "  wire [1:0] t;", f"{registers} wire [1:0] t;")
-    config = verilator_config("vexriscv", [unit(folder, "chain")])
+    config = verilator_config(CPUS["vexriscv"].core, [unit(folder, "chain")])
     assert config.count('-module "chain_0_chain"') == 3 + 3 * 2  # the ports, and a pair per stage
     assert '-var "third*pair_q*1*"' in config
 

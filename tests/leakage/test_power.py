@@ -141,6 +141,7 @@ def test_interrupted_run_carries_on_to_the_same_result(row, monkeypatch):
     assert row("--seed", 2, traces=6000)["t_by_cycle"] != whole["t_by_cycle"]
 
 
+@pytest.mark.full
 def test_cluster_that_loses_a_worker_gives_the_same_result(row, monkeypatch):
     from distributed import Client, LocalCluster
 

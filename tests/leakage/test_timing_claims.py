@@ -49,11 +49,13 @@ def hold_on_host(lab, selection, **effort):
     assert not suspects, timing_report.text(rows)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("selection", claims(*OPEN_CPUS))
 def test_claim_survives_a_short_run(lab, selection):
     hold_simulated(lab, selection, quick=True)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("selection", claims("host"))
 def test_claim_survives_a_short_run_on_the_host(lab, selection):
     hold_on_host(lab, selection, traces=1000)

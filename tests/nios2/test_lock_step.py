@@ -155,6 +155,7 @@ BUGS = {
 }
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "bug", [bug if bug == QUICK_BUG else pytest.param(bug, marks=pytest.mark.long) for bug in BUGS]
 )

@@ -70,7 +70,10 @@ SAME_LINE = DEFAULT_CORE.dcache_bytes  # an offset that keeps the index and chan
 LATE_STALLS = [2, 1, 0, 0]  # at distances 1 to 4
 
 
-@pytest.fixture(params=[DEFAULT_CORE, CHANGED_CORE], ids=["default", "changed"])
+@pytest.fixture(
+    params=[DEFAULT_CORE, pytest.param(CHANGED_CORE, marks=pytest.mark.full)],
+    ids=["default", "changed"],
+)
 def core(request):
     return request.param
 
@@ -309,6 +312,7 @@ def test_dirty_victim(core, assumed):
     assert cycles(core, drained, DIRTY) == both + LINE_WORDS + unbuffered
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "test",
     [

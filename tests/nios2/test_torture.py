@@ -32,6 +32,7 @@ def check(bench, sources):
     assert counts[Verdict.PASSED] >= LEAST_PASSING_SHARE * len(sources) > 0, "too few ran"
 
 
+@pytest.mark.full
 def test_sample(bench):
     sources = torture_sources.sources()
     assert len(sources) > 1500

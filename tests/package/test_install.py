@@ -22,6 +22,7 @@ def install_and_bench(requirement, folder):
     return json.loads(run(programs / "fantosoc", *BENCH, cwd=folder))["rows"]
 
 
+@pytest.mark.full
 def test_wheel(tmp_path, fantosoc):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")

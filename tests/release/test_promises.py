@@ -55,6 +55,7 @@ def test_results_pair_with_a_new_run_that_keeps_every_field(fantosoc, stored, na
         }.items()
 
 
+@pytest.mark.full
 def test_a_folder_from_new(fantosoc):
     unit, plain, custom = fantosoc("check", "mine", "--cpu=vexriscv", "--json=-").rows
     assert (unit["first_opcode"], plain["leaks"], custom["leaks"]) == (128, False, False)

@@ -90,7 +90,8 @@ def test_failed_assertion(fantosoc, c_file, cpu):
     assert "n == 9" in outcome.out
 
 
-def test_standard_input_reaches_the_program(c_file, cpu):
+def test_standard_input_reaches_the_program(lab, c_file, cpu):
+    lab.compiler(System.named(cpu))  # a child process would build it, not skip
     source = c_file('#include <stdio.h>\nint main(void) { int n; scanf("%d", &n); return n; }')
     command = [sys.executable, "-m", "fantosoc", "run", source, "--cpu", cpu]
     assert subprocess.run(command, input=b"37\n").returncode == 37
@@ -136,6 +137,7 @@ def test_firmware_stops_without_its_unit(fantosoc, c_file):
     assert "add lbox to --units" in outcome.err
 
 
+@pytest.mark.full
 def test_waves_are_written_even_after_a_fault(fantosoc, c_file, tmp_path):
     waves = tmp_path / "run.fst"
     outcome = fantosoc("run", c_file("int main(void) { __builtin_trap(); }"), "--waves", waves)

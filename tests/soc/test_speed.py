@@ -35,6 +35,7 @@ def test_constant_time_with_no_extra_hardware(lab, cpu, impl, mode, length, most
     assert row["cycles_per_byte"] <= most
 
 
+@pytest.mark.full
 def test_every_variant_is_right_on_the_soc(lab, cpu):
     rows = bench(lab, lab.select(Selection(cpus=[cpu])), length=48)
     assert len({row["impl"] for row in rows}) >= 13

@@ -31,7 +31,7 @@ def sof_text(config, device):
 
 def simulated_as(config):
     """Our core stands in for Intel's, so its system ID is put right on the way out."""
-    return dataclasses.replace(config, cpu=config.isa)
+    return dataclasses.replace(config, cpu=config.isa.name)
 
 
 @functools.cache

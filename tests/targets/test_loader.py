@@ -66,6 +66,7 @@ def test_stored_code_is_the_assembled_source(cpu):
     assert stored == assemble(ISAS[cpu]), "run scripts/update_loader.py"
 
 
+@pytest.mark.full
 def test_identifies_the_system(lab, cpu, cable):
     words = system_id.describe(loader.identify(cable), lab.known_units)
     assert words.startswith(f"{cpu} with a data cache and the units parity, lbox")
