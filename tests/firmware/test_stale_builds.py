@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fantosoc.catalog.folders import catalog_with
 from fantosoc.catalog.manifest import read_catalog
 from fantosoc.cpus import ISAS
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
@@ -195,6 +196,6 @@ def test_unit_is_tested_again_when_its_models_data_changes(tmp_path, monkeypatch
     monkeypatch.setattr(model_check, "_test", lambda unit, _: tested.append(unit.model.loaded))
     for text, count in (("old", 1), ("old", 1), ("new", 2)):
         write(folder / "table.txt", text)
-        (unit,) = read_catalog([folder / "fantosoc.toml"]).units.values()
+        (unit,) = [each for each in catalog_with([folder]).units.values() if each.folder]
         model_check.verify_added([unit])
         assert len(tested) == count

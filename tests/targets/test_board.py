@@ -74,6 +74,7 @@ def test_nios2f_runs_the_very_same_elf_and_only_on_a_board(desk_with, fantosoc):
         assert (outcome.status, words in outcome.err) == (2, True), outcome.err
 
 
+@pytest.mark.full
 def test_paper_reprograms_and_keeps_the_programmer_attached(desk_with, fantosoc):
     desk = desk_with()
     paper = ("bench", "--paper", *BOARD, "--cpu", "nios2f", "--impl", "table", "--mode", "ctr")
@@ -110,6 +111,7 @@ def test_a_blank_board_gets_advice(desk_with, fantosoc):
     assert (outcome.status, "cannot open the serial port" in outcome.err) == (3, True)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("mishap", "uart", "status", "words"),
     [
@@ -177,6 +179,7 @@ def test_verify(desk_with, fantosoc):
         assert CASE["key"] not in log and CASE["plaintext"] not in log
 
 
+@pytest.mark.full
 def test_what_does_not_fit_a_small_board_is_skipped(desk_with, fantosoc):
     desk_with(NIOS2F, "de0-nano")
     command = ("bench", "--cpu", "nios2f", "--mode", "ctr", "--timeout", 60, "--json", "-")
