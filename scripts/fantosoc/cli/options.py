@@ -23,6 +23,7 @@ SELECT_HELP = {
     "shares": "how many shares masked code uses (default: each implementation's own)",
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
+_FORM_NAMES = {"markdown": "Markdown", "latex": "LaTeX"}
 
 
 def positive(text: str) -> int:
@@ -171,5 +172,7 @@ def report_skipped(lab: Lab) -> None:
 
 def add_outputs(parser: argparse.ArgumentParser, *forms: str) -> None:
     for form in forms:
-        text = f"also write {form.upper()}; - prints it in place of the table"
+        text = (
+            f"also write {_FORM_NAMES.get(form, form.upper())}; - prints it in place of the table"
+        )
         parser.add_argument(f"--{form}", metavar="FILE", help=text)

@@ -11,13 +11,13 @@ from fantosoc.catalog.folders import find_folder
 from fantosoc.catalog.manifest import MANIFEST_NAME, Manifest
 from fantosoc.errors import BadInput
 from fantosoc.masking import lookup
-from fantosoc.report import document
+from fantosoc.report import document, latex, layout, markdown, settings
 from fantosoc.soc.board import builtin_boards
 from fantosoc.support import files
 from fantosoc.synth.quartus.project import OUTPUT_FOLDER, RECORD_NAME
 
 # Every argument of any command that names a file, by its `dest`.
-_OUTPUTS = ("output", "json", "csv", "html", "log", "waves", "export")
+_OUTPUTS = ("output", "json", "csv", "html", "markdown", "latex", "log", "waves", "export")
 _INPUTS = {
     "program": "the program",
     "old": "the old run",
@@ -88,15 +88,18 @@ def check(options: argparse.Namespace) -> None:
 
 def deliver(
     options: argparse.Namespace,
-    table: str,
+    report: layout.Report | str,
     kind: str,
     tools: Mapping[str, str],
     results: Sequence[document.Record],
     html: Callable[[], str] = str,
 ) -> None:
-    """A file that cannot be written costs neither the table nor the other files."""
+    """A file that cannot be written costs neither the report nor the other files."""
     forms = {"json": lambda: document.to_json(kind, tools, results), "html": html}
     forms["csv"] = lambda: document.to_csv(results)
+    parts: layout.Report = [layout.Verbatim(report)] if isinstance(report, str) else report
+    forms["markdown"] = lambda: markdown.render([*parts, *settings.notes(tools, results)])
+    forms["latex"] = lambda: latex.render([*parts, *settings.notes(tools, results)])
     failures = []
     for form, render in forms.items():
         if (path := getattr(options, form, None)) is not None:
@@ -105,6 +108,6 @@ def deliver(
             except BadInput as failure:
                 failures.append(str(failure))
     if not any(files.is_standard_output(getattr(options, form, None)) for form in forms):
-        print(table, end="", flush=True)
+        print(report if isinstance(report, str) else layout.to_text(report), end="", flush=True)
     if failures:
         raise BadInput("\n".join(failures))

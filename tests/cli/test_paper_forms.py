@@ -1,0 +1,43 @@
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fantosoc.report import latex, markdown
+from fantosoc.report.layout import Table, Verbatim, to_text
+
+TEXT = st.text(st.sampled_from("\\`*_[]<>|&~$#%^{}-+=1. \n\ra"), max_size=12)
+REPORT = [
+    Table(["name", "cycles"], [["[a_b|c]", "1,024"]], "<>", "100% --mine"),
+    "A & B",
+    Verbatim("f\n  from g"),
+]
+
+
+def test_text():
+    assert to_text(REPORT) == (
+        "100% --mine\nname     cycles\n-------  ------\n[a_b|c]   1,024\n\nA & B\nf\n  from g\n"
+    )
+
+
+def test_markdown():
+    assert markdown.render(REPORT) == (
+        "**100% --mine**\n\n| name | cycles |\n| --- | --: |\n| \\[a\\_b\\|c\\] | 1,024 |\n\n"
+        "A \\& B\n\n    f\n      from g\n"
+    )
+
+
+def test_latex():
+    lines = latex.render(REPORT).splitlines()
+    assert r"100\% -{}-mine\par\smallskip" in lines and r"\begin{tabular}{lr}" in lines
+    assert r"{[}a\_b\textbar{}c{]} & 1,024 \\" in lines
+
+
+@settings(derandomize=True)
+@given(TEXT)
+def test_no_text_becomes_mark_up(text):
+    table = [Table(["a", "b"], [[text, "2"]], "<>")]
+    *_, row = markdown.render(table).splitlines()
+    assert not set(re.sub(r"\\.", "", row)[1:-5]) & set("\\`*_[]<>|&~$#")
+    row = latex.render(table).splitlines()[-4].removesuffix(r" & 2 \\")
+    assert not set(re.sub(r"\\text[a-z]+{}|\\[&%$#_]|{[][*]?}", "", row)) & set("\\{}&%$#_^~[")
