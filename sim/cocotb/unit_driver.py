@@ -67,7 +67,8 @@ class Cpu:
         await self.pins.drive(**self.inputs(call), **({"start": 1, "clk_en": 1} if clocked else {}))
         self.edges = await self._wait_for_done(call, freezing) if clocked else 0
         got, expected = self.pins["result"], self._model(*call)
-        expect(got == expected, f"{call}: got {got:#010x}, expected {expected:#010x}")
+        if expected is not None:
+            expect(got == expected, f"{call}: got {got:#010x}, expected {expected:#010x}")
         if clocked:
             await self.pins.edge()
         return got

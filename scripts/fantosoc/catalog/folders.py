@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from fantosoc.catalog import numbering
 from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, Manifest, builtin_catalog, fill
 from fantosoc.errors import BadInput
 from fantosoc.soc.unit import c_name
@@ -22,6 +23,21 @@ def find_folder(path: str | Path) -> Path:
     raise BadInput(f"{path} {problem}. Check the path, or write an example with `fantosoc new`.")
 
 
+def _give_up_opcodes(ours: Catalog, manifests: Sequence[Manifest]) -> None:
+    for table in (table for manifest in manifests for table in manifest.tables("unit")):
+        claimed = numbering.claimed(table)
+        lost = [
+            name for name, it in ours.units.items() if any(n in claimed for n in it.opcode_range)
+        ]
+        for name in lost:
+            del ours.units[name]
+        if lost:
+            progress.notice(
+                f"Your unit `{table.get('name', str)}` keeps its own opcodes, so this SoC lacks "
+                f"the built-in {', '.join(lost)}."
+            )
+
+
 def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     """A user's name wins, so that no later entry of ours can break a folder."""
 
@@ -38,6 +54,7 @@ def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     units, ciphers = names("unit", "name"), names("cipher", "name")
     impls = names("impl", "cipher", "name")
     catalog.units = {n: each for n, each in ours.units.items() if kept("unit", n, units)}
+    _give_up_opcodes(catalog, manifests)
     catalog.functions = {n: it for n, it in ours.functions.items() if kept("cipher", n, ciphers)}
     catalog.impls = [
         impl

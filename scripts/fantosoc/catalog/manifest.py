@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fantosoc.catalog import numbering
+from fantosoc.catalog import unit_table
 from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
 from fantosoc.catalog.function import Function
 from fantosoc.catalog.impl import (
@@ -29,7 +29,7 @@ MAX_SHARES = 10
 _LONGEST_NAME = 40
 
 _KEYS = {
-    "unit": "name summary rtl top model opcodes first_opcode latency stateful id_bit",
+    "unit": unit_table.KEYS,
     "cipher": "name summary block_bytes key_bytes tweak_bytes directions modes model baseline",
     "impl": "name summary cipher sources cpus units shares min_shares max_shares rng "
     "constant_time stack_bytes cflags cpu_features batch_blocks",
@@ -122,26 +122,9 @@ def _model(table: Table, folder: Path) -> ModelReference:
 
 def _add_unit(catalog: Catalog, table: Table, folder: Path) -> None:
     name = _new_name(table, [*catalog.units, "none"])
+    rtl, model = _files(table, "rtl", folder), _model(table, folder) if "model" in table else None
     others, added = catalog.units.values(), folder in catalog.folders
-    top = table.get("top", str, c_name(name))
-    if not re.fullmatch(r"[A-Za-z_]\w*", top, re.ASCII):
-        raise table.error("`top` must be the name of a module or entity")
-    unit = Unit(
-        name=name,
-        summary=table.get("summary", str, ""),
-        rtl=_files(table, "rtl", folder),
-        top=top,
-        model=_model(table, folder),
-        opcodes=numbering.opcode_count(table, added),
-        first_opcode=numbering.first_opcode(table, others, added),
-        latency=table.number("latency", 0, 1024, 0),
-        id_bit=numbering.id_bit(table, others, added),
-        folder=catalog.owner(folder),
-        stateful=table.get("stateful", bool, False),
-    )
-    if unit.stateful and not unit.latency:
-        raise table.error("a stateful unit needs a clock; give it a `latency` of 1 or more")
-    catalog.units[name] = unit
+    catalog.units[name] = unit_table.read_unit(table, name, rtl, model, folder, others, added)
 
 
 def _add_cipher(catalog: Catalog, table: Table, folder: Path) -> None:

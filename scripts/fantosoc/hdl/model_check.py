@@ -21,13 +21,15 @@ _WORDS = (0, 1, 0x8000_0000, 0x9E37_79B9, 0xFFFF_FFFF)
 
 def _try_model(unit: Unit) -> None:
     """Here a mistake gets its line number; inside the simulator it would blame the RTL."""
+    if not unit.model:
+        return
     if not callable(unit.model.loaded):
         raise BadInput(f'{unit.model}: name the function in `model`, as in "model.py:function".')
     with unit.model.blamed():
         model = unit.new_model()
         for call in itertools.product(range(unit.opcodes), _WORDS, _WORDS):
             result = model(*call)
-            if not (hasattr(result, "__index__") and 0 <= result < 1 << 32):
+            if result is not None and not (hasattr(result, "__index__") and 0 <= result < 1 << 32):
                 operands = ", ".join(map(hex, call))
                 raise BadInput(
                     f"{unit.model}: {unit.model.attribute}({operands}) gave {result!r}; "

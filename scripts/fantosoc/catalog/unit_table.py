@@ -1,0 +1,100 @@
+"""Reads a manifest's [[unit]]."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from fantosoc.catalog import numbering
+from fantosoc.soc.unit import CFU_MODULE, CFU_ROLES, LONGEST_LATENCY, NIOS2_ROLES, Unit, c_name
+from fantosoc.support.table import Table
+from fantosoc.support.user_python import ModelReference
+
+KEYS = (
+    "name summary rtl top model opcodes first_opcode latency stateful id_bit variable_latency "
+    "interface ports operands ci_name parameters include_dirs defines data"
+)
+_USUAL_CFU_LATENCY = 64  # only a bound, since a CFU's handshake says when it is done
+
+
+def _identifier(table: Table, key: str, what: str, default: str | None = None) -> str:
+    name = table.get(key, str, default)
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise table.problem(key, f"must be the name of {what}")
+    return name
+
+
+def _paths(table: Table, key: str, folder: Path, kind: str) -> tuple[Path, ...]:
+    paths = tuple(folder / name for name in table.texts(key, ()))
+    for path in paths:
+        if not (path.is_dir() if kind == "folder" else path.is_file()):
+            raise table.problem(key, f"names {path}, and there is no such {kind}")
+    return paths
+
+
+def _defines(table: Table) -> tuple[str, ...]:
+    for define in table.texts("defines", ()):
+        if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", define, re.ASCII):
+            raise table.problem("defines", f'holds {define!r}; write "NAME" or "NAME=value"')
+    return table.texts("defines", ())
+
+
+def _port_names(table: Table, roles: Collection[str]) -> tuple[tuple[str, str], ...]:
+    ports = table.table("ports", roles)
+    names = {role: _identifier(ports, role, "a port") for role in roles if role in ports}
+    if len(set(names.values())) < len(names):
+        raise table.problem("ports", "gives one port two roles")
+    return tuple(names.items())
+
+
+def _parameters(table: Table) -> tuple[tuple[str, int | str], ...]:
+    values = table.get("parameters", dict, {})
+    for name, value in values.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or not isinstance(value, int | str):
+            raise table.problem("parameters", f"must give `{name}` a whole number or text")
+    return tuple(values.items())
+
+
+def _latency(table: Table, is_cfu: bool) -> int:
+    if is_cfu:  # which always has a clock, even if it answers at once
+        return max(1, table.number("latency", 0, LONGEST_LATENCY, _USUAL_CFU_LATENCY))
+    latency = table.number("latency", 0, LONGEST_LATENCY, 0)
+    if not latency and table.get("stateful", bool, False):
+        raise table.error("a stateful unit needs a clock; give it a `latency` of 1 or more")
+    if not latency and table.get("variable_latency", bool, False):
+        raise table.error("with `variable_latency`, give the longest as `latency`")
+    return latency
+
+
+def read_unit(
+    table: Table,
+    name: str,
+    rtl: tuple[Path, ...],
+    model: ModelReference | None,
+    folder: Path,
+    others: Collection[Unit],
+    added: bool,
+) -> Unit:
+    """`added` says that the manifest in `folder` is a user's."""
+    is_cfu = numbering.is_cfu(table)
+    return Unit(
+        name=name,
+        summary=table.get("summary", str, ""),
+        rtl=rtl,
+        top=_identifier(table, "top", "a module or entity", CFU_MODULE if is_cfu else c_name(name)),
+        model=model,
+        opcodes=numbering.opcode_count(table),
+        first_opcode=numbering.first_opcode(table, others, added),
+        latency=_latency(table, is_cfu),
+        id_bit=numbering.id_bit(table, others, added),
+        folder=folder if added else None,
+        stateful=table.get("stateful", bool, False),
+        variable_latency=table.get("variable_latency", bool, False),
+        is_cfu=is_cfu,
+        port_names=_port_names(table, CFU_ROLES if is_cfu else NIOS2_ROLES),
+        operands=table.number("operands", 0, 2) if "operands" in table else None,
+        ci_name=_identifier(table, "ci_name", "an instruction") if "ci_name" in table else "",
+        parameters=_parameters(table),
+        include_dirs=_paths(table, "include_dirs", folder, "folder"),
+        defines=_defines(table),
+        data=_paths(table, "data", folder, "file"),
+    )
