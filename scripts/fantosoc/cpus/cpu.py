@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from fantosoc.cpus.dataflow import Effect, Flow
+
 
 @dataclass(frozen=True, eq=False)
 class Isa:
@@ -15,6 +17,8 @@ class Isa:
     elf_machine: str = ""
     trap_names: Mapping[int, str] = field(default_factory=dict)
     custom_opcode: Callable[[int], int | None] = lambda word: None
+    effect: Callable[[int], Effect] = lambda word: Effect(Flow.UNKNOWN)
+    first_argument: int = 0  # the register of a C function's first argument
 
 
 class Traits(NamedTuple):
@@ -37,6 +41,7 @@ class Pipeline(NamedTuple):
     uncached_store: int = 0
     fill: int = 12
     buffered_store: int = 0  # the most cycles from a store's retirement until the bus takes it
+    replay_window: int = 0  # instructions after a store, in which a load of its bytes is repeated
 
 
 class Variable(NamedTuple):

@@ -4,6 +4,7 @@ import functools
 from typing import NamedTuple
 
 from fantosoc.cpus.cpu import Isa
+from fantosoc.cpus.dataflow import IMMEDIATE, Effect, Flow, signed
 
 
 def _codes(table: str) -> dict[str, int]:
@@ -63,6 +64,63 @@ def decode(word: int) -> Instruction:
     return Instruction(name, a, b, immediate=word >> 6 & 0xFFFF)
 
 
+def _flows(**names: str) -> dict[str, Flow]:
+    return {name: Flow[flow] for flow, listed in names.items() for name in listed.split()}
+
+
+_ON_REGISTERS = _flows(
+    ADD="add",
+    SUBTRACT="sub",
+    MULTIPLY="mul",
+    MIX="mulxss mulxsu mulxuu",
+    DIVIDE="div divu",
+    AND="and",
+    OR="or",
+    NOR="nor",
+    XOR="xor",
+    SHIFT_LEFT="sll",
+    SHIFT_RIGHT="srl",
+    SHIFT_SIGNED="sra",
+    ROTATE_LEFT="rol",
+    ROTATE_RIGHT="ror",
+    EQUAL="cmpeq cmpne",
+    LESS="cmpltu cmpgeu",
+    LESS_SIGNED="cmplt cmpge",
+)
+_ON_ONE_REGISTER = _flows(
+    PUBLIC="nextpc rdctl flushp sync",
+    JUMP="br call jmpi jmp ret callr",
+    CACHE_LINE="flushi initi",
+    CONTROL="wrctl",
+)
+_ZERO_EXTENDING = ("andi", "ori", "xori", "cmpltui", "cmpgeui")
+_WIDTHS = {"b": 1, "h": 2, "w": 4}
+
+
+def _effect(word: int) -> Effect:
+    name, a, b, _, field = decode(word)
+    immediate = field if name in _ZERO_EXTENDING else signed(field, 16)
+    if name in _ON_REGISTERS:
+        return Effect(_ON_REGISTERS[name], a, b)
+    if name in _ON_ONE_REGISTER:
+        return Effect(_ON_ONE_REGISTER[name], 0 if name == "br" else a)
+    if name.endswith("hi") and name[:-2] in _ON_REGISTERS:
+        return Effect(_ON_REGISTERS[name[:-2]], a, IMMEDIATE, field << 16)
+    if name.endswith("i") and name[:-1] in _ON_REGISTERS:
+        return Effect(_ON_REGISTERS[name[:-1]], a, IMMEDIATE, immediate)
+    if name.startswith("b") and f"cmp{name[1:]}" in _ON_REGISTERS:
+        return Effect(_ON_REGISTERS[f"cmp{name[1:]}"], a, b, branches=True)
+    if name.startswith(("ld", "st")):
+        load = Flow.LOAD if "u" in name else Flow.LOAD_SIGNED
+        flow = Flow.STORE if name.startswith("st") else load
+        return Effect(flow, a, b, immediate, _WIDTHS[name[2]], bypasses=name.endswith("io"))
+    if name.startswith(("flushd", "initd")):
+        return Effect(Flow.CACHE_LINE, a, IMMEDIATE, immediate)
+    if name == "custom":  # the unit sees both registers, whatever readra and readrb say
+        return Effect(Flow.CUSTOM, a, b, field & 0xFF)
+    return Effect(Flow.UNKNOWN)
+
+
 NIOS2_R1 = Isa(
     name="nios2",
     compiler="nios2-elf-gcc",
@@ -80,4 +138,6 @@ NIOS2_R1 = Isa(
         32: "break instruction",  # start.S gives it this code
     },
     custom_opcode=lambda word: word >> 6 & 0xFF if word & 63 == OP["custom"] else None,
+    effect=_effect,
+    first_argument=4,
 )

@@ -1,9 +1,54 @@
 """RV32IM, as our firmware uses it."""
 
 from fantosoc.cpus.cpu import Isa
+from fantosoc.cpus.dataflow import IMMEDIATE as CONSTANT
+from fantosoc.cpus.dataflow import Effect, Flow, signed
 
 LOAD, CUSTOM, IMMEDIATE, STORE, REGISTER = 0x03, 0x0B, 0x13, 0x23, 0x33
 BRANCH, JALR, JAL, SYSTEM = 0x63, 0x67, 0x6F, 0x73
+FENCE, AUIPC, LUI = 0x0F, 0x17, 0x37
+
+# By funct3.
+_ARITHMETIC = (
+    *(Flow.ADD, Flow.SHIFT_LEFT, Flow.LESS_SIGNED, Flow.LESS),
+    *(Flow.XOR, Flow.SHIFT_RIGHT, Flow.OR, Flow.AND),
+)
+_ALTERNATIVE = {0: Flow.SUBTRACT, 5: Flow.SHIFT_SIGNED}
+_M_EXTENSION = (Flow.MULTIPLY, *[Flow.MIX] * 3, *[Flow.DIVIDE] * 4)
+_BRANCHES = (Flow.EQUAL, Flow.UNKNOWN, Flow.LESS_SIGNED, Flow.LESS)  # without its lowest bit
+_FLUSH_DATA_CACHE = 5  # VexRiscv's own
+
+
+def _custom_opcode(word: int) -> int | None:
+    return word >> 25 << 3 | word >> 12 & 7 if word & 0x7F == CUSTOM else None
+
+
+def _effect(word: int) -> Effect:
+    opcode, funct3, funct7 = word & 0x7F, word >> 12 & 7, word >> 25
+    a, b, immediate = word >> 15 & 31, word >> 20 & 31, signed(word >> 20, 12)
+    if opcode == REGISTER:
+        flows = {0: _ARITHMETIC[funct3], 1: _M_EXTENSION[funct3], 32: _ALTERNATIVE.get(funct3)}
+        return Effect(flows.get(funct7) or Flow.UNKNOWN, a, b)
+    if opcode == IMMEDIATE:
+        flow = Flow.SHIFT_SIGNED if (funct3, funct7) == (5, 32) else _ARITHMETIC[funct3]
+        return Effect(flow, a, CONSTANT, immediate)
+    if opcode == LOAD and funct3 in (0, 1, 2, 4, 5):
+        flow = Flow.LOAD if funct3 & 4 else Flow.LOAD_SIGNED
+        return Effect(flow, a, 0, immediate, 1 << (funct3 & 3))
+    if opcode == STORE and funct3 <= 2:
+        return Effect(Flow.STORE, a, b, immediate & ~31 | word >> 7 & 31, 1 << funct3)
+    if opcode == BRANCH:
+        return Effect(_BRANCHES[funct3 >> 1], a, b, branches=True)
+    if opcode in (JAL, JALR):
+        return Effect(Flow.JUMP, a if opcode == JALR else 0)
+    if (custom := _custom_opcode(word)) is not None:
+        return Effect(Flow.CUSTOM, a, b, custom)
+    if opcode == SYSTEM and funct3 & 3:
+        return Effect(Flow.CONTROL, 0 if funct3 & 4 else a)
+    if opcode == FENCE and funct3 == _FLUSH_DATA_CACHE:
+        return Effect(Flow.CACHE_LINE, a)
+    return Effect(Flow.PUBLIC if opcode in (LUI, AUIPC, FENCE) else Flow.UNKNOWN)
+
 
 RV32IM = Isa(
     name="vexriscv",
@@ -20,5 +65,7 @@ RV32IM = Isa(
         6: "misaligned store to {address}",
         11: "ecall",
     },
-    custom_opcode=lambda word: word >> 25 << 3 | word >> 12 & 7 if word & 0x7F == CUSTOM else None,
+    custom_opcode=_custom_opcode,
+    effect=_effect,
+    first_argument=10,
 )

@@ -32,7 +32,12 @@ def _traits(word: int) -> Traits:
 
 
 _PIPELINE = Pipeline(
-    _traits, write_back=False, custom_stops_all=False, uncached_load=3, buffered_store=16
+    _traits,
+    write_back=False,
+    custom_stops_all=False,
+    uncached_load=3,
+    buffered_store=16,
+    replay_window=2,
 )
 _own = functools.partial(Variable, "VexRiscv", "VexRiscv")
 _EXECUTE = Stage(_own("decode_to_execute_PC"))

@@ -80,6 +80,10 @@ class Elf:
                 name = symbol.name.partition(".")[0]
                 self._functions.append((symbol["st_value"], symbol["st_size"], name))
 
+    @property
+    def function_starts(self) -> list[int]:
+        return [function[0] for function in self._functions]
+
     def function_at(self, address: int) -> str | None:
         index = bisect.bisect_right(self._functions, address, key=lambda function: function[0])
         if index == 0:

@@ -1,0 +1,53 @@
+"""What an instruction does with its operands, in terms that no instruction set owns."""
+
+import enum
+from typing import NamedTuple
+
+IMMEDIATE = 32  # in place of a register's number
+
+
+class Flow(enum.IntEnum):
+    """In the order of `sim/taint/tracker.cpp`."""
+
+    UNKNOWN = 0
+    PUBLIC = enum.auto()  # its result, if it has one, owes nothing to a general register
+    ADD = enum.auto()
+    SUBTRACT = enum.auto()
+    MULTIPLY = enum.auto()
+    MIX = enum.auto()  # any bit of the result may follow any bit of an operand
+    DIVIDE = enum.auto()
+    AND = enum.auto()
+    OR = enum.auto()
+    NOR = enum.auto()
+    XOR = enum.auto()
+    SHIFT_LEFT = enum.auto()
+    SHIFT_RIGHT = enum.auto()
+    SHIFT_SIGNED = enum.auto()
+    ROTATE_LEFT = enum.auto()
+    ROTATE_RIGHT = enum.auto()
+    EQUAL = enum.auto()  # each comparison also stands for its opposite
+    LESS = enum.auto()
+    LESS_SIGNED = enum.auto()
+    LOAD = enum.auto()  # from a + immediate
+    LOAD_SIGNED = enum.auto()
+    STORE = enum.auto()  # of b
+    CACHE_LINE = enum.auto()  # flushes or drops the line of a + b
+    JUMP = enum.auto()  # a call, if it writes a register
+    CUSTOM = enum.auto()  # the immediate is its opcode
+    CONTROL = enum.auto()  # writes a to a control register
+
+
+class Effect(NamedTuple):
+    """The trace names the register that it writes."""
+
+    flow: Flow
+    a: int = 0
+    b: int = 0
+    immediate: int = 0
+    width: int = 0  # of a load or store, in bytes
+    branches: bool = False  # on the comparison
+    bypasses: bool = False  # passes the data cache, whatever the address
+
+
+def signed(value: int, bits: int) -> int:
+    return value - (value >> bits - 1 << bits)

@@ -1,0 +1,1 @@
+"""Follows secrets through the retired instructions, bit by bit."""
