@@ -15,7 +15,7 @@ from fantosoc.catalog.manifest import Catalog, builtin_catalog
 from fantosoc.catalog.selection import Selection, select, select_units
 from fantosoc.catalog.variant import Variant
 from fantosoc.cpus import OPEN_CPUS
-from fantosoc.errors import BadInput, DoesNotFit, ToolMissing
+from fantosoc.errors import BadInput, DoesNotFit, ToolMissing, UnitAbsent
 from fantosoc.firmware import elf, programs, runner
 from fantosoc.firmware.compiler import Compiler, split_flags
 from fantosoc.firmware.runner import BENCH_JOB, Job, Runner
@@ -24,6 +24,8 @@ from fantosoc.hdl.lint import lint_added
 from fantosoc.hdl.model_check import verify_added
 from fantosoc.soc.board import find_board
 from fantosoc.soc.config import SocConfig, System
+from fantosoc.soc.system_id import LATER_UNITS
+from fantosoc.soc.unit import Unit
 from fantosoc.support import tools
 from fantosoc.support.parallel import Result, parallel_map
 from fantosoc.support.progress import Progress
@@ -62,8 +64,9 @@ class Lab:
         self._runners: dict[tuple[Variant, Job], Runner] = {}
         self._lock = threading.Lock()
         self.log = log
+        optional = 0 if units else LATER_UNITS
         self._connection = (
-            BoardConnection(board_options, self.known_units) if board_options else None
+            BoardConnection(board_options, self.known_units, optional) if board_options else None
         )
         self.board = board_options.board if board_options else None
         self.skipped: dict[Variant, str] = {}  # what did not fit the board, and why
@@ -101,6 +104,10 @@ class Lab:
     def soc(self, system: System) -> SocConfig:
         fit = self._connection.fitted if self._connection else System.with_units
         return fit(system, self.units)
+
+    def units_in(self, system: System) -> tuple[Unit, ...]:
+        """As `units`, less any that a run has found the board to lack."""
+        return self._connection.held(self.soc(system)).units if self._connection else self.units
 
     def compiler(self, system: System) -> Compiler:
         with self._lock:
@@ -161,17 +168,21 @@ class Lab:
     def each(
         self, job: Callable[[Variant], Result], variants: Sequence[Variant], label: str
     ) -> list[Result]:
-        """Side by side; but on a board one at a time, skipping those that its RAM cannot hold."""
+        """Side by side; but on a board one at a time, skipping those that it cannot run."""
         if not any(self.target(variant.system).serial for variant in variants):
             return parallel_map(job, variants, label)
-        results = []
+        results, absence = [], None
         with Progress(label, len(variants)) as progress:
             for variant in variants:
                 try:
                     results.append(job(variant))
                 except DoesNotFit as reason:
                     self.skipped[variant] = str(reason).removeprefix(f"{variant} ")
+                except UnitAbsent as reason:
+                    self.skipped[variant], absence = str(reason), reason
                 progress.advance()
+        if absence and not results:
+            raise absence
         return results
 
     @contextlib.contextmanager
@@ -182,7 +193,8 @@ class Lab:
             self.log.session(variant.cpu.name) if self.log else contextlib.nullcontext() as heard,
         ):
             session = Session(console, firmware, self.known_units, heard)
-            if self.board and session.system_id != self.soc(variant.system).system_id:
+            held = self._connection and self._connection.held(self.soc(variant.system))
+            if held and session.system_id != held.system_id:
                 raise ToolMissing("the board's system ID changed during the run; run it again.")
             yield session
 

@@ -15,11 +15,12 @@ def test_list(fantosoc):
 
 @pytest.mark.full
 def test_area(fantosoc):
-    command = ("area", "--units", "parity,lbox")
+    command = ("area", "--units", "parity,lbox,round")
     rows = {row["unit"]: row for row in fantosoc(*command, "--json", "-").rows}
     assert 16 <= rows["parity"]["aluts"] < 50
     assert rows["parity"]["aluts"] < rows["lbox"]["aluts"] < 150
-    assert rows["lbox"]["registers"] == 0
+    assert rows["lbox"]["aluts"] < rows["round"]["aluts"] < 650
+    assert rows["lbox"]["registers"] == rows["round"]["registers"] == 0
     for cpu in OPEN_CPUS:
         assert 1000 < rows[cpu]["aluts"] <= 3500
         assert rows[cpu]["registers"] > 500

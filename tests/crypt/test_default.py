@@ -35,7 +35,8 @@ def ranking(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("cpu", ["vexriscv", "nios2", "nios2f"])
 @pytest.mark.parametrize(
-    ("units", "name"), [(None, "engine"), (["lbox"], "lbox-x2"), (["none"], "bitsliced")]
+    ("units", "name"),
+    [(None, "engine"), (["lbox,round"], "round"), (["lbox"], "lbox-x2"), (["none"], "bitsliced")],
 )
 def test_ours_are_chosen_by_the_units_with_no_race(monkeypatch, cpu, units, name):
     monkeypatch.delattr(fastest, "_winner")

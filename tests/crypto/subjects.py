@@ -8,7 +8,7 @@ from crypto.host import C_FOLDER, FUNCTIONS, Subject
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 
-UNITS_WITH_TWINS = {"parity", "lbox"}
+UNITS_WITH_TWINS = {"parity", "lbox", "round"}
 TOY_KEY_BYTES = 5
 
 

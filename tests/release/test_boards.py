@@ -21,6 +21,7 @@ from fantosoc.targets.verilate import simulator_library
 from synth import recorded
 from targets import desks
 from targets.cable import Cable
+from targets.fake_board import system
 from targets.fake_programmer_tools import CHAINS
 
 desk_with, no_quartus = desks.desk_with, desks.no_quartus
@@ -101,3 +102,34 @@ def test_released_boot_rom_takes_a_program_in_pieces(lab, cpu, c_file, monkeypat
         loader.load(cable, elf)
         assert sum(content.startswith(b"w") for content in cable.sent) > 6
         assert run_on_console(cable, elf, (), io.BytesIO(), 1_000_000) == 7
+
+
+def released_system(cpu):
+    return system(cpu, units=["parity,lbox,engine,masked-engine"])
+
+
+ON_BOARD = ("--board=de10-nano", "--timeout=60", "--cpu=nios2f", "--mode=ctr", "--bytes=32")
+
+
+@pytest.mark.full
+def test_released_bitstream_runs_all_that_it_has_units_for(desk_with, fantosoc):
+    desk = desk_with(released_system("nios2f"))
+    outcome = fantosoc("bench", *ON_BOARD, "--impl=lbox", "--impl=round", "--json=-")
+    assert (outcome.status, desk.programmed) == (0, []), outcome.err
+    assert [(row["impl"], row["units"][-1]) for row in outcome.rows] == [("lbox", "masked-engine")]
+    assert "Skipped" in outcome.err and "lacks the unit round" in outcome.err
+    outcome = fantosoc("bench", *ON_BOARD, "--impl=round")
+    assert (outcome.status, "fantosoc build --board de10-nano" in outcome.err) == (3, True)
+    every_unit = "--units=" + ",".join(builtin_catalog().units)
+    outcome = fantosoc("bench", *ON_BOARD, "--impl=lbox", every_unit)
+    assert (outcome.status, "the board holds" in outcome.err) == (3, True)
+
+
+@pytest.mark.full
+def test_released_project_is_programmed_until_there_is_a_newer_one(desk_with, fantosoc):
+    desk = desk_with()
+    old = desks.compiled(desk, released_system("nios2f"))
+    assert fantosoc("bench", *ON_BOARD, "--impl=lbox").status == 0
+    new = desks.compiled(desk, system("nios2f"), folder=Path("newer"))
+    assert fantosoc("bench", *ON_BOARD, "--impl=round", "--project=newer").status == 0
+    assert desk.programmed == [old, new]

@@ -38,7 +38,7 @@ def _result(
     lab: Lab, runner: Runner, length: int, seed: int, cycles: int, host: HostTiming | None = None
 ) -> Measurement:
     variant, board = runner.variant, lab.board.name if lab.board else None
-    units = [unit.name for unit in lab.units if variant.cpu.in_soc]
+    units = [unit.name for unit in lab.units_in(variant.system) if variant.cpu.in_soc]
     place = (units, board, lab.target(variant.system).source)
     length = variant.operation.usable_length(length)
     return Measurement(

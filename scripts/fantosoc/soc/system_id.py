@@ -9,6 +9,7 @@ from fantosoc.soc.unit import UNIT_ID_BITS, Unit
 _MAGIC = 0xFA00_0000
 _MAGIC_MASK = 0xFF80_0000
 _NO_DATA_CACHE = 1 << UNIT_ID_BITS + 2
+LATER_UNITS = 0xF0  # the bits of our units that no bitstream of version 0.1.0 holds
 
 
 def unit_mask(units: Iterable[Unit]) -> int:

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "fantomas/common/matrix.h"
+#include "round_twin.h"
 
 static inline uint32_t parity_twin(unsigned n, uint32_t dataa, uint32_t datab)
 {
@@ -31,5 +32,6 @@ static inline uint32_t lbox_twin(unsigned n, uint32_t dataa, uint32_t datab)
 
 #define ALT_CI_PARITY_0(n, A, B) parity_twin(n, A, B)
 #define ALT_CI_LBOX_0(n, A, B) lbox_twin(n, A, B)
+#define ALT_CI_ROUND_0(n, A, B) round_twin(n, A, B)
 
 #endif

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from fantosoc.errors import BadInput, ProgramFault, ToolMissing
+from fantosoc.errors import BadInput, ProgramFault, ToolMissing, UnitAbsent
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import protocol, system_id
 from fantosoc.soc.board import Board
@@ -40,7 +40,10 @@ class BoardOptions:
 class BoardConnection:
     """The board for the length of one command. `close` lets go of everything."""
 
-    def __init__(self, options: BoardOptions, known_units: Sequence[Unit]) -> None:
+    def __init__(
+        self, options: BoardOptions, known_units: Sequence[Unit], optional_units: int = 0
+    ) -> None:
+        """A system will do without the units whose ID bits are in `optional_units`."""
         self.options = options
         self.board = options.board
         self._known_units = known_units
@@ -50,6 +53,8 @@ class BoardConnection:
         self._tether = contextlib.ExitStack()
         self._claimed = False
         self._checked_id: int | None = None
+        self._optional_units = optional_units
+        self._absent_units: dict[int, int] = {}  # ID bits, by the ID of the system asked for
 
     def close(self) -> None:
         with self._claims, self._tether:
@@ -60,6 +65,11 @@ class BoardConnection:
         """The system as `build` makes it for this board."""
         config = board_config(self.board, system, units)
         return replace(config, console="uart") if self.options.port else config
+
+    def held(self, config: SocConfig) -> SocConfig:
+        """`config`, less the optional units that the board was found to lack."""
+        absent = self._absent_units.get(config.system_id, 0)
+        return replace(config, units=tuple(u for u in config.units if not absent >> u.id_bit & 1))
 
     def check_ready(self, configs: Sequence[SocConfig]) -> None:
         """Refuses what is bound to fail, before any firmware is built."""
@@ -88,6 +98,12 @@ class BoardConnection:
             if self._checked_id != config.system_id:
                 self._bring_up(config, probe)
                 self._checked_id = config.system_id
+            present = self.held(config).units
+            if absent := elf.units_used(unit for unit in config.units if unit not in present):
+                raise UnitAbsent(
+                    f"the board's system lacks the unit {absent[0].name}. Make one that has it "
+                    f"with `{self._build_command(config)}`, and load it with `fantosoc program`."
+                )
             with self._running(config, elf) as console:
                 yield console
 
@@ -131,13 +147,19 @@ class BoardConnection:
                     if isinstance(item, protocol.Line) and item.kind == "identity":
                         return int(item.fields["system_id"], 16)
 
+    def _will_do(self, found: int, config: SocConfig) -> bool:
+        return found | config.system_id & self._optional_units == config.system_id
+
     def _mismatch(self, config: SocConfig, probe: Callable[[], Elf]) -> str | None:
         """Why the board, as it is now, will not do."""
         try:
             found = self._identify(config, probe)
         except (ToolMissing, ProgramFault) as error:
             return str(error)
-        if found == config.system_id:
+        project = self._project(config)
+        outdated = project and project.system_id == config.system_id != found
+        if self._will_do(found, config) and not outdated:
+            self._absent_units[config.system_id] = config.system_id & ~found
             return None
         held, wanted = (system_id.describe(n, self._known_units) for n in (found, config.system_id))
         return f"the board holds {held}, but this run needs {wanted}."
@@ -172,15 +194,22 @@ class BoardConnection:
         if self._tether.enter_context(programmer.configured(sof, position, self.options.timeout)):
             self._tether.enter_context(claims.tether(position.cable))
 
-    def _sof(self, config: SocConfig) -> Path | None:
+    def _project(self, config: SocConfig) -> Project | None:
+        """A compiled one that will do; of several, the one with the most units."""
         folder = default_folder(self.board, config)
         usual = [Project.read(folder)] if (folder / RECORD_NAME).is_file() else []
-        wanted = (self.board.name, config.system_id, config.console, config.ram_bytes)
-        for project in (*self._named_projects, *usual):
-            held = (project.board, project.system_id, project.console, project.ram_bytes)
-            if held == wanted and project.sof_files():
-                return project.sof()
-        return None
+        wanted = (self.board.name, config.console, config.ram_bytes)
+        suitable = [
+            project
+            for project in (*self._named_projects, *usual)
+            if (project.board, project.console, project.ram_bytes) == wanted
+            and self._will_do(project.system_id, config)
+            and project.sof_files()
+        ]
+        return max(suitable, key=lambda project: len(project.units), default=None)
+
+    def _sof(self, config: SocConfig) -> Path | None:
+        return project.sof() if (project := self._project(config)) else None
 
     def _build_command(self, config: SocConfig) -> str:
         words = [f"fantosoc build --board {self.board.name} --cpu {config.cpu}"]
