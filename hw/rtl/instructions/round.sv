@@ -28,7 +28,7 @@ module round (
   endfunction
 
   function automatic logic [31:0] narrow(input logic [63:0] words);
-    narrow = {words[55:48], words[23:16], words[39:32], words[7:0]};
+    for (int i = 0; i < 4; i++) narrow[8*i+:8] = words[32*(i%2)+16*(i/2)+:8];
   endfunction
 
   function automatic logic [63:0] s_boxes(input logic [31:0] a, input logic [31:0] b);

@@ -1,6 +1,6 @@
 """What each custom instruction returns, for the selector `n` and two 32-bit operands."""
 
-from fantosoc.models import fantomas
+from fantosoc.models import ascon, fantomas
 
 
 def parity(n: int, dataa: int, datab: int) -> int:
@@ -18,3 +18,8 @@ def lbox(n: int, dataa: int, datab: int) -> int:
         return fantomas.lbox_inverse(high) << 16 | fantomas.lbox_inverse(low)
     high, low = divmod(dataa, 1 << 16)
     return (fantomas.lbox(high) << 16 | fantomas.lbox(low)) ^ datab
+
+
+def sigma(n: int, dataa: int, datab: int) -> int:
+    half = ascon.sigma(min(n & 7, 4), datab << 32 | dataa)
+    return (~half if n & 8 else half) & 0xFFFF_FFFF

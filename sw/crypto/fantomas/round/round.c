@@ -50,7 +50,8 @@ ALWAYS_INLINE void encrypt(uint32_t x[QUARTERS], const uint32_t key[QUARTERS],
 {
     transpose(x);
     add_key(x, whitening);
-    encrypt_whitened(x, key);
+    ON_COLUMNS(S_BOXES, x);
+    finish_encrypting(x, key);
     transpose(x);
 }
 
@@ -143,16 +144,21 @@ static void ctr_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blo
         transpose(first);
         uint32_t counter = first[HIGH_47];
         add_key(first, whitening);
+        const uint32_t high_03 = first[HIGH_03];
+        ON_COLUMNS(S_BOXES, first);
         do {
-            EACH_QUARTER(i) x[i] = first[i];
-            x[HIGH_47] = counter ^ key[HIGH_47];
+            const uint32_t high_47 = counter ^ key[HIGH_47];
             counter += 1u << 24;
-            load_block(data, in);
-            encrypt_whitened(x, key);
+            x[LOW_03] = first[LOW_03];
+            x[LOW_47] = first[LOW_47];
+            x[HIGH_03] = ALT_CI_ROUND_0(S_BOXES, high_03, high_47);
+            x[HIGH_47] = ALT_CI_ROUND_0(S_BOXES + SECOND, high_03, high_47);
+            finish_encrypting(x, key);
             transpose(x);
+            load_block(data, in);
+            in += BLOCK_BYTES;
             add_block(x, data);
             store_block(out, x);
-            in += BLOCK_BYTES;
             out += BLOCK_BYTES;
         } while (in != end);
         low += run;

@@ -54,11 +54,13 @@ ALWAYS_INLINE void whitening_key(uint32_t whitening[QUARTERS], const uint32_t ke
     whitening[HIGH_03] ^= FIRST_CONSTANT >> 8;
 }
 
-ALWAYS_INLINE void encrypt_whitened(uint32_t x[QUARTERS], const uint32_t key[QUARTERS])
+/* All that follows the first round's S-layer. */
+ALWAYS_INLINE void finish_encrypting(uint32_t x[QUARTERS], const uint32_t key[QUARTERS])
 {
     UNROLL(ROUNDS)
     for (unsigned r = 1; r <= ROUNDS; r++) {
-        ON_COLUMNS(S_BOXES, x);
+        if (r > 1)
+            ON_COLUMNS(S_BOXES, x);
         if (r < ROUNDS)
             x[LOW_03] ^= r + 1;
         ON_WORDS(L_BOXES, x);

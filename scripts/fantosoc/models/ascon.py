@@ -1,0 +1,64 @@
+"""Ascon-AEAD128 and Ascon-Hash256, as in NIST SP 800-232."""
+
+_ONES = (1 << 64) - 1
+_ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
+_AEAD_IV = 0x0000_1000_808C_0001
+_HASH_IV = 0x0000_0801_00CC_0002
+_AEAD_RATE = 16
+_HASH_RATE = 8
+
+
+def sigma(lane: int, x: int) -> int:
+    """The linear layer of one of the five lanes."""
+    ring, (r, s) = x << 64 | x, _ROTATIONS[lane]
+    return (x ^ ring >> r ^ ring >> s) & _ONES
+
+
+def permute(state: int, rounds: int) -> int:
+    """Lane 0 is the low 64 bits of `state`."""
+    x = [state >> 64 * lane & _ONES for lane in range(5)]
+    for number in range(12 - rounds, 12):
+        x = [x[0] ^ x[4], x[1], x[2] ^ x[1] ^ (15 - number << 4 | number), x[3], x[4] ^ x[3]]
+        x = [x[i] ^ ~x[(i + 1) % 5] & x[(i + 2) % 5] for i in range(5)]
+        x = [x[0] ^ x[4], x[1] ^ x[0], x[2] ^ _ONES, x[3] ^ x[2], x[4]]
+        x = [sigma(lane, word) for lane, word in enumerate(x)]
+    return sum(word << 64 * lane for lane, word in enumerate(x))
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")
+
+
+def _low_bytes(state: int, count: int) -> bytes:
+    return state.to_bytes(40, "little")[:count]
+
+
+def _padded_blocks(data: bytes, rate: int) -> list[int]:
+    data += b"\x01"
+    return [_number(data[start : start + rate]) for start in range(0, len(data), rate)]
+
+
+def encrypt(key: bytes, nonce: bytes, ad: bytes, message: bytes) -> bytes:
+    """The ciphertext, followed by the 16-byte tag."""
+    secret = _number(key)
+    state = permute(_AEAD_IV | secret << 64 | _number(nonce) << 192, 12) ^ secret << 192
+    for block in _padded_blocks(ad, _AEAD_RATE) if ad else ():
+        state = permute(state ^ block, 8)
+    state ^= 1 << 319
+    stream = b""
+    for block in _padded_blocks(message, _AEAD_RATE):
+        state = (permute(state, 8) if stream else state) ^ block
+        stream += _low_bytes(state, _AEAD_RATE)
+    tag = permute(state ^ secret << 128, 12) >> 192 ^ secret
+    return stream[: len(message)] + _low_bytes(tag, 16)
+
+
+def hash256(message: bytes) -> bytes:
+    state = permute(_HASH_IV, 12)
+    for block in _padded_blocks(message, _HASH_RATE):
+        state = permute(state ^ block, 12)
+    digest = _low_bytes(state, _HASH_RATE)
+    while len(digest) < 32:
+        state = permute(state, 12)
+        digest += _low_bytes(state, _HASH_RATE)
+    return digest
