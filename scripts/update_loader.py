@@ -8,6 +8,7 @@ from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.gateware import boot_rom
 from fantosoc.soc import console_link, memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.memory import CACHE_SIZES
 from fantosoc.soc.protocol import Line
 from fantosoc.support import progress
 
@@ -20,7 +21,8 @@ def assemble(isa: Isa) -> str:
         "SHIFT": str(console_link.SUM_SHIFT),
     }
     folder = boot_rom.code_file(isa).parent
-    compiler = Compiler(toolchain_for(isa), SocConfig(isa.name, ()), ())
+    largest = SocConfig(isa.name, (), icache=max(CACHE_SIZES))  # emptying it empties any other
+    compiler = Compiler(toolchain_for(isa), largest, ())
     flags = [*STRICT_FLAGS, *(f"-DLOADER_{name}={value}" for name, value in macros.items())]
     code = compiler.compile(folder / "loader.S", flags)
     elf = Elf(compiler.link_alone(code, folder / "rom.ld", {"ROM_BASE": memory_map.BOOT_ROM.base}))

@@ -6,6 +6,7 @@ import logging
 import pickle
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from fantosoc.catalog.selection import select_units
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.errors import FantosocError
 from fantosoc.gateware import litex_soc, rtl_sources
-from fantosoc.soc.config import CACHE_SETTINGS, SocConfig
+from fantosoc.soc.config import CACHE_SETTINGS, SocConfig, System
 from fantosoc.support import files
 from restart import RestartDetector
 from soc import FantomasSoC
@@ -64,7 +65,8 @@ def _config(arguments: argparse.Namespace) -> SocConfig:
         saved: SocConfig = pickle.loads(arguments.config.read_bytes())
         return saved
     units = select_units(builtin_catalog(), arguments.units)
-    return SocConfig(arguments.cpu, units, arguments.cache == "on", boot_loader=arguments.loader)
+    system = System.named(arguments.cpu, arguments.cache, arguments.icache, arguments.dcache)
+    return replace(system.with_units(units), boot_loader=arguments.loader)
 
 
 def main() -> None:
@@ -72,6 +74,8 @@ def main() -> None:
     parser.add_argument("--cpu", choices=OPEN_CPUS, default=OPEN_CPUS[0])
     parser.add_argument("--units", action="append", help="comma-separated, or none (default: all)")
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default=CACHE_SETTINGS[0])
+    parser.add_argument("--icache", metavar="BYTES", help="the instruction cache's size")
+    parser.add_argument("--dcache", metavar="BYTES", help="the data cache's size, or none")
     parser.add_argument("--loader", action="store_true", help="start in the boot loader")
     parser.add_argument("--config", type=Path, help=argparse.SUPPRESS)  # from fantosoc itself
     parser.add_argument("--output-dir", type=Path, default=Path("build/gateware"))
@@ -79,10 +83,10 @@ def main() -> None:
     logging.basicConfig(level=logging.ERROR)
     try:
         config = _config(arguments)
+        write_gateware(soc_with_ports(config), config, arguments.output_dir)
     except FantosocError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
-    write_gateware(soc_with_ports(config), config, arguments.output_dir)
 
 
 if __name__ == "__main__":

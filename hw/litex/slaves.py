@@ -49,15 +49,27 @@ class Slave(LiteXModule):  # type: ignore[misc]
 
 
 class OnChipRam(Slave):
-    def __init__(self, region: memory_map.Region) -> None:
+    def __init__(self, region: memory_map.Region, with_wait_states: bool) -> None:
         super().__init__(region)
+        request = self.request
+        if with_wait_states:
+            request = Signal(name="delayed_request")
+            self.specials += Instance(
+                "wait_states",
+                name=f"{region.name}_wait",
+                i_clk=ClockSignal(),
+                i_request=self.request,
+                i_cti=self.bus.cti,
+                i_ack=self.bus.ack,
+                o_delayed_request=request,
+            )
         self.specials += Instance(
             "onchip_ram",
             name=region.name,
             p_Words=Constant(region.size // 4, 32),
             i_clk=ClockSignal(),
             i_reset=ResetSignal(),
-            i_request=self.request,
+            i_request=request,
             i_we=self.bus.we,
             i_adr=self.word,
             i_sel=self.bus.sel,

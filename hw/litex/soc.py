@@ -1,17 +1,18 @@
-"""The open SoC: a CPU with custom instructions, on-chip RAM and Intel-compatible peripherals."""
+"""The open SoC: a CPU with custom instructions, its RAM and Intel-compatible peripherals."""
 
 from pathlib import Path
 from typing import Any
 
 from litex.soc.integration.soc_core import SoCCore
-from migen import Constant
+from migen import Constant, If, Module
 
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from nios2 import Nios2
+from sdram import Sdram
 from slaves import AliasedRegion, BootRom, BusFault, OnChipRam, Peripheral, Slave
 
-# Every slave answers within two cycles, so a longer silence means an unmapped address.
+# Every slave but a simulated RAM answers within two cycles, so silence means no slave.
 _BUS_TIMEOUT_CYCLES = 7
 
 
@@ -33,7 +34,9 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         )
         if isinstance(self.cpu, Nios2):
             self.cpu.configure(config)
-        self.attach(OnChipRam(config.ram))
+        self._slow_ram = config.simulated
+        sdram = config.memory.sdram
+        self.attach(Sdram(config.ram) if sdram else OnChipRam(config.ram, config.simulated))
         if config.boot_loader:
             self.attach(BootRom(memory_map.BOOT_ROM))
         self.attach(
@@ -43,6 +46,10 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
                 p_Sections=Constant(memory_map.COUNTER_SECTIONS, 32),
             )
         )
+        if sdram:
+            counter = getattr(self, memory_map.PERFORMANCE_COUNTER.name)
+            resets = counter.bus.we & (counter.word == 0) & counter.bus.dat_w[0]
+            self.sync += self.ram.restart.eq(counter.request & resets)
         self.attach(Peripheral(memory_map.TIMER, "interval_timer"))
         self.attach(
             Peripheral(memory_map.SYSTEM_ID, "system_id", p_Id=Constant(config.system_id, 32))
@@ -77,4 +84,10 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         """Left out: there are no LiteX CSRs, and the bridge would answer unmapped addresses."""
 
     def do_finalize(self) -> None:
-        self.comb += self.bus_fault.timed_out.eq(self.bus._interconnect.timeout.error)
+        timeout = self.bus._interconnect.timeout
+        self.comb += self.bus_fault.timed_out.eq(timeout.error)
+        if self._slow_ram:
+            # A module made now comes after the interconnect, so its statement overrides.
+            ((_, timer),) = timeout._submodules
+            self.ram_exemption = Module()
+            self.ram_exemption.comb += If(self.ram.request, timer.wait.eq(0))

@@ -10,7 +10,7 @@ from fantosoc.hdl.lint import lint_added
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
 from fantosoc.soc.board import find_board
-from fantosoc.soc.config import System
+from fantosoc.soc.config import Size, System
 from fantosoc.support.progress import notice
 from fantosoc.synth.quartus import project_files, project_folder
 from fantosoc.synth.quartus.flow import Quartus
@@ -47,12 +47,16 @@ def build(
     lab: Lab | None = None,
     cpu: str = DEFAULT_CPU,
     cache: str = "on",
+    icache: Size = None,
+    dcache: Size = None,
+    memory: str | None = None,
     console: str = "jtag",
     folder: str | Path | None = None,
     compile: bool = True,
 ) -> Build:
     """Writes the project, as `fantosoc build` does, and compiles it."""
-    units, device, system = (lab or Lab()).units, find_board(board), System.named(cpu, cache)
+    units, device = (lab or Lab()).units, find_board(board)
+    system = System.named(cpu, cache, icache, dcache, memory)
     if not system.cpu.in_soc:
         raise BadInput(f"{cpu} is no soft CPU, so it cannot be built for a board.")
     if console not in CONSOLES:

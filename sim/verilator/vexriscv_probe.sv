@@ -38,6 +38,6 @@ module cpu_probe (
   assign loads            = opcode == Load;
   assign stores           = opcode == Store;
   assign misaligned       = 1'b0;
-  assign address          = soc.VexRiscv.dataCache_1_io_cpu_writeBack_address;
+  assign address          = soc.VexRiscv.memory_to_writeBack_REGFILE_WRITE_DATA;
   assign store_data       = soc.VexRiscv.RegFilePlugin_regFile[rs2];
 endmodule

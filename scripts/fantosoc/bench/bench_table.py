@@ -27,7 +27,8 @@ def title(result: Measurement) -> str:
     variant = result.variant
     return (
         f"{variant.impl.function.name} {operation(result)}, {result.bytes:,} bytes, on "
-        f"{variant.cpu}, cache {variant.system.cache} ({source_label(result)})"
+        f"{variant.cpu}, cache {variant.system.cache}{variant.system.changes} "
+        f"({source_label(result)})"
     )
 
 

@@ -115,6 +115,8 @@ def figure(variant: Variant, length: int) -> Figure | None:
     function, impl, operation = variant.impl.function, variant.impl, variant.operation
     found: tuple[float, Source] | None = None
     key = (function.name, impl.name, impl.shares, operation.mode, operation.name)
+    if variant.system.changes:  # no paper has a figure for such a system
+        return None
     if variant.cpu.in_soc and key in _ARM_TABLE:
         found = _ARM_TABLE[key] if length == operation.usable_length(PAPER_BYTES) else None
     elif (function.name, length) == ("fantomas", PAPER_BYTES):

@@ -12,6 +12,7 @@ from fantosoc.cpus import DEFAULT_CPU
 from fantosoc.errors import BadInput, unknown_name
 
 Names = str | Iterable[str] | None
+Sizes = int | str | Iterable[int | str] | None
 Paths = str | Path | Iterable[str | Path] | None
 
 
@@ -24,6 +25,9 @@ class Select(TypedDict, total=False):
     mode: Names
     direction: Names
     cache: Names
+    icache: Sizes
+    dcache: Sizes
+    memory: Names
     shares: int | Iterable[int] | None
     rng: Names
 
@@ -63,6 +67,9 @@ def selection(
         modes=names("mode"),
         directions=names("direction"),
         caches=names("cache") or caches,
+        icaches=names("icache"),
+        dcaches=names("dcache"),
+        memories=names("memory"),
         shares=[count("shares", number) for number in several(select.get("shares"))],
         rngs=names("rng"),
     )

@@ -1,5 +1,6 @@
 """Turns the user's SELECT flags into the list of variants to run."""
 
+import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -27,6 +28,9 @@ class Selection:
     shares: Sequence[int] = ()  # if empty, each implementation's own
     rngs: Sequence[str] = ()  # likewise
     added_only: bool = False  # leaves out our own implementations
+    icaches: Sequence[str] = ()  # if empty, the default system's
+    dcaches: Sequence[str] = ()
+    memories: Sequence[str] = ()
 
 
 def _chosen(what: str, names: Iterable[str], valid: Collection[str]) -> list[str]:
@@ -65,6 +69,19 @@ def _check_shares(impls: Sequence[Impl], selection: Selection) -> None:
             raise BadInput(f"--shares {shares} does not suit {subject}; give {valid}.")
 
 
+def _systems(cpus: Sequence[Cpu], caches: Sequence[str], selection: Selection) -> list[System]:
+    """Every combination. Beside a soft CPU, the host runs once, as it is."""
+    systems = []
+    for cpu, cache in itertools.product(cpus, caches):
+        dcaches = selection.dcaches if cache == "on" or "on" not in caches else ()
+        choices = [it or [None] for it in (selection.icaches, dcaches, selection.memories)]
+        if not cpu.in_soc and any(other.in_soc for other in cpus):
+            choices = []
+        if cache == "on" or cpu.in_soc:
+            systems += [System.named(cpu.name, cache, *it) for it in itertools.product(*choices)]
+    return list(dict.fromkeys(systems))
+
+
 def own_kernels(catalog: Catalog, selection: Selection) -> Selection:
     """Narrowed to what users' folders implement, if anything. Ours may still be named."""
     ciphers = list(dict.fromkeys(impl.function.name for impl in catalog.impls if impl.folder))
@@ -85,15 +102,13 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
     modes = selection.modes and _chosen("mode", selection.modes, MODES)
     directions = _chosen("direction", selection.directions, DIRECTIONS)
     variants = [
-        Variant(System(cpu, cache), form, operation)
-        for cpu in cpus
-        for cache in caches
-        if cache == "on" or cpu.in_soc
+        Variant(system, form, operation)
+        for system in _systems(cpus, caches, selection)
         for cipher in ciphers
         for operation in catalog.functions[cipher].operations(modes, directions)
         for impl in candidates
-        if impl.function.name == cipher and impl.name in names and cpu.name in impl.cpus
-        for form in _forms(impl, cpu, selection)
+        if impl.function.name == cipher and impl.name in names and system.cpu.name in impl.cpus
+        for form in _forms(impl, system.cpu, selection)
     ]
     if set(selection.rngs) == {"slow"} and not any(cpu.in_soc for cpu in cpus):
         raise BadInput("the host has no slow random source; use `--rng fast` or `--rng drbg`.")

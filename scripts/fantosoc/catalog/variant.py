@@ -23,16 +23,19 @@ class Variant:
     def cipher(self) -> Cipher:
         return self.impl.cipher
 
-    def fields(self) -> dict[str, str | int]:
-        """The selection, as result rows carry it."""
+    def _selection(self) -> dict[str, str | int]:
         function, *operation = self.operation.fields().items()
         named = [("cpu", self.cpu.name), function, ("impl", self.impl.name), *operation]
         named.append(("cache", self.system.cache))
         return {**dict(named), "shares": self.impl.shares, "rng": self.impl.rng}
 
+    def fields(self) -> dict[str, str | int]:
+        """The selection, as result rows carry it."""
+        return self._selection() | self.system.memory_fields()
+
     def firmware_fields(self) -> dict[str, str | int]:
         """The same for result lines, which come from one ELF on either Nios II core."""
-        return self.fields() | {"cpu": self.cpu.isa.name}
+        return self._selection() | self.system.changed_fields() | {"cpu": self.cpu.isa.name}
 
     def __str__(self) -> str:
         operation = f"{self.operation.mode} {self.operation.name}".lstrip()

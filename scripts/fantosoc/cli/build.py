@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     soft_cpus = [name for name, cpu in CPUS.items() if cpu.in_soc]
     parser.add_argument("--cpu", choices=soft_cpus, default=DEFAULT_CPU)
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on", help="the data cache")
+    shared.add_memory(parser)
     shared.add_folders(parser)
     shared.add_units(parser)
     parser.add_argument(
@@ -34,7 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     if options.no_compile and options.json:
         raise BadInput("--json reports on a compilation; leave out one of it and --no-compile.")
-    lab, keywords = shared.lab(options), shared.given(options, "cpu cache console folder")
+    lab = shared.lab(options)
+    keywords = shared.given(options, "cpu cache icache dcache memory console folder")
     built = build(options.board, lab=lab, compile=not options.no_compile, **keywords)
     if options.no_compile:
         print(f"Wrote {built.folder}. To compile it, on this machine or another, {BY_HAND}.")

@@ -56,9 +56,11 @@ def execute(_options: argparse.Namespace) -> int:
         [program, "not found" if program in absent else "found", f"{purpose} (optional)"]
         for program, purpose in _VENDOR_PURPOSES.items()
     ]
+    java = tools.version("java") if shutil.which("java") else "not found"
+    rows.append(["java", java, "--icache and --dcache on vexriscv (optional)"])
     print(text_table.render(["program", "version", "needed for"], rows, "<<<"))
     if absent:
-        print(f"The optional ones are for boards, and come with {vendor.VERSIONS}.")
+        print(f"Intel's programs are for boards, and come with {vendor.VERSIONS}.")
     print(f"Build cache: {cache_root()} (safe to delete; see `fantosoc cache`)")
     check_can_execute()
     if missing or packages:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fantosoc.lab import Lab, open_lab
+from fantosoc.soc.config import MEMORY_FIELDS
 from fantosoc.support import files
 from fantosoc.targets.board.connection import DEFAULT_TIMEOUT_SECONDS
 from fantosoc.targets.console_log import ConsoleLog
@@ -20,6 +21,9 @@ SELECT_HELP = {
     "mode": "ecb, cbc or ctr (default: all)",
     "direction": "encrypt or decrypt (default: both)",
     "cache": "on (the default), or off for no data cache",
+    "icache": "bytes of instruction cache: a power of two from 512 to 32768 (default: 4096)",
+    "dcache": "bytes of data cache, likewise, or none (default: 4096 on vexriscv, 2048 on nios2)",
+    "memory": "onchip (the default); in simulation also wait:N, for N wait states, or sdram",
     "shares": "how many shares masked code uses (default: each implementation's own)",
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
@@ -63,6 +67,12 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     for name, text in SELECT_HELP.items():
         kind = positive if name == "shares" else str
         group.add_argument(f"--{name}", action="append", type=kind, default=[], help=text)
+
+
+def add_memory(parser: argparse.ArgumentParser, **how: Any) -> None:
+    """For a command that has no selection."""
+    for name in MEMORY_FIELDS:
+        parser.add_argument(f"--{name}", help=SELECT_HELP[name], **how)
 
 
 def given(options: argparse.Namespace, names: str) -> dict[str, Any]:

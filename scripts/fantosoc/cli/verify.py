@@ -24,7 +24,11 @@ def _table(verdict: Verification) -> str:
     groups: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
     for outcome in verdict.outcomes:
         variant = outcome.variant
-        names = (variant.cpu.name, variant.system.cache, variant.impl.function.name)
+        names = (
+            variant.cpu.name + variant.system.changes,
+            variant.system.cache,
+            variant.impl.function.name,
+        )
         groups[*names, variant.impl.label].append(outcome)
     rows = []
     for group, outcomes in groups.items():

@@ -12,6 +12,7 @@ from fantosoc.compare import counter_report
 from fantosoc.errors import BadInput
 from fantosoc.report import document
 from fantosoc.soc import protocol
+from fantosoc.soc.config import System
 from fantosoc.support import files
 from fantosoc.support.table import Table
 
@@ -49,6 +50,18 @@ def _whole_number(row: Mapping[str, Any], name: str) -> int:
     raise ValueError(f"`{name}` is {str(row[name])[:30]!r}, not a whole number")
 
 
+def _system_changes(row: Mapping[str, Any], words: Mapping[str, str]) -> list[str]:
+    """How its system differs from the default one, which a row without these fields is from."""
+    sizes = [_whole_number(row, name) if name in row else None for name in ("icache", "dcache")]
+    if sizes == [None, None] and "memory" not in row:
+        return []
+    try:
+        system = System.named(words["cpu"], words["cache"], sizes[0], sizes[1], words.get("memory"))
+    except BadInput as error:
+        raise ValueError(str(error).rstrip(".")) from error
+    return system.changes.split(", ")[1:]
+
+
 def _benchmark(given: Any, place: str) -> Count:
     try:
         if not isinstance(given, dict):
@@ -60,11 +73,13 @@ def _benchmark(given: Any, place: str) -> Count:
         if words.get("verified") == "false":
             raise ValueError("its output was not verified")
         shares, length, cycles = (_whole_number(row, n) for n in ("shares", "bytes", "cycles"))
+        changes = _system_changes(row, words)
     except ValueError as error:
         raise ValueError(f"{place}: {error}. Save it again with `fantosoc bench`") from error
     parts = [
         " ".join(words[name] for name in ("cipher", "impl", "mode", "direction")),
         *([] if words["cache"] == "on" else [f"cache {words['cache']}"]),
+        *changes,
         *([] if shares == 1 else [f"{shares} shares"]),
         *([] if words["rng"] == "none" else [f"rng {words['rng']}"]),
         f"{length} B",

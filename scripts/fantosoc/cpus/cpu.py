@@ -21,6 +21,16 @@ class Isa:
     first_argument: int = 0  # the register of a C function's first argument
 
 
+class Caches(NamedTuple):
+    """Their sizes in bytes; 0 for none."""
+
+    icache: int
+    dcache: int
+
+
+NO_CACHES = Caches(0, 0)
+
+
 class Traits(NamedTuple):
     """The stalls that one instruction can cause."""
 
@@ -73,6 +83,8 @@ class Rtl:
     power_signals: Sequence[tuple[Stage | None, Mapping[str, Variable]]]
     # Joins the core's one port to the units. Without one, it has a port for each kind of unit.
     port_adapter: tuple[str, ...] = ()
+    # Makes the sources for other cache sizes, if those are no parameters of the RTL.
+    generate: Callable[[Caches], list[Path]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +93,7 @@ class Cpu:
     isa: Isa
     number: int | None = None  # in the system ID; None if it is in no SoC
     core_macro: str = "CORE_OTHER"  # the pipeline, as sw/crypto/core.h names it
-    dcache_bytes: int = 0
+    caches: Caches = NO_CACHES  # its default ones
     fixed_caches: bool = False  # it comes ready-made, so `--cache off` passes a cache that stays
     rtl: Rtl | None = None
 

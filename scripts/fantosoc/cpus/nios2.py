@@ -4,7 +4,7 @@ import functools
 from dataclasses import replace
 
 from fantosoc.cpus import nios2_isa as isa
-from fantosoc.cpus.cpu import RAM_OUTPUT, Cpu, Pipeline, Rtl, Stage, Traits, Variable
+from fantosoc.cpus.cpu import RAM_OUTPUT, Caches, Cpu, Pipeline, Rtl, Stage, Traits, Variable
 from fantosoc.support.resources import rtl_folder
 
 _LATE = ("ld", "rol", "ror", "sll", "srl", "sra", "mul", "rdctl")
@@ -66,5 +66,5 @@ _RTL = Rtl(
         (None, {"write-back result": _own("align", "w_result")}),
     ],
 )
-NIOS2 = Cpu("nios2", isa.NIOS2_R1, 1, "CORE_NIOS2", 2048, rtl=_RTL)
+NIOS2 = Cpu("nios2", isa.NIOS2_R1, 1, "CORE_NIOS2", Caches(4096, 2048), rtl=_RTL)
 NIOS2F = replace(NIOS2, name="nios2f", number=2, rtl=None)

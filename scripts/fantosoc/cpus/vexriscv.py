@@ -6,7 +6,8 @@ from pathlib import Path
 import pythondata_cpu_vexriscv
 
 from fantosoc.cpus import riscv_isa as op
-from fantosoc.cpus.cpu import RAM_OUTPUT, Cpu, Pipeline, Rtl, Stage, Traits, Variable
+from fantosoc.cpus import vexriscv_generator
+from fantosoc.cpus.cpu import RAM_OUTPUT, Caches, Cpu, Pipeline, Rtl, Stage, Traits, Variable
 
 _SHIFTS = (1, 5)
 
@@ -67,5 +68,8 @@ _RTL = Rtl(
         (None, {"bus write data": _own("dBusWishbone_DAT_MOSI"), "bus read data": RAM_OUTPUT}),
     ],
     port_adapter=("hw/rtl/instructions/cfu_adapter.sv", "hw/litex/Cfu.sv"),
+    generate=vexriscv_generator.generate,
 )
-VEXRISCV = Cpu("vexriscv", op.RV32IM, 0, "CORE_VEXRISCV", 4096, fixed_caches=True, rtl=_RTL)
+VEXRISCV = Cpu(
+    "vexriscv", op.RV32IM, 0, "CORE_VEXRISCV", Caches(4096, 4096), fixed_caches=True, rtl=_RTL
+)

@@ -13,6 +13,7 @@ from fantosoc.crypt.parameters import Value
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
+from fantosoc.soc.config import MEMORY_FIELDS
 
 
 class Keywords(TypedDict, total=False):
@@ -21,6 +22,9 @@ class Keywords(TypedDict, total=False):
     lab: Lab | None
     cpu: str | None
     cache: str | None
+    icache: int | str | None
+    dcache: int | str | None
+    memory: str | None
     cipher: str | None
     impl: str | None
     mode: str | None
@@ -33,7 +37,7 @@ class Keywords(TypedDict, total=False):
     pad: bool
 
 
-_SELECTING = ("cpu", "cache", "cipher", "impl", "mode", "shares", "rng")
+_SELECTING = ("cpu", "cache", *MEMORY_FIELDS, "cipher", "impl", "mode", "shares", "rng")
 
 
 def _run(direction: str, source: Place, destination: Place, keywords: Keywords) -> Row:

@@ -12,7 +12,7 @@ from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header, tool_reads
 from fantosoc.firmware.toolchain import Toolchain
 from fantosoc.soc import memory_map
-from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.config import SocConfig
 from fantosoc.soc.system_id import unit_mask
 from fantosoc.soc.unit import Unit
 from fantosoc.support import files, process
@@ -207,7 +207,7 @@ class Compiler:
         symbols = {
             "RAM_BASE": self.config.ram.base,
             "RAM_END": self.config.ram.base + self.config.ram.size,
-            "CACHE_WAY": ICACHE_BYTES,
+            "CACHE_WAY": memory_map.PLACEMENT_BYTES,
             "CACHE_LINE": memory_map.CACHE_LINE_BYTES,
             "DATA_ALIAS": self.config.data_alias,
             "STACK_BYTES": stack_bytes,

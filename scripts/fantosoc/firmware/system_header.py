@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fantosoc.soc import memory_map
-from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.config import SocConfig
 from fantosoc.soc.unit import Unit
 
 HOST_MESSAGE_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def for_soc(config: SocConfig, units: Sequence[Unit]) -> str:
     values: dict[str, int | str] = {
         "SYSTEM_BYPASS_BIT": hex(memory_map.CACHE_BYPASS),
         "ALT_CPU_FREQ": memory_map.CLOCK_HZ,
-        "ALT_CPU_ICACHE_SIZE": ICACHE_BYTES,
+        "ALT_CPU_ICACHE_SIZE": config.icache_bytes,
         "ALT_CPU_ICACHE_LINE_SIZE": memory_map.CACHE_LINE_BYTES,
         "ALT_CPU_DCACHE_SIZE": config.dcache_bytes,
         "ALT_CPU_DCACHE_LINE_SIZE": memory_map.CACHE_LINE_BYTES if config.dcache_bytes else 0,

@@ -10,6 +10,7 @@ from fantosoc.errors import FantosocError
 from fantosoc.gateware import boot_rom, custom_units, rtl_sources
 from fantosoc.soc import console_link
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.support import process
 from fantosoc.support.cache import KeyPart
 from fantosoc.support.resources import package_file, resource
@@ -29,6 +30,7 @@ def inputs(config: SocConfig) -> list[KeyPart]:
     return [
         f"{config.cpu} {config.ram_bytes} {config.system_id}",
         repr(config.rtl_parameters),
+        f"{version('litedram')} {SDRAM_ROW_BYTES} {SDRAM_BANKS}" if config.memory.sdram else "",
         repr(restart) if config.boot_loader else "",
         *generated_sources(config).values(),
         *rtl_sources.for_soc(config),

@@ -15,17 +15,30 @@ def template(name: str) -> str:
     return files.read_text(resource("hw/litex/templates") / name)
 
 
+def _memory_modules(config: SocConfig) -> list[str]:
+    if config.memory.sdram:
+        return ["sdram_bridge"]
+    return ["byte_ram", "onchip_ram", *(["wait_states"] if config.simulated else [])]
+
+
+def _core(config: SocConfig) -> list[Path]:
+    cpu = config.processor
+    if cpu.core.generate and config.caches != cpu.caches:
+        return cpu.core.generate(config.caches)
+    return cpu.core.sources()
+
+
 def for_soc(config: SocConfig) -> list[Path]:
     """Every file but the generated ones."""
     shared = [
-        *rtl_folder("hw/rtl/memory"),
+        *(resource(f"hw/rtl/memory/{module}.sv") for module in _memory_modules(config)),
         *rtl_folder("hw/rtl/peripherals"),
         *(path for unit in config.units if not unit.folder for path in unit.rtl),
     ]
     if config.boot_loader:
         shared.append(resource("hw/rtl/board/restart_detector.sv"))
     core = config.processor.core
-    ours = dict.fromkeys([*core.sources(), *map(resource, core.port_adapter), *shared])
+    ours = dict.fromkeys([*_core(config), *map(resource, core.port_adapter), *shared])
     added = [isolate(unit) for unit in config.units if unit.folder]
-    simulated = config.console == "stream"
+    simulated = config.simulated
     return [*ours, *((it.simulated if simulated else it.synthesized).sources[0] for it in added)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from fantosoc.cpus.cpu import Traits
 from fantosoc.profile import result as cause
-from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.config import SocConfig
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES
 from fantosoc.support import process
 from fantosoc.targets.trace import LOAD, STORE, Trace
@@ -45,7 +45,7 @@ class Replay:
 
     def __init__(self, config: SocConfig) -> None:
         self._pipeline = config.processor.core.pipeline
-        self._code = _Tags(ICACHE_BYTES)
+        self._code = _Tags(config.icache_bytes)
         self._data = _Tags(config.dcache_bytes) if config.dcache_bytes else None
 
     def _access(self, traits: Traits, address: int, flags: int) -> tuple[str | None, int]:

@@ -13,7 +13,7 @@ from fantosoc.errors import BadInput, CheckFailed, ProgramFault
 from fantosoc.hdl.model_check import verify_added
 from fantosoc.lab import Lab
 from fantosoc.run import application
-from fantosoc.soc.config import System
+from fantosoc.soc.config import Size, System
 from fantosoc.support import files
 from fantosoc.targets.simulated import SimulatedTarget
 
@@ -42,11 +42,15 @@ def run(
     lab: Lab | None = None,
     cpu: str = DEFAULT_CPU,
     cache: str = "on",
+    icache: Size = None,
+    dcache: Size = None,
+    memory: str | None = None,
     waves: str | Path | None = None,
     max_cycles: int = application.DEFAULT_MAX_CYCLES,
 ) -> int:
     """Runs a program, copying its console to `output`, and returns its exit status."""
-    lab, system, output = lab or Lab(), System.named(cpu, cache), output or sys.stdout.buffer
+    lab, output = lab or Lab(), output or sys.stdout.buffer
+    system = System.named(cpu, cache, icache, dcache, memory)
     if waves and (lab.board or not system.cpu.in_soc):
         flag = "--board" if lab.board else f"`--cpu {cpu}`"
         raise BadInput(f"--waves needs a simulated CPU; leave out {flag}.")

@@ -7,6 +7,7 @@ RAM_BASE = 0x1000_0000
 RAM_BYTES = 159_744
 CACHE_BYPASS = 0x8000_0000  # set in any address, reaches the same place past the data cache
 CACHE_LINE_BYTES = 32
+PLACEMENT_BYTES = 4096  # timed code and its tables start on a multiple, whatever the caches' sizes
 NIOS2_EXCEPTION_ADDRESS = RAM_BASE + 0x20
 NIOS2_BREAK_ADDRESS = RAM_BASE + 0x1C  # on our core, which has no debug module to go to
 COUNTER_SECTIONS = 4

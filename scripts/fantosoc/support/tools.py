@@ -15,6 +15,7 @@ DEBIAN_PACKAGES = {
     "riscv64-unknown-elf-gcc": "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     "yosys": "yosys",
     "ghdl": "ghdl",
+    "java": "default-jre-headless",
 }
 
 

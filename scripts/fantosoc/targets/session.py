@@ -20,6 +20,7 @@ from fantosoc.targets.base import Console
 _BASE_CYCLES = 20_000_000
 _CYCLES_PER_BYTE_AND_SHARE_PAIR = 20_000
 _SOFTWARE_RNG_FACTOR = 20
+_LATENCY_ALLOWED_FOR = 4
 
 
 class Reply(NamedTuple):
@@ -108,7 +109,8 @@ class Session(Dialogue):
         per_byte = _CYCLES_PER_BYTE_AND_SHARE_PAIR * self.variant.impl.shares**2
         per_byte *= _SOFTWARE_RNG_FACTOR if self.variant.impl.rng == "drbg" else 1
         work = len(request.data) * (1 + request.warm_ups) + more_bytes
-        self.console.allow(_BASE_CYCLES + per_byte * work)
+        slowdown = 1 + self.variant.system.memory.latency // _LATENCY_ALLOWED_FOR
+        self.console.allow((_BASE_CYCLES + per_byte * work) * slowdown)
         return self.ask(request, **self.variant.firmware_fields())
 
     def compute(self, inputs: Values) -> Values:

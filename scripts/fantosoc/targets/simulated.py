@@ -25,7 +25,7 @@ class SimulatedConsole:
         self.simulator = simulator
         self._elf = elf
         self._pending_fault: ProgramFault | None = None
-        self.allow(_START_UP_CYCLES)
+        self.allow(_START_UP_CYCLES * simulator.slowdown)
 
     def allow(self, cycles: int) -> None:
         self._allowance = cycles

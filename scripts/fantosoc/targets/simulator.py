@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.support import files
 
 if TYPE_CHECKING:
@@ -85,40 +86,68 @@ class Simulator:
         self._config = config
         self.handle = self._library.sim_create(os.fsencode(waves or ""), memory_map.CLOCK_HZ)
         self._buffer = ctypes.create_string_buffer(1 << 16)
+        if wait_states := config.memory.wait_states:
+            self.run(1)  # the first cycle, which is one of reset, gives variables their defaults
+            ctypes.c_uint8.from_address(self.variable("ram_wait", "cycles")).value = wait_states
+
+    @property
+    def slowdown(self) -> int:
+        """At most how many times longer a program takes than with on-chip RAM."""
+        return 1 + self._config.memory.latency
 
     def close(self) -> None:
         self._library.sim_destroy(self.handle)
 
     def variable(self, scope: str, name: str) -> int:
         """The host address of a variable that `sim/verilator/visible.vlt` lists."""
-        path = f"{_SCOPE}.{scope}"
+        path = f"{_SCOPE}.{scope}".rstrip(".")
         address = self._library.sim_variable(self.handle, path.encode(), name.encode())
         if address is None:
             raise LookupError(f"the simulator has no variable {path}.{name}")
         return int(address)
 
-    def lanes(self, address: int, count: int) -> Iterator[int]:
-        """The host addresses of a range's first four bytes. Each lane holds every fourth byte."""
+    def _spans(self, address: int, count: int) -> Iterator[tuple[int, slice]]:
+        """Each run of host memory that holds part of a range, and which of its bytes those are."""
         ram = self._config.ram
         if count and not (address in ram and address + count - 1 in ram):
             raise ValueError(f"{count} bytes at {address:#x} do not lie in RAM")
-        offset = (address & ~memory_map.CACHE_BYPASS) - ram.base
-        for first in range(_BYTE_LANES):
-            word, lane = divmod(offset + first, _BYTE_LANES)
-            yield self.variable(f"{ram.name}.g_lane[{lane}].u_lane", "cells") + word
+        offset, done = (address & ~memory_map.CACHE_BYPASS) - ram.base, 0
+        if not self._config.memory.sdram:
+            for first in range(_BYTE_LANES):
+                word, lane = divmod(offset + first, _BYTE_LANES)
+                cells = self.variable(f"{ram.name}.g_lane[{lane}].u_lane", "cells")
+                yield cells + word, slice(first, count, _BYTE_LANES)
+            return
+        while done < count:
+            page, column = divmod(offset + done, SDRAM_ROW_BYTES)
+            row, bank = divmod(page, SDRAM_BANKS)
+            end = min(count, done + SDRAM_ROW_BYTES - column)
+            cells = self.variable("", f"sdram_bank{bank}")
+            yield cells + row * SDRAM_ROW_BYTES + column, slice(done, end)
+            done = end
+
+    def lanes(self, address: int, count: int) -> Iterator[int]:
+        """The host addresses of a range's first four bytes. Each lane holds every fourth byte."""
+        assert not self._config.memory.sdram
+        return (cells for cells, _ in self._spans(address, count))
+
+    def cells(self, address: int, count: int) -> list[int]:
+        """The host address of each byte of a range."""
+        places = [0] * count
+        for cells, part in self._spans(address, count):
+            places[part] = range(cells, cells + len(range(count)[part]))
+        return places
 
     def write_ram(self, address: int, content: bytes) -> None:
         """Writes straight into the RAM's cells, behind the caches."""
-        for first, cells in enumerate(self.lanes(address, len(content))):
-            part = content[first::_BYTE_LANES]
-            ctypes.memmove(cells, part, len(part))
+        for cells, part in self._spans(address, len(content)):
+            ctypes.memmove(cells, piece := content[part], len(piece))
 
     def read_ram(self, address: int, count: int) -> bytes:
         """Reads the RAM's cells, so it misses what a write-back cache still holds."""
         content = bytearray(count)
-        for first, cells in enumerate(self.lanes(address, count)):
-            length = len(range(first, count, _BYTE_LANES))
-            content[first::_BYTE_LANES] = ctypes.string_at(cells, length)
+        for cells, part in self._spans(address, count):
+            content[part] = ctypes.string_at(cells, len(range(count)[part]))
         return bytes(content)
 
     def trace(self, enabled: bool = True) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from fantosoc.errors import ToolMissing
 from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.memory import size_label
 from fantosoc.support import process, progress, tools
 from fantosoc.support.cache import cached
 from fantosoc.support.resources import resource
@@ -58,7 +59,9 @@ def _runtime(waves: bool) -> Path:
 
 
 def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
-    kind = f"{config.cpu} simulator" + (" with probes" if probes else "")
+    features = [f"{name} {size_label(size)}" for name, size in config.resized_caches.items()]
+    features += ["SDRAM"] * config.memory.sdram + ["probes"] * bool(probes)
+    kind = f"{config.cpu} simulator" + (f" with {', '.join(features)}" if features else "")
     progress.notice(f"Building the {kind}, once: about half a minute.")
     work = folder / "work"
     litex_soc.generate(config, work)

@@ -35,8 +35,10 @@ void cpu_disable_interrupts(void)
 
 void hal_flush_dcache(void)
 {
+#if ALT_CPU_DCACHE_SIZE
     /* VexRiscv's own instruction. The cache is write-through, so nothing is dirty. */
     __asm__ volatile(".word 0x500f" : : : "memory");
+#endif
 }
 
 void hal_flush_icache(void)

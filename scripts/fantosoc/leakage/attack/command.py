@@ -18,6 +18,7 @@ from fantosoc.leakage.attack.report import DEFAULT_TRACES, AttackResult
 from fantosoc.leakage.result import Verdict
 from fantosoc.models import fantomas
 from fantosoc.report.document import as_rows
+from fantosoc.soc.memory_map import CACHE_LINE_BYTES
 from fantosoc.soc.protocol import Request
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.progress import Progress
@@ -98,6 +99,12 @@ def attacks(
     lab.require_traces(variants, "will not do: the spy runs on a simulated SoC")
     if any(variant.impl.function.name != "fantomas" for variant in variants):
         raise BadInput("this attack is on Fantomas alone; for other ciphers use `leak timing`.")
+    watched = key_search.WATCHED_LINES * CACHE_LINE_BYTES
+    if any(0 < variant.system.caches.dcache < watched for variant in variants):
+        raise BadInput(
+            f"the spy watches {watched} bytes of data cache; give a --dcache of at least that, "
+            "or use `leak timing`."
+        )
     if set(asked.modes) - {"ecb"} or "decrypt" in asked.directions:
         raise BadInput("the spy watches single encryptions; leave out --mode and --direction.")
     variants = lab.select(replace(asked, modes=["ecb"], directions=["encrypt"]))

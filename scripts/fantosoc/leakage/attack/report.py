@@ -29,7 +29,8 @@ class AttackResult(LeakResult):
 def _cells(row: AttackResult) -> list[str]:
     patterns = row.distinct_sightings
     return [
-        *(row.variant.impl.label, row.variant.cpu.name, row.variant.system.cache),
+        *(row.variant.impl.label, row.variant.cpu.name + row.variant.system.changes),
+        row.variant.system.cache,
         f"{row.traces:,}",
         str(row.key_bits_recovered),
         "one pattern of cache lines" if patterns == 1 else f"{patterns} patterns of cache lines",

@@ -19,7 +19,8 @@ _FORMAT = 1
 
 
 def default_folder(board: Board, config: SocConfig) -> Path:
-    cache = "" if config.dcache_bytes else "-nocache"
+    cache = "".join(f"-{name}{size}" for name, size in config.resized_caches.items() if size)
+    cache += "" if config.dcache_bytes else "-nocache"
     console = "-uart" if config.console == "uart" else ""
     return Path("build", f"{board.name}-{config.cpu}{cache}{console}")
 

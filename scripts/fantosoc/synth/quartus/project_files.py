@@ -9,6 +9,7 @@ from fantosoc.errors import BadInput
 from fantosoc.gateware import board_top
 from fantosoc.soc.board import Board
 from fantosoc.soc.config import SocConfig, System
+from fantosoc.soc.memory import ON_CHIP
 from fantosoc.soc.unit import Unit
 from fantosoc.support import files
 from fantosoc.support.resources import resource
@@ -33,6 +34,11 @@ def board_config(
 ) -> SocConfig:
     """The SoC that this board gets."""
     is_open = system.cpu.rtl is not None
+    if system.memory != ON_CHIP:
+        raise BadInput(
+            f"`--memory {system.memory}` is for simulation only: a board's system has on-chip "
+            "RAM. Leave out --memory, or simulate it with `fantosoc bench` and no --board."
+        )
     if console == "uart" and not is_open:
         raise BadInput(
             f"the {system.cpu} system has only the JTAG console; leave out `--console uart`."

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from fantosoc.soc import memory_map
 from fantosoc.soc.board import Board
-from fantosoc.soc.config import ICACHE_BYTES, SocConfig
+from fantosoc.soc.config import SocConfig
 from fantosoc.soc.memory_map import Region
 from fantosoc.soc.unit import Unit
 from fantosoc.synth.quartus import qsys_component, qsys_random_source
@@ -71,10 +71,10 @@ def _clock() -> list[str]:
 
 
 def _cpu(config: SocConfig) -> list[str]:
-    """Intel's defaults but for the data cache. Those that firmware counts on are spelt out."""
+    """Intel's defaults but for the caches. Those that firmware counts on are spelt out."""
     parameters: _Parameters = {
         "impl": "Fast",
-        "icache_size": ICACHE_BYTES,
+        "icache_size": config.icache_bytes,
         "dcache_size": config.dcache_bytes,
         "setting_support31bitdcachebypass": 1,
         "setting_branchpredictiontype": "Dynamic",

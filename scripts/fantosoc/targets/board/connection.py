@@ -213,8 +213,9 @@ class BoardConnection:
 
     def _build_command(self, config: SocConfig) -> str:
         words = [f"fantosoc build --board {self.board.name} --cpu {config.cpu}"]
-        if not config.dcache_bytes:
+        if not config.dcache_bytes and config.dcache is None:
             words.append("--cache off")
+        words += [f"--{name} {size or 'none'}" for name, size in config.resized_caches.items()]
         folders = dict.fromkeys(unit.folder for unit in self._known_units if unit.folder)
         words += [f"--with {shlex.quote(str(folder))}" for folder in folders]
         if config.units != tuple(self._known_units):

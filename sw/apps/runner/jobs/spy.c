@@ -9,6 +9,7 @@
 #define LINE_BYTES 32
 #define LINES_PER_WORD 32
 #define WATCHED_WORDS 2
+#define TABLES_ALIGNMENT 4096 /* of __stack_top, where the victim's tables start */
 
 /* More than a hit can vary by, and less than any miss adds. */
 #define MISS_MARGIN 6
@@ -38,10 +39,12 @@ __attribute__((noinline)) static uint32_t probe(const volatile uint8_t *line, ui
     return slow;
 }
 
-/* Any memory will do that shares the cache's first lines with the victim's tables. */
+/* Any memory will do that shares its lines of the cache with the victim's tables. */
 static const volatile uint8_t *eviction_set(unsigned word)
 {
-    return (const volatile uint8_t *)RAM_BASE + word * LINES_PER_WORD * LINE_BYTES;
+    const uintptr_t past_tables = (uintptr_t)__stack_top + ALT_CPU_DCACHE_SIZE;
+    const uintptr_t start = ALT_CPU_DCACHE_SIZE > TABLES_ALIGNMENT ? past_tables : RAM_BASE;
+    return (const volatile uint8_t *)start + word * LINES_PER_WORD * LINE_BYTES;
 }
 
 static uint32_t hit_cycles(void)
