@@ -74,7 +74,8 @@ def _systems(cpus: Sequence[Cpu], caches: Sequence[str], selection: Selection) -
     systems = []
     for cpu, cache in itertools.product(cpus, caches):
         dcaches = selection.dcaches if cache == "on" or "on" not in caches else ()
-        choices = [it or [None] for it in (selection.icaches, dcaches, selection.memories)]
+        asked = (selection.icaches, dcaches, selection.memories)
+        choices: list[Sequence[str | None]] = [values or (None,) for values in asked]
         if not cpu.in_soc and any(other.in_soc for other in cpus):
             choices = []
         if cache == "on" or cpu.in_soc:
