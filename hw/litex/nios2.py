@@ -12,6 +12,7 @@ from fantosoc.soc.config import SocConfig
 
 _WRAP_AT_EIGHT = 0b10
 _ALL_LANES = 0b1111
+_OPCODES = 256  # a CFU's function IDs go further
 
 
 class Nios2(cpu.CPU):  # type: ignore[misc]
@@ -48,7 +49,7 @@ class Nios2(cpu.CPU):  # type: ignore[misc]
         self.specials += Instance(
             config.processor.core.module,
             **{f"p_{name}": Constant(value, 32) for name, value in parameters.items()},
-            p_MulticycleOpcodes=Constant(multicycle, 256),
+            p_MulticycleOpcodes=Constant(multicycle % (1 << _OPCODES), _OPCODES),
             i_clk=ClockSignal(),
             i_reset=ResetSignal() | self.reset,
             i_irq=self.interrupt,

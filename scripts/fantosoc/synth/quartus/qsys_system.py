@@ -153,7 +153,7 @@ def _unit(unit: Unit) -> list[str]:
         *_connection(
             "cpu.custom_instruction_master",
             f"{unit.instance}.{qsys_component.INTERFACE}",
-            CIName=unit.instance,
+            CIName=unit.instruction_name,
             baseAddress=unit.first_opcode,
         ),
     ]
