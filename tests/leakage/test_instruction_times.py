@@ -11,6 +11,7 @@ from leakage.instruction_sets import MNEMONICS, traced, visits
 
 _EDGES = [0, 1, 31, 0xFF, 0x10000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF]
 OPERANDS = [*_EDGES, *(random.Random(bits).getrandbits(bits) for bits in (13, 32))]
+WARM_ROWS = 2  # of the table of operands, which fill the caches and are then run again
 PROGRAM = """
 #include <stdint.h>
 #include "hal.h"
@@ -24,8 +25,7 @@ uint32_t line[8] __attribute__((aligned(32))), wide[2048];
 static const uint32_t operands[] = {%(operands)s};
 static void try(uint32_t (*probe)(uint32_t, uint32_t))
 {
-    probe(0, 0);
-    for (unsigned i = 0; i < %(count)d; i++)
+    for (unsigned i = 0; i < %(count)d + %(warm_rows)d; i++)
         for (unsigned j = 0; j < %(count)d; j++)
             probe(operands[i], operands[j]);
 }
@@ -71,17 +71,18 @@ def measured(request, lab, tmp_path_factory):
         "probes": "\n".join(
             f'PROBE(p_{name}, {c}, "{text}")' for name, (c, text) in listed.items()
         ),
-        "operands": ", ".join(map(hex, OPERANDS)),
+        "operands": ", ".join(map(hex, OPERANDS + OPERANDS[:WARM_ROWS])),
         "count": len(OPERANDS),
+        "warm_rows": WARM_ROWS,
         "calls": "".join(f"try(p_{name});" for name in listed),
     }
     path.write_text(PROGRAM % parts)
     elf, trace = traced(lab, cpu, path)
-    times = {}
+    times, warm = {}, WARM_ROWS * len(OPERANDS)
     for name in listed:
         starts, ends = (visits(trace, elf.symbols[f"p_{name}{end}"]) for end in ("", "_end"))
         cycles = trace["cycle"][ends] - trace["cycle"][starts]
-        times[name] = set(zip((ends - starts)[1:], cycles[1:], strict=True))
+        times[name] = set(zip((ends - starts)[warm:], cycles[warm:], strict=True))
     return cpu, trace, times
 
 
