@@ -1,0 +1,50 @@
+"""A unit as word-level cells, in Yosys' JSON form."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.step import run_on_copies
+from fantosoc.soc.unit import Unit
+from fantosoc.support import tools
+
+Module = Cell = dict[str, Any]
+Bit = int | str  # a net's number, or a constant such as "0"
+
+_FOLLOWS = "follows_operands"
+
+
+def design_of(unit: Unit) -> Design:
+    return isolate(unit).simulated if unit.folder else Design(unit.top, unit.rtl)
+
+
+def read(design: Design, folder: Path) -> Module:
+    """A memory becomes one cell, so that a path through it is a path through the netlist."""
+    script = (
+        f"read_verilog -sv {' '.join(design.copy_into(folder))}; hierarchy -top {design.top}; "
+        "proc; flatten; opt_expr -keepdc; opt_clean; memory_collect; "
+        f"setattr -set {_FOLLOWS} 1 i:dataa i:datab %u %co*; write_json cells.json"
+    )
+    command = [tools.require("yosys"), "-qq", "-p", script]
+    run_on_copies(design, command, folder, f"Yosys cannot read {design.top}")
+    module: Module = json.loads((folder / "cells.json").read_bytes())["modules"][design.top]
+    return module
+
+
+def follows_operands(cell_or_net: dict[str, Any]) -> bool:
+    """Whether any path leads to it from an operand, through logic, registers or clocks."""
+    return _FOLLOWS in cell_or_net["attributes"]
+
+
+def has_one_clock(module: Module) -> bool:
+    """Whether all registers and memories change on the rising edge of `clk`."""
+    clock = module["ports"].get("clk", {}).get("bits", [])
+    return all(
+        {*cell["connections"][port]} <= {*clock, "x"}
+        and "0" not in cell["parameters"][f"{port}_POLARITY"]
+        for cell in module["cells"].values()
+        for port in ("CLK", "WR_CLK")
+        if cell["connections"].get(port)
+    )

@@ -1,0 +1,14 @@
+"""A unit against its model, on given sequences of instructions, each from reset."""
+
+from harness import Dut, bench_test, settings
+from unit_driver import Call, Cpu
+
+UNIT, SEQUENCES = settings()
+
+
+@bench_test()
+async def operands_at_comparisons(dut: Dut) -> None:
+    for sequence in SEQUENCES:
+        cpu = await Cpu.after_reset(dut, UNIT)
+        for call in sequence:
+            await cpu.execute(Call(*call))
