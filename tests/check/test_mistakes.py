@@ -30,7 +30,7 @@ UNIT_MISTAKES = {
     "no-latency": ("multicycle", MANIFEST, "latency = 4", "", 2, SV, "or set `latency`"),
     "no-n": ("sv", MANIFEST, "opcodes = 1", "opcodes = 2", 2, SV, "no input `n`"),
     "never-done": ("vhdl-multicycle", VHDL, "<= stage(3)", "<= '0'", 1, VHDL, "no `done` within"),
-    "early-done": ("multicycle", SV, "done = stage_q[3]", EARLY_FOR_ZERO, 1, SV, "came 2 edges"),
+    "early-done": ("multicycle", SV, "done = stage_q[3]", EARLY_FOR_ZERO, 1, SV, "comes 2 edges"),
     "key": ("sv", MANIFEST, "latency", "latancy", 2, MANIFEST, "did you mean 'latency'"),
     "opcodes": ("sv", MANIFEST, "opcodes = 1", "opcodes = 200", 2, MANIFEST, "too many opcodes"),
     "opcodes-in-all": (

@@ -19,6 +19,7 @@ from fantosoc.cpus import CPUS, OPEN_CPUS
 from fantosoc.cpus.host import HOST
 from fantosoc.errors import BadInput, CheckFailed, unknown_name
 from fantosoc.firmware import nios2_gcc
+from fantosoc.hdl.formal.latency import prove_latency
 from fantosoc.hdl.lint import lint_added
 from fantosoc.hdl.model_check import verify_against_model
 from fantosoc.hdl.testbench import DEFAULT_SEED
@@ -112,12 +113,14 @@ def check_folder(
     notes += [f"{impl.name} was NOT run on any CPU." for impl in impls if impl not in checked]
 
     warnings = lint_added(lab.units)
-    for unit in units:
-        verify_against_model(unit, seed)
+    boundaries = {unit: verify_against_model(unit, seed) for unit in units}
     for variant in own:  # mistakes in C and Python, before a simulator is built
         lab.runner(variant)
         operation = variant.operation
         operation.reference(workload(operation, operation.short_lengths()[0], seed)[0])
     areas = zip(units, estimate(units), strict=True)
-    unit_results = [CheckedUnit(unit, area, warnings[unit]) for unit, area in areas]
+    unit_results = [
+        CheckedUnit(unit, area, warnings[unit], prove_latency(unit), boundaries[unit])
+        for unit, area in areas
+    ]
     return Review(unit_results, _kernels(lab, own, seed), notes, lab.tool_versions())

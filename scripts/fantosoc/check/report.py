@@ -1,6 +1,7 @@
 """What `check` prints."""
 
 from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
+from fantosoc.hdl.formal.latency import Status
 from fantosoc.report import text_table
 
 
@@ -11,6 +12,19 @@ def _unit_cells(checked: CheckedUnit) -> list[str]:
     )
     lint = f"{warnings} warning{'s' * (warnings > 1)}" if warnings else "clean"
     return [unit.name, opcodes, lint, str(unit.latency), *checked.area.cells]
+
+
+def _proof_note(checked: CheckedUnit) -> str:
+    name, (status, reason) = checked.unit.name, checked.latency_proof
+    if status is Status.REFUTED:
+        return f"The latency of {name} depends on its operands."
+    note = f"That no operand changes the latency of {name} is {status}: {reason}."
+    if not (found := checked.boundaries):
+        return f"{note} Its comparisons were not searched, since Yosys cannot read it."
+    if found.comparisons:
+        searched = f"{found.comparisons - found.missed} of {found.comparisons}"
+        note += f" Comparisons searched for operands on and beside them: {searched}."
+    return note
 
 
 def _kernel_cells(checked: CheckedKernel) -> list[str]:
@@ -28,10 +42,8 @@ def text(review: Review) -> str:
     sections = []
     if units:
         header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
-        note = (
-            "Every unit matched its model, with a latency that did not depend on the operands. "
-            "Area is Yosys' estimate for Cyclone V."
-        )
+        note = " ".join(["Every unit matched its model.", *map(_proof_note, units)])
+        note += " Area is Yosys' estimate for Cyclone V."
         table = text_table.render(header, list(map(_unit_cells, units)), "<<<>>>>>")
         warnings = "".join(f"{warning}\n" for row in units for warning in row.warnings)
         sections.append(warnings + table + text_table.wrap(note))

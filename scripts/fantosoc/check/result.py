@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from fantosoc.area import BlockArea
 from fantosoc.bench.result import Measurement
+from fantosoc.hdl.formal.boundaries import Boundaries
+from fantosoc.hdl.formal.latency import LatencyProof
 from fantosoc.leakage.result import Verdict
 from fantosoc.leakage.timing.result import TimingResult
 from fantosoc.report.document import Record, Row
@@ -15,9 +17,12 @@ class CheckedUnit(Record):
     unit: Unit
     area: BlockArea
     warnings: list[str]
+    latency_proof: LatencyProof
+    boundaries: Boundaries | None
 
     def row(self) -> Row:
         facts = {name: getattr(self.unit, name) for name in ("first_opcode", "opcodes", "latency")}
+        facts["constant_latency"] = self.latency_proof.status.value
         return {"checked": "unit", **self.area.row(), **facts, "warnings": self.warnings}
 
 

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
 from fantosoc.hdl.design import Design
+from fantosoc.hdl.formal.boundaries import Boundaries, find_boundaries
+from fantosoc.hdl.formal.latency import Status, prove_latency
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.lint import doubt_about_simulation
 from fantosoc.hdl.modules import top_file
-from fantosoc.hdl.testbench import DEFAULT_SEED, check_unit
+from fantosoc.hdl.testbench import DEFAULT_SEED, check_unit, run_testbench
 from fantosoc.soc.unit import Unit
 from fantosoc.support import progress
 from fantosoc.support.cache import cached
@@ -37,9 +39,13 @@ def _try_model(unit: Unit) -> None:
                 )
 
 
-def _run_testbench(unit: Unit, design: Design, seed: int, heading: str) -> None:
+def _run_testbench(
+    unit: Unit, design: Design, seed: int, heading: str, boundaries: Boundaries | None
+) -> None:
     try:
         check_unit(unit, seed, design)
+        if boundaries and boundaries.sequences:
+            run_testbench(design, "sequence_bench", settings=(unit, boundaries.sequences))
     except CheckFailed as failure:
         reasons = str(failure).splitlines()[1:]
         if not design.is_vhdl and (doubt := doubt_about_simulation(unit)):
@@ -47,21 +53,28 @@ def _run_testbench(unit: Unit, design: Design, seed: int, heading: str) -> None:
         raise CheckFailed("\n  ".join([heading, *reasons])) from failure
 
 
-def _test(unit: Unit, seed: int) -> None:
+def _test(unit: Unit, seed: int) -> Boundaries | None:
     _try_model(unit)
     progress.notice(f"Testing {unit.name} against its model.")
     design = Design(unit.top, unit.rtl)
+    if (proof := prove_latency(unit)).status is Status.REFUTED:
+        raise CheckFailed(
+            f"the latency of {top_file(design)} depends on its operands. Mend that, or set "
+            f"`variable_latency = true` in the manifest.\n  {proof.reason}"
+        )
+    boundaries = find_boundaries(unit)
     heading = f"{top_file(design)} disagrees with {unit.model}, or with its manifest:"
     if design.is_vhdl:
-        _run_testbench(unit, design, seed, heading)
+        _run_testbench(unit, design, seed, heading, boundaries)
         heading = (
             f"{top_file(design)} is right in simulation, but not as GHDL synthesizes it. Look for "
             "a register with no reset, or write the expression in another way:"
         )
-    _run_testbench(unit, isolate(unit).simulated, seed, heading)
+    _run_testbench(unit, isolate(unit).simulated, seed, heading, boundaries)
+    return boundaries
 
 
-def _unless_passed(unit: Unit, test: Callable[[], None]) -> None:
+def _unless_passed(unit: Unit, test: Callable[[], object]) -> None:
     entry = repr((unit.model, unit.opcodes, unit.latency, unit.stateful))
     design = Design(unit.top, unit.rtl)
 
@@ -76,9 +89,11 @@ def _unless_passed(unit: Unit, test: Callable[[], None]) -> None:
     )
 
 
-def verify_against_model(unit: Unit, seed: int = DEFAULT_SEED) -> None:
-    _test(unit, seed)
+def verify_against_model(unit: Unit, seed: int = DEFAULT_SEED) -> Boundaries | None:
+    """Returns the operands that it tried at the RTL's comparisons, if Yosys could find any."""
+    boundaries = _test(unit, seed)
     _unless_passed(unit, lambda: None)
+    return boundaries
 
 
 def verify_added(units: Iterable[Unit]) -> None:

@@ -14,6 +14,7 @@ DEBIAN_PACKAGES = {
     "make": "make",
     "riscv64-unknown-elf-gcc": "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     "yosys": "yosys",
+    "yosys-abc": "yosys",
     "ghdl": "ghdl",
     "java": "default-jre-headless",
 }

@@ -23,9 +23,9 @@ def design_of(unit: Unit) -> Design:
 def read(design: Design, folder: Path) -> Module:
     """A memory becomes one cell, so that a path through it is a path through the netlist."""
     script = (
-        f"read_verilog -sv {' '.join(design.copy_into(folder))}; hierarchy -top {design.top}; "
-        "proc; flatten; opt_expr -keepdc; opt_clean; memory_collect; "
-        f"setattr -set {_FOLLOWS} 1 i:dataa i:datab %u %co*; write_json cells.json"
+        f"read_verilog -sv {' '.join(design.copy_into(folder))}; "
+        f"hierarchy -check -top {design.top}; proc; flatten; opt_expr -keepdc; opt_clean; "
+        f"memory_collect; setattr -set {_FOLLOWS} 1 i:dataa i:datab %u %co*; write_json cells.json"
     )
     command = [tools.require("yosys"), "-qq", "-p", script]
     run_on_copies(design, command, folder, f"Yosys cannot read {design.top}")
