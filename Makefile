@@ -2,7 +2,7 @@ FANTOSOC := .venv/bin/fantosoc
 PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
 
 .PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
-.PHONY: campaigns clean lib install host-figures
+.PHONY: campaigns clean lib lib-bench install host-figures
 
 bench: setup
 	$(FANTOSOC) bench
@@ -11,7 +11,7 @@ paper: setup
 	$(FANTOSOC) bench --paper
 
 # The C library needs a C compiler and nothing else.
-lib install:
+lib lib-bench install:
 	@$(MAKE) --no-print-directory -f sw/lib/library.mk $@
 
 setup:

@@ -3,12 +3,14 @@ so update_figures.py leaves them alone."""
 
 import argparse
 import re
+import tempfile
 
 from fantosoc.bench import bench_table, notes
 from fantosoc.bench.measure import DEFAULT_BYTES, bench
 from fantosoc.bench.result import Measurement
 from fantosoc.catalog.selection import Selection
-from fantosoc.support import files, progress
+from fantosoc.errors import CheckFailed
+from fantosoc.support import files, process, progress
 from figure_tables import ROOT, lab, markdown
 
 PAGE = ROOT / "docs/host.md"
@@ -26,6 +28,7 @@ GOALS = (
     ("sse-x16", "sse", CTR, 6.0),
     ("avx2", "sse-x16", CTR, 1.8),
     ("avx2", "sse-x16", LONG_CTR, 2.5),
+    ("avx512", "avx2", LONG_CTR, 1.7),
 )
 
 Columns = dict[str, list[Measurement]]
@@ -72,6 +75,12 @@ def ratios(columns: Columns) -> str:
     return markdown(["Speed-up", "Operation", "Measured", "Goal"], lines, text_columns=2)
 
 
+def library() -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["make", "--silent", "lib-bench", f"BUILD={folder}"]
+        return process.run_or_raise(command, ROOT, CheckFailed, "the library's benchmark failed")
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     progress.show_progress()
@@ -80,6 +89,7 @@ def main() -> None:
     compiler = f"Compiled by {lab.tool_versions()['cc-host']}."
     said = "".join(f"{line}\n" for line in (*notes.of_host(rows), compiler, *notes.of_papers(rows)))
     tables = [speeds("Fantomas", fantomas), speeds("PRESENT-80", present), ratios(fantomas)]
+    tables.append(library())
     content = "\n".join([*tables, said])
     files.write_text(PAGE, MARKED.sub(lambda mark: mark[1] + content + mark[2], PAGE.read_text()))
 

@@ -8,15 +8,25 @@
 #include "primitives.h"
 
 /* For the function that calls the kernel. GCC has it from version 11, and Clang from 15. */
-#if __has_attribute(zero_call_used_regs) && !defined __arm__
+#if __has_attribute(zero_call_used_regs) && defined __x86_64__
+#define ERASES_REGISTERS __attribute__((zero_call_used_regs("all-gpr"))) /* spares the slow x87 */
+#elif __has_attribute(zero_call_used_regs) && !defined __arm__
 #define ERASES_REGISTERS __attribute__((zero_call_used_regs("all")))
 #else
 #define ERASES_REGISTERS
 #endif
 
-/* On ARMv7 the attribute knows nothing of NEON's upper registers. */
-ALWAYS_INLINE void erase_arm_registers(void)
+/* The attribute knows nothing of the upper registers of AVX-512, or of NEON on ARMv7.
+ * The caller keeps nothing in a vector register. */
+ALWAYS_INLINE void erase_other_registers(void)
 {
+#ifdef __x86_64__
+    __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+                     "pxor %%xmm\\n, %%xmm\\n\n.endr" :);
+    if (has_avx512())
+        __asm__ volatile(".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+                         "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n.endr" :);
+#endif
 #ifdef __ARM_PCS_VFP
     if (has_neon())
         __asm__ volatile(".fpu neon\n.irp n, 8,9,10,11,12,13,14,15\nvmov.i8 q\\n, #0\n.endr" :);
@@ -28,15 +38,18 @@ ALWAYS_INLINE void erase_arm_registers(void)
 #endif
 }
 
-/* How deep a call may go. Only a message that fills avx2's bit planes takes the second. */
-#define USUAL_DEPTH (6 * 1024)
-#define PLANES_DEPTH (16 * 1024)
-#define PLANES_MESSAGE_BYTES 4096
+/* How deep a call may go: in half a group, in groups, or in avx2's bit planes. Each is at least
+ * one and a half times what GCC's frames take. */
+static inline size_t stack_depth(const kernel *code, size_t message_bytes)
+{
+    if (code->half_group_depth && message_bytes <= 256)
+        return code->half_group_depth;
+    return message_bytes < 4096 ? 6 * 1024 : 16 * 1024;
+}
 
 /* Call it from the frame that made the call. */
-NEVER_INLINE void erase_stack(size_t message_bytes)
+NEVER_INLINE void erase_stack(size_t depth)
 {
-    const size_t depth = message_bytes < PLANES_MESSAGE_BYTES ? USUAL_DEPTH : PLANES_DEPTH;
     void *used = __builtin_alloca(depth);
     memset(used, 0, depth);
     __asm__ volatile("" : : "r"(used) : "memory");

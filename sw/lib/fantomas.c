@@ -5,23 +5,23 @@
 
 typedef enum { ECB_ENCRYPT, ECB_DECRYPT, CBC_ENCRYPT, CBC_DECRYPT, CTR } operation;
 
-NEVER_INLINE ERASES_REGISTERS void run_kernel(operation wanted, void *out, const void *in,
-                                              size_t bytes, const uint8_t *key, const uint8_t *iv)
+NEVER_INLINE ERASES_REGISTERS void run_kernel(const kernel *code, operation wanted, void *out,
+                                              const void *in, size_t bytes, const uint8_t *key,
+                                              const uint8_t *iv)
 {
-    const kernel *const code = fastest_kernel();
     const size_t blocks = bytes / FANTOMAS_BLOCK_BYTES;
-    cipher_ctx ctx;
-    code->setup(&ctx, key, NULL, NULL);
+    cipher_ctx *const ctx = __builtin_alloca(*code->context_bytes); /* less to erase */
+    code->setup(ctx, key, NULL, NULL);
     if (wanted == CTR)
-        code->ctr(&ctx, out, in, bytes, iv);
+        code->ctr(ctx, out, in, bytes, iv);
     else if (wanted == CBC_ENCRYPT || wanted == CBC_DECRYPT)
-        (wanted == CBC_ENCRYPT ? code->cbc_encrypt : code->cbc_decrypt)(&ctx, out, in, blocks, iv);
+        (wanted == CBC_ENCRYPT ? code->cbc_encrypt : code->cbc_decrypt)(ctx, out, in, blocks, iv);
     else if (wanted == ECB_ENCRYPT)
-        code->encrypt_blocks(&ctx, out, in, blocks);
+        code->encrypt_blocks(ctx, out, in, blocks);
     else
-        code->decrypt_blocks(&ctx, out, in, blocks);
-    code->wipe(&ctx);
-    erase_arm_registers();
+        code->decrypt_blocks(ctx, out, in, blocks);
+    code->wipe(ctx);
+    erase_other_registers();
 }
 
 static int run(operation wanted, void *out, const void *in, size_t bytes, const uint8_t *key,
@@ -30,8 +30,9 @@ static int run(operation wanted, void *out, const void *in, size_t bytes, const 
     if (wanted != CTR && bytes % FANTOMAS_BLOCK_BYTES)
         return -1;
     if (bytes > 0) {
-        run_kernel(wanted, out, in, bytes, key, iv);
-        erase_stack(bytes);
+        const kernel *const code = fastest_kernel();
+        run_kernel(code, wanted, out, in, bytes, key, iv);
+        erase_stack(stack_depth(code, bytes));
     }
     return 0;
 }

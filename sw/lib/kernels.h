@@ -9,23 +9,31 @@
 #define has_neon() (getauxval(AT_HWCAP) & HWCAP_ARM_NEON)
 #endif
 
+#if defined __x86_64__ || defined __i386__
+#define has_avx512()                                                               \
+    (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && \
+     __builtin_cpu_supports("gfni"))
+#endif
+
 typedef void ecb_function(cipher_ctx *, uint8_t *, const uint8_t *, size_t);
 typedef void iv_function(cipher_ctx *, uint8_t *, const uint8_t *, size_t, const uint8_t *);
 
 typedef struct {
     const char *name;
+    const size_t *context_bytes;
+    size_t half_group_depth; /* see erase.h; 0 if it has no half groups */
     void (*setup)(cipher_ctx *, const uint8_t *, const uint8_t *, cipher_rng *);
     ecb_function *encrypt_blocks, *decrypt_blocks;
     iv_function *cbc_encrypt, *cbc_decrypt, *ctr;
     void (*wipe)(cipher_ctx *);
 } kernel;
 
-#define CHOOSE(name, symbol)                                                                  \
+#define CHOOSE(name, symbol, half_group_depth)                                                \
     do {                                                                                      \
         CIPHER_DECLARE(symbol);                                                               \
-        (void)sizeof symbol##_context_bytes;                                                  \
         static const kernel chosen = {                                                        \
-            name, symbol##_setup, symbol##_encrypt_blocks, symbol##_decrypt_blocks,           \
+            name, &symbol##_context_bytes, half_group_depth,                                  \
+            symbol##_setup, symbol##_encrypt_blocks, symbol##_decrypt_blocks,                 \
             symbol##_cbc_encrypt, symbol##_cbc_decrypt, symbol##_ctr, symbol##_wipe};         \
         return &chosen;                                                                       \
     } while (0)
@@ -35,18 +43,20 @@ static inline const kernel *fastest_kernel(void)
 {
 #if defined __x86_64__ || defined __i386__
     __builtin_cpu_init(); /* a constructor may call us before libgcc's has run */
+    if (has_avx512())
+        CHOOSE("avx512", fantomas_avx512, 1536);
     if (__builtin_cpu_supports("avx2")) /* also asks whether the system saves the registers */
-        CHOOSE("avx2", fantomas_avx2);
+        CHOOSE("avx2", fantomas_avx2, 2304);
     if (__builtin_cpu_supports("ssse3"))
-        CHOOSE("sse-x16", fantomas_sse_x16);
+        CHOOSE("sse-x16", fantomas_sse_x16, 0);
 #elif defined __aarch64__
-    CHOOSE("neon-x16", fantomas_neon_x16);
+    CHOOSE("neon-x16", fantomas_neon_x16, 0);
 #elif defined __ARM_PCS_VFP
     if (has_neon())
-        CHOOSE("neon-x16", fantomas_neon_x16);
+        CHOOSE("neon-x16", fantomas_neon_x16, 0);
 #endif
 #ifndef __aarch64__
-    CHOOSE("bitsliced", fantomas_bitsliced);
+    CHOOSE("bitsliced", fantomas_bitsliced, 0);
 #endif
 }
 

@@ -10,7 +10,7 @@ MACROS := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null)
 ifeq ($(MACROS),)
 $(error `$(strip $(CC) $(CFLAGS))` does not compile C; install gcc, or mend CC or CFLAGS)
 else ifneq ($(filter __x86_64__ __i386__,$(MACROS)),)
-KERNELS := avx2 sse_x16 bitsliced
+KERNELS := avx512 avx512_groups avx2 sse_x16 bitsliced
 else ifneq ($(filter __aarch64__,$(MACROS)),)
 KERNELS := neon_x16
 else ifneq ($(filter __ARM_PCS_VFP,$(MACROS)),)
@@ -23,6 +23,8 @@ ifeq ($(filter /%,$(firstword $(PREFIX))),)
 $(error PREFIX must be an absolute path)
 endif
 
+FLAGS_avx512 := -mavx512bw -mavx512vl -mgfni
+FLAGS_avx512_groups := $(FLAGS_avx512)
 FLAGS_avx2 := -mavx2
 FLAGS_sse_x16 := -mssse3
 OBJECTS := $(patsubst %,$(BUILD)/%.o,fantomas $(KERNELS))
@@ -35,7 +37,7 @@ export LINK := $(CC) -shared -Wl,-soname,$(SONAME),-z,now $(CFLAGS) $(LDFLAGS)
 
 vpath %.c sw/lib sw/crypto/fantomas/host sw/crypto/fantomas/bitsliced
 
-.PHONY: lib install always
+.PHONY: lib lib-bench install always
 .DELETE_ON_ERROR:
 
 lib: $(BUILD)/libfantomas.a $(BUILD)/libfantomas.so $(BUILD)/fantomas.h $(BUILD)/fantomas.pc
@@ -70,6 +72,10 @@ describe = prefix=$$(printf %s "$$folder" | sed 's/[[:blank:]\#"'\''\\]/\\&/g');
 # For use where it was built.
 $(BUILD)/fantomas.pc: always | $(BUILD)/commands
 	@folder=$$(cd $(BUILD) && pwd); $(call describe,,) >$@
+
+lib-bench: $(BUILD)/libfantomas.a
+	@$(COMPILE) -Isw/bsp/host sw/lib/speed.c $< -o $(BUILD)/speed
+	@$(BUILD)/speed
 
 install: lib
 	install -d "$$DESTDIR$$PREFIX/include" "$$DESTDIR$$PREFIX/lib/pkgconfig"

@@ -22,11 +22,12 @@ C_FOLDER = Path(__file__).parent / "c"
 IMPLS = {impl.name: impl for impl in builtin_catalog().impls if impl.cipher.name == "fantomas"}
 NATIVE_CHOICE = next(
     name
-    for name in ("avx2", "sse-x16", "neon-x16", "bitsliced")
+    for name in ("avx512", "avx2", "sse-x16", "neon-x16", "bitsliced")
     if not IMPLS[name].lacking_features
 )
 CHOICES = {
     NATIVE: NATIVE_CHOICE,
+    Machine("x86_64-linux-gnu", "max"): "avx2",
     Machine("x86_64-linux-gnu", "max,-xsave"): "sse-x16",  # has AVX2, but no system could use it
     Machine("x86_64-linux-gnu", "qemu64"): "bitsliced",
     AARCH64: "neon-x16",

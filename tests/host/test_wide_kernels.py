@@ -11,7 +11,14 @@ from crypto.subjects import needs_features
 from fantosoc.catalog.manifest import builtin_catalog
 from host import wide_calls
 
-WIDE = ("fantomas_sse_x16", "fantomas_avx2", "fantomas_neon_x16", "present80_sse", "present80_neon")
+WIDE = (
+    "fantomas_sse_x16",
+    "fantomas_avx2",
+    "fantomas_avx512",
+    "fantomas_neon_x16",
+    "present80_sse",
+    "present80_neon",
+)
 offsets = st.integers(0, 31)
 
 

@@ -2,8 +2,7 @@
 #ifndef WORKSPACE_H
 #define WORKSPACE_H
 
-#include <time.h>
-
+#include "clock.h"
 #include "hal.h"
 
 static _Alignas(64) uint8_t workspace_message[SYSTEM_MESSAGE_BYTES] __attribute__((unused));
@@ -18,30 +17,6 @@ static inline void hal_check_stack(void) {}
 static inline uint32_t hal_system_id(void)
 {
     return 0;
-}
-
-static inline uint64_t hal_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-/* Ticks of the time-stamp counter; or nanoseconds, where a process has no such counter. */
-static inline uint64_t hal_count_cycles(void (*work)(void *), void *argument)
-{
-#ifdef __x86_64__
-    __builtin_ia32_lfence();
-    const uint64_t start = __builtin_ia32_rdtsc();
-    __builtin_ia32_lfence();
-    work(argument);
-    __builtin_ia32_lfence();
-    return __builtin_ia32_rdtsc() - start;
-#else
-    const uint64_t start = hal_nanoseconds();
-    work(argument);
-    return hal_nanoseconds() - start;
-#endif
 }
 
 #endif

@@ -9,6 +9,29 @@
 #define GROUP_BYTES (GROUP_BLOCKS * BLOCK_BYTES)
 #define IN_EVERY_BYTE(byte) {[0 ... VECTOR_BYTES - 1] = (uint8_t)(byte)}
 
+/* Only AVX-512 has the registers to keep a group in them. */
+#if VECTOR_LANES == 4
+#define CONVERSION ALWAYS_INLINE
+#else
+#define CONVERSION NEVER_INLINE
+#endif
+
+#define CONSTANT_SLICES(r) {IN_EVERY_BYTE(ROUND_CONSTANT(r)), IN_EVERY_BYTE(ROUND_CONSTANT(r) >> 8)}
+
+static const _Alignas(vector) uint8_t constant_slices[ROUNDS][2][VECTOR_BYTES] = {
+    EACH_ROUND(CONSTANT_SLICES)};
+
+ALWAYS_INLINE void constant_and_s(vector x[STATE_WORDS], unsigned round, unsigned half,
+                                  bool inverse)
+{
+    const vector constant = load_vector(constant_slices[round][half]);
+    if (!inverse)
+        x[0] ^= constant;
+    substitute(x, inverse);
+    if (inverse)
+        x[0] ^= constant;
+}
+
 /* In each lane, byte j of vector i changes places with byte i of vector j. A zip moves one bit of
  * the vector's number into the byte's. Two at a time, among four vectors, fit the registers. */
 ALWAYS_INLINE void transpose_group(vector x[BLOCK_BYTES])
@@ -33,9 +56,12 @@ ALWAYS_INLINE vector byte_of(vector block, unsigned n)
 /* Above its lowest byte the counter has at most two values in a group. */
 ALWAYS_INLINE void slice_counters(vector x[BLOCK_BYTES], pending *work, vector whitening)
 {
-#define BLOCK_NUMBER(place) (place) * VECTOR_LANES
-#define IN_SECOND_LANE(place) BLOCK_NUMBER(place) + 1
-    static const uint8_t block_numbers[] = {EACH_BIT(BLOCK_NUMBER), EACH_BIT(IN_SECOND_LANE)};
+#define IN_LANE_0(place) (place) * VECTOR_LANES
+#define IN_LANE_1(place) IN_LANE_0(place) + 1
+#define IN_LANE_2(place) IN_LANE_0(place) + 2
+#define IN_LANE_3(place) IN_LANE_0(place) + 3
+    static const uint8_t block_numbers[] = {EACH_BIT(IN_LANE_0), EACH_BIT(IN_LANE_1),
+                                            EACH_BIT(IN_LANE_2), EACH_BIT(IN_LANE_3)};
     const uint32_t low = low_counter(work), change = low ^ (low + 256);
     const vector first = every_byte((uint8_t)low), last_bytes = first + load_vector(block_numbers);
     const vector carried = (vector)(last_bytes < first), block = load_lane(work->chain) ^ whitening;
@@ -46,8 +72,8 @@ ALWAYS_INLINE void slice_counters(vector x[BLOCK_BYTES], pending *work, vector w
 }
 
 /* The cipher's input for group number `group` from the front. Take the groups in order. */
-NEVER_INLINE void slice_group(vector sliced[restrict BLOCK_BYTES], pending *work, unsigned group,
-                              vector whitening)
+CONVERSION void slice_group(vector sliced[restrict BLOCK_BYTES], pending *work, unsigned group,
+                            vector whitening)
 {
     if (work->operation == CTR) {
         slice_counters(sliced, work, whitening);
@@ -59,23 +85,12 @@ NEVER_INLINE void slice_group(vector sliced[restrict BLOCK_BYTES], pending *work
 }
 
 /* Writes the front group from the cipher's output, and moves on. */
-NEVER_INLINE void finish_group(pending *work, const vector sliced[BLOCK_BYTES], vector whitening)
+CONVERSION void finish_group(pending *work, const vector sliced[BLOCK_BYTES], vector whitening)
 {
-    uint8_t *const out = work->out;
-    const uint8_t *const in = work->in;
     vector x[BLOCK_BYTES];
     EACH(i, BLOCK_BYTES) x[i] = sliced[i];
     transpose_group(x);
-    EACH(i, BLOCK_BYTES) x[i] ^= whitening;
-    if (work->operation == CTR) {
-        EACH(i, BLOCK_BYTES) x[i] ^= load_vector(in + i * VECTOR_BYTES);
-    } else if (work->operation == CBC_DECRYPT) {
-        x[0] ^= load_lanes(work->chain, in);
-        EACH(i, BLOCK_BYTES - 1) x[i + 1] ^= load_vector(in + (i + 1) * VECTOR_BYTES - BLOCK_BYTES);
-        store_lane(work->chain, load_lane(in + GROUP_BYTES - BLOCK_BYTES));
-    }
-    EACH(i, BLOCK_BYTES) store_vector(out + i * VECTOR_BYTES, x[i]);
-    advance(work, GROUP_BLOCKS);
+    finish_blocks(work, x, BLOCK_BYTES, whitening);
 }
 
 #endif

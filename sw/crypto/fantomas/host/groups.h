@@ -5,13 +5,8 @@
 #include "byte_slices.h"
 #include "shuffle_lbox.h"
 
-/* Fewer blocks than this take less time one by one than in a padded group. */
-#define FEWEST_IN_GROUP 3
-
-#define CONSTANT_SLICES(r) {IN_EVERY_BYTE(ROUND_CONSTANT(r)), IN_EVERY_BYTE(ROUND_CONSTANT(r) >> 8)}
-
-static const _Alignas(vector) uint8_t constant_slices[ROUNDS][2][VECTOR_BYTES] = {
-    EACH_ROUND(CONSTANT_SLICES)};
+/* Fewer blocks than this take less time in half a group, or one by one, than in a padded group. */
+#define FEWEST_IN_GROUP (VECTOR_LANES == 1 ? 3 : 17)
 
 /* The key costs no instruction in the rounds: every byte of the state has a copy of its own of the
  * first nibble's table, with its byte of the key added to each entry. */
@@ -33,17 +28,6 @@ ALWAYS_INLINE void store_half(group *g, unsigned half, const vector x[STATE_WORD
 {
     EACH(i, STATE_WORDS) g->state[2 * i + half] = x[i];
     KEEP_IN_MEMORY(g);
-}
-
-ALWAYS_INLINE void constant_and_s(vector x[STATE_WORDS], unsigned round, unsigned half,
-                                  bool inverse)
-{
-    const vector constant = load_vector(constant_slices[round][half]);
-    if (!inverse)
-        x[0] ^= constant;
-    substitute(x, inverse);
-    if (inverse)
-        x[0] ^= constant;
 }
 
 /* Takes the low bytes in `x`, and leaves the high ones there. */
@@ -109,17 +93,10 @@ ALWAYS_INLINE void crypt_group(const context *ctx, group *g, pending *work)
 
 NEVER_INLINE void padded_group(const context *ctx, group *g, pending *work)
 {
-    uint8_t padded[GROUP_BYTES];
-    const size_t size = work->blocks * BLOCK_BYTES;
-    for (size_t at = 0; at < GROUP_BYTES; at += BLOCK_BYTES)
-        store_lane(padded + at, load_lane(work->in + (at < size ? at : 0)));
-    pending whole = *work;
-    whole.in = whole.out = padded;
-    whole.blocks = GROUP_BLOCKS;
+    uint8_t buffer[GROUP_BYTES];
+    pending whole = padded(work, buffer, GROUP_BLOCKS);
     crypt_group(ctx, g, &whole);
-    for (size_t at = 0; at < size; at += BLOCK_BYTES)
-        store_lane(work->out + at, load_lane(padded + at));
-    advance(work, work->blocks);
+    finish_padded(work, buffer);
 }
 
 NEVER_INLINE void in_groups(const context *ctx, pending *work)

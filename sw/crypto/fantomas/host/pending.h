@@ -46,4 +46,41 @@ ALWAYS_INLINE void count_up(pending *work, uint32_t blocks)
     store_lane(work->chain, (vector)counter);
 }
 
+/* Writes the front blocks from `count` vectors of the cipher's output, and moves on. */
+ALWAYS_INLINE void finish_blocks(pending *work, vector x[], unsigned count, vector whitening)
+{
+    uint8_t *const out = work->out;
+    const uint8_t *const in = work->in;
+    EACH(i, count) x[i] ^= whitening;
+    if (work->operation == CTR) {
+        EACH(i, count) x[i] ^= load_vector(in + i * VECTOR_BYTES);
+    } else if (work->operation == CBC_DECRYPT) {
+        x[0] ^= load_lanes(work->chain, in);
+        EACH(i, count - 1) x[i + 1] ^= load_vector(in + (i + 1) * VECTOR_BYTES - BLOCK_BYTES);
+        store_lane(work->chain, load_lane(in + count * VECTOR_BYTES - BLOCK_BYTES));
+    }
+    EACH(i, count) store_vector(out + i * VECTOR_BYTES, x[i]);
+    advance(work, count * VECTOR_LANES);
+}
+
+/* The last blocks, filled up to `blocks` in a buffer, for a kernel that takes no fewer. */
+ALWAYS_INLINE pending padded(const pending *work, uint8_t *buffer, size_t blocks)
+{
+    for (size_t i = 0; i < blocks; i++) {
+        const size_t from = i < work->blocks ? i : 0;
+        store_lane(buffer + i * BLOCK_BYTES, load_lane(work->in + from * BLOCK_BYTES));
+    }
+    pending whole = *work;
+    whole.in = whole.out = buffer;
+    whole.blocks = blocks;
+    return whole;
+}
+
+ALWAYS_INLINE void finish_padded(pending *work, const uint8_t *buffer)
+{
+    for (size_t at = 0; at < work->blocks * BLOCK_BYTES; at += BLOCK_BYTES)
+        store_lane(work->out + at, load_lane(buffer + at));
+    advance(work, work->blocks);
+}
+
 #endif

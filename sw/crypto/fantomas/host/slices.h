@@ -6,8 +6,18 @@
 
 #define EACH(i, count) UNROLL(16) for (unsigned i = 0; i < (count); i++)
 
+#ifdef TERNARY
+#include "ternary_s_layer.h"
+#endif
+
 ALWAYS_INLINE void substitute(slice x[STATE_WORDS], bool inverse)
 {
+#ifdef TERNARY
+    if (!inverse) {
+        substitute_by_ternary_logic(x);
+        return;
+    }
+#endif
     UNROLL(S_STEPS)
     for (unsigned turn = 0; turn < S_STEPS; turn++) {
         switch (inverse ? S_STEPS - 1 - turn : turn) {

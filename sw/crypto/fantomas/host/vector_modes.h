@@ -1,5 +1,5 @@
 /* What modes.h asks of an implementation, over the vector kernels that were included before:
- * bit_planes.h, groups.h, both or neither. The lengths alone choose among them. */
+ * any of those that widest_first names. The lengths alone choose among them. */
 #ifndef FANTOMAS_HOST_VECTOR_MODES_H
 #define FANTOMAS_HOST_VECTOR_MODES_H
 
@@ -29,9 +29,16 @@ NEVER_INLINE void widest_first(const context *ctx, uint8_t *out, const uint8_t *
     if (work.blocks >= PLANE_BLOCKS)
         in_planes(ctx, &work);
 #endif
+#ifdef AVX512_GROUP_BLOCKS
+    if (work.blocks >= AVX512_GROUP_BLOCKS)
+        fantomas_avx512_groups(ctx, &work);
+#endif
 #ifdef FEWEST_IN_GROUP
     if (work.blocks >= FEWEST_IN_GROUP)
         in_groups(ctx, &work);
+#endif
+#ifdef HALF_GROUP_BLOCKS
+    in_half_groups(ctx, &work);
 #endif
     block_by_block(ctx, &work);
 }
