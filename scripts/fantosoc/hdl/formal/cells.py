@@ -10,7 +10,8 @@ from fantosoc.hdl.step import run_on_copies
 from fantosoc.soc.unit import Unit
 from fantosoc.support import tools
 
-Module = Cell = dict[str, Any]
+Module = dict[str, Any]
+Cell = dict[str, Any]
 Bit = int | str  # a net's number, or a constant such as "0"
 
 _FOLLOWS = "follows_operands"
