@@ -34,6 +34,7 @@ def test_commands_keep_their_flags(stored):
         for word in command.split():
             (commands,) = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
             parser = commands.choices[word]
+            parser.load()
         assert set(flags.split()) <= set(parser._option_string_actions), command
 
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from fantosoc.cli import options as shared
+from fantosoc.cli.parser import add_commands
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    shared.add_commands(parser, "test", ["timing", "attack", "power"], "leak_")
+    add_commands(parser, "test", ["timing", "attack", "power"], "leak_")

@@ -10,34 +10,30 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from types import FrameType
-from typing import Any, NoReturn
 
-from fantosoc.cli import outputs
-from fantosoc.cli.options import add_commands, add_verbose
-from fantosoc.errors import BadInput, FantosocError, unknown_name
+from fantosoc.cli.parser import Parser, add_commands, add_verbose
+from fantosoc.errors import BadInput, FantosocError
 from fantosoc.support import progress
 
 _COMMANDS = """doctor list bench compare verify encrypt decrypt run profile area build program leak
     mask new check cache"""  # each is a module of this package
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise BadInput(f"{message}. See `{self.prog} --help`.")
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to import
 
-    def _check_value(self, action: argparse.Action, value: Any) -> None:
-        if action.choices is not None and value not in action.choices:
-            raise unknown_name(action.dest, str(value), map(str, action.choices))
+        print(f"fantosoc {version('fantosoc')}")
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="fantosoc",
         description="What a cipher implementation costs on a soft CPU, in cycles, code and area.",
     )
-    parser.add_argument("--version", action="version", version=f"fantosoc {version('fantosoc')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     add_verbose(parser)
     add_commands(parser, "command", _COMMANDS.split())
     return parser
@@ -78,6 +74,8 @@ def execute(arguments: Sequence[str]) -> int:
         options = _parse(arguments)
         if "verbose" in options:
             progress.log.setLevel(logging.DEBUG)
+        from fantosoc.cli import outputs  # `--help` does without the rest of the package
+
         outputs.check(options)
         with contextlib.ExitStack() as options.at_end:
             status: int = options.execute(options)

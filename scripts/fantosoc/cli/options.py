@@ -1,10 +1,8 @@
 """Flags that several commands share."""
 
 import argparse
-import importlib
 import re
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,27 +33,6 @@ def positive(text: str) -> int:
     if not (digits.isascii() and digits.isdigit() and len(digits) < 20 and int(digits) > 0):
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
     return int(digits)
-
-
-def add_verbose(parser: argparse.ArgumentParser) -> None:
-    text = "show every tool's command line"
-    parser.add_argument(
-        "-v", "--verbose", action="store_true", default=argparse.SUPPRESS, help=text
-    )
-
-
-def add_commands(
-    parser: argparse.ArgumentParser, kind: str, names: Sequence[str], prefix: str = ""
-) -> None:
-    """Each module has `add_arguments`, and `execute` or commands. Its docstring is its help."""
-    commands = parser.add_subparsers(dest=kind, required=True, metavar=kind.upper())
-    for name in names:
-        module = importlib.import_module(f"fantosoc.cli.{prefix}{name}")
-        summary = str(module.__doc__)
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.set_defaults(execute=getattr(module, "execute", None))
-        add_verbose(command)
-        module.add_arguments(command)
 
 
 def add_random_seed(parser: argparse.ArgumentParser) -> None:

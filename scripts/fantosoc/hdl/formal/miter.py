@@ -43,8 +43,8 @@ def spare_bits(module: Module) -> Iterator[int]:
 
 
 def _with_every_port(module: Module) -> Module:
-    ports, spare = {"done": {"direction": "output", "bits": ["1"]}}, spare_bits(module)
-    ports |= module["ports"]
+    ports = {"done": {"direction": "output", "bits": ["1"]}, **module["ports"]}
+    spare = spare_bits(module)
     for name, width in (_INPUTS | {"fault": FAULT_BITS}).items():
         bits = list(ports[name]["bits"]) if name in ports else []
         bits += itertools.islice(spare, width - len(bits))
