@@ -41,8 +41,7 @@ test-full: test nios2-gcc
 test-long: nios2-gcc
 	$(PYTEST) --dist=load -m long
 
-ecp5:
-	@sh scripts/setup.sh ecp5
+ecp5: setup
 	.venv/bin/python scripts/route_ecp5.py
 
 figures: setup

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import tutorial_figure
+from fantosoc.area import FMAX_HEADING, record_cpus
 from fantosoc.area import areas as block_areas
 from fantosoc.bench import paper, paper_table, speed_charts, trade_offs
 from fantosoc.bench.measure import bench
@@ -158,8 +159,10 @@ def paper_ratios() -> str:
 
 
 def area() -> str:
-    header = ["Block", "ALUTs", "Registers", "M10K blocks", "Multipliers"]
-    return markdown(header, ([f"`{it.unit}`", *it.cells] for it in block_areas(lab=lab)))
+    header = ["Block", "ALUTs", "Registers", "M10K blocks", "Multipliers", FMAX_HEADING]
+    record_cpus()
+    rows = ([f"`{it.unit}`", *it.cells, ""] for it in block_areas(lab=lab, fmax=True))
+    return markdown(header, (row[: len(header)] for row in rows))
 
 
 TABLES: dict[str, Callable[[], str]] = {

@@ -22,7 +22,7 @@ def route(cpu: str) -> Synthesis:
     progress.notice(f"Routing the {cpu} SoC in {folder}: about ten minutes.")
     config = SocConfig(cpu, tuple(builtin_catalog().units.values()), console="uart")
     design = Design(board_top.TOP_MODULE, tuple(board_top.write(config, LEDS, folder)))
-    routed = nextpnr.Nextpnr(folder).synthesize(design)
+    routed = nextpnr.Nextpnr(folder, f"the {cpu} SoC").synthesize(design)
     print(
         f"{cpu}: {routed.fmax_mhz:.1f} MHz, {routed.area.aluts:,} logic cells, "
         f"{routed.area.registers:,} flip-flops, {routed.area.memory_blocks} block RAMs",

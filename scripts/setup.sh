@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what is missing and nothing else: Debian packages, then .venv with the pinned PyPI ones.
-# `setup.sh test` adds what only the tests need, and `setup.sh ecp5` the place-and-route tool.
+# `setup.sh test` adds what only the tests need.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -9,6 +9,8 @@ packages="g++ gcc-riscv64-unknown-elf ghdl make picolibc-riscv64-unknown-elf pyt
 # What building the Nios II compiler takes. The build itself waits until something needs it.
 command -v nios2-elf-gcc >/dev/null || packages="$packages binutils-source bison flex gcc-12-source
     libgmp-dev libmpc-dev libmpfr-dev newlib-source patch xz-utils"
+# For VexRiscv with other cache sizes.
+command -v java >/dev/null || packages="$packages default-jre-headless"
 project=.
 stamp=.venv/installed
 if [ "${1:-}" = test ]; then
@@ -18,9 +20,6 @@ if [ "${1:-}" = test ]; then
         libc6-dev-armhf-cross pkgconf qemu-user"
     project=".[test]"
     stamp=.venv/installed-test
-elif [ "${1:-}" = ecp5 ]; then
-    project=".[ecp5]"
-    stamp=.venv/installed-ecp5
 fi
 
 give_up() {

@@ -58,6 +58,7 @@ class Lab:
         self.catalog = catalog or builtin_catalog()
         self.known_units = tuple(self.catalog.units.values())
         self.units = select_units(self.catalog, units)
+        self.units_were_chosen = bool(units)
         self._cc = cc
         self.cflags = split_flags(cflags)
         self._compilers: dict[System, Compiler] = {}

@@ -20,7 +20,7 @@ _LINEAR_ALUTS = 20  # the area axis is logarithmic above this, and so has room f
 _LABEL_SPACING = 0.036  # of the chart's height
 
 
-def _logarithmic(axes: Axes, side: str) -> None:
+def logarithmic(axes: Axes, side: str) -> None:
     axes.set(**{f"{side}scale": "log"})
     axis = axes.xaxis if side == "x" else axes.yaxis
     axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -58,8 +58,8 @@ def against_length(rows: Sequence[Measurement]) -> Html:
     def draw(axes: Axes) -> None:
         for label, curve in sorted(curves.items(), key=lambda item: -item[1][max(item[1])]):
             axes.plot([*curve], [*curve.values()], marker=".", label=label)
-        _logarithmic(axes, "x")
-        _logarithmic(axes, "y")
+        logarithmic(axes, "x")
+        logarithmic(axes, "y")
         axes.set_xticks(sorted({row.bytes for row in rows}))
         axes.set_xticks([], minor=True)
 
@@ -126,7 +126,7 @@ def against_area(rows: Sequence[Measurement], areas: Areas) -> Html:
         axes.xaxis.set_major_formatter(_PLAIN)
         axes.set_xticks([], minor=True)
         axes.set_xlim(-2, limit)
-        _logarithmic(axes, "y")
+        logarithmic(axes, "y")
         axes.margins(y=0.12)
         points = zip(*place(rows), rows, strict=True)
         _label_points(

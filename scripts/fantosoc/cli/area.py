@@ -1,26 +1,41 @@
-"""Estimate the Cyclone V area of each unit and CPU with Yosys."""
+"""Estimate the Cyclone V area of each unit and CPU with Yosys, and a unit's Fmax."""
 
 import argparse
+import sys
 
-from fantosoc.area import areas
+from fantosoc.area import FMAX_HEADING, FMAX_NOTE, areas, fmax_warnings
 from fantosoc.cli import options as shared
 from fantosoc.cli.outputs import deliver
-from fantosoc.report import text_table
+from fantosoc.report import layout
 from fantosoc.support import tools
+from fantosoc.synth import nextpnr
+
+
+def add_fmax(parser: argparse.ArgumentParser) -> None:
+    text = "also place and route each unit for an ECP5, and give its Fmax"
+    parser.add_argument("--fmax", action="store_true", help=text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_folders(parser)
     shared.add_units(parser)
-    shared.add_outputs(parser, "json")
+    add_fmax(parser)
+    shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    blocks = areas(lab=lab)
+    blocks = areas(lab=lab, fmax=options.fmax)
     versions = {**lab.tool_versions(), "yosys": tools.version("yosys")}
     header = ["unit", "ALUTs", "registers", "M10K blocks", "multipliers"]
-    table = text_table.render(header, [[each.unit, *each.cells] for each in blocks], "<>>>>")
-    note = f"\nAn estimate for Cyclone V, by Yosys {versions['yosys']}. Quartus will differ.\n"
-    deliver(options, table + note, "area", versions, blocks)
+    notes = [f"An estimate for Cyclone V, by Yosys {versions['yosys']}. Quartus will differ."]
+    if options.fmax:
+        versions["nextpnr"] = nextpnr.version()
+        header.append(FMAX_HEADING)
+        notes.append(FMAX_NOTE)
+    cells = [[each.unit, *each.cells, "-"][: len(header)] for each in blocks]
+    table = layout.Table(header, cells, "<".ljust(len(header), ">"))
+    deliver(options, [table, *notes], "area", versions, blocks)
+    for warning in fmax_warnings(blocks):
+        print(warning, file=sys.stderr)
     return 0

@@ -7,9 +7,10 @@ from fantosoc.hdl.design import Design
 from fantosoc.hdl.ghdl import as_verilog
 from fantosoc.hdl.step import run_on_copies
 from fantosoc.support import tools
-from fantosoc.support.cache import cached
+from fantosoc.support.cache import KeyPart, cached
 from fantosoc.synth.backend import Area, Backend, Synthesis
 
+_FAMILY = "cyclonev"
 _CELL_PREFIXES = {
     "aluts": ("MISTRAL_ALUT",),
     "registers": ("MISTRAL_FF",),
@@ -19,18 +20,27 @@ _CELL_PREFIXES = {
 }
 
 
+def _script(design: Design, device: str) -> str:
+    synthesis = f"synth_intel_alm -family {device} -noiopad -noclkbuf -top {design.top}"
+    return f"{synthesis}; tee -q -o statistics.json stat -json"
+
+
+def inputs(design: Design, device: str = _FAMILY) -> list[KeyPart]:
+    """All that the estimate for a Verilog design depends on."""
+    return [_script(design, device), *design.cache_key, tools.banner("yosys")]
+
+
 class Yosys(Backend[Design, str]):
-    def synthesize(self, design: Design, device: str = "cyclonev") -> Synthesis:
+    def synthesize(self, design: Design, device: str = _FAMILY) -> Synthesis:
         design = as_verilog(design)
-        script = f"synth_intel_alm -family {device} -noiopad -noclkbuf -top {design.top}"
-        script += "; tee -q -o statistics.json stat -json"
+        script = _script(design, device)
 
         def run(folder: Path) -> None:
             read = f"read_verilog -sv {' '.join(design.copy_into(folder))}"
             command = [tools.require("yosys"), "-qq", "-p", f"{read}; {script}"]
             run_on_copies(design, command, folder, f"Yosys cannot synthesize {design.top}")
 
-        folder = cached("area", [script, *design.cache_key, tools.banner("yosys")], run)
+        folder = cached("area", inputs(design, device), run)
         cells = json.loads((folder / "statistics.json").read_bytes())["design"]["num_cells_by_type"]
         counts = {
             column: sum(count for cell, count in cells.items() if cell.startswith(prefixes))

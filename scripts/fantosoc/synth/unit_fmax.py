@@ -1,0 +1,50 @@
+"""A unit's Fmax between registers, after placing and routing it by itself for an ECP5."""
+
+import tempfile
+from pathlib import Path
+
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.isolation import for_area, isolate
+from fantosoc.soc.unit import Unit
+from fantosoc.support import files, tools
+from fantosoc.support.cache import cached
+from fantosoc.synth import nextpnr
+
+DEVICE = "Lattice ECP5 LFE5U-25F, speed grade 6"
+_DEVICE_FLAGS = "--25k --package CABGA381 --speed 6"
+_TOP = "between_registers"
+
+
+def _between_registers(unit: Unit, module: str) -> str:
+    """A top level with a register on each port, so that every path through the unit is timed."""
+    ports, body, connections = ["input clk"], [], []
+    for name, (direction, width) in unit.ports.items():
+        connections.append(".clk(clk)" if name == "clk" else f".{name}({name}_inner)")
+        bits = f"[{width - 1}:0]"
+        if direction == "output":
+            ports.append(f"output reg {bits} {name}")
+            body += [f"wire {bits} {name}_inner;", f"always @(posedge clk) {name} <= {name}_inner;"]
+        elif name != "clk":
+            ports.append(f"input {bits} {name}")
+            body += [f"reg {bits} {name}_inner;", f"always @(posedge clk) {name}_inner <= {name};"]
+    instance = f"{module} u_unit ({', '.join(connections)});"
+    return "\n".join([f"module {_TOP} ({', '.join(ports)});", *body, instance, "endmodule\n"])
+
+
+def fmax_mhz(unit: Unit) -> float | None:
+    """None if no path leads from one register to another, as when the result is a constant."""
+    design = isolate(unit).synthesized if unit.folder else for_area(unit)
+    top = _between_registers(unit, design.top)
+
+    def route(folder: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=folder) as name:
+            work = Path(name)
+            (work / "top.v").write_bytes(files.encode_text(top))
+            whole = Design(_TOP, (*design.sources, work / "top.v"))
+            nextpnr.Nextpnr(work, f"the unit {unit.name}").synthesize(whole, _DEVICE_FLAGS)
+            (work / nextpnr.REPORT).rename(folder / nextpnr.REPORT)
+
+    key = [top, *design.cache_key, _DEVICE_FLAGS, Path(nextpnr.__file__)]
+    folder = cached("fmax", [*key, nextpnr.version(), tools.banner("yosys")], route)
+    mhz = nextpnr.read_report((folder / nextpnr.REPORT).read_bytes()).fmax_mhz
+    return mhz and round(mhz, 1)
