@@ -47,7 +47,8 @@ def svg(sweep: Sweep) -> Html:
             points = {places[it]: curve[it].cycles for it in joined if it in curve}
             (line,) = axes.plot([*points], [*points.values()], marker=".", label=name)
             for setting in filter(_is_sdram, curve):
-                axes.scatter([places[setting]], [curve[setting].cycles], 22, line.get_color(), "D")
+                point = [places[setting]], [curve[setting].cycles]
+                axes.scatter(*point, 22, line.get_color(), marker="D")
         speed_charts.logarithmic(axes, "y")
         axes.set_xticks([places[it] for it in ticks], map(_tick, ticks))
 

@@ -15,6 +15,8 @@ class Kind(enum.Enum):
     BRANCH = Weight.LEAK, "a secret decides a branch"
     JUMP = Weight.LEAK, "a secret decides where a jump goes"
     CACHE_LINE = Weight.LEAK, "a secret decides which cache line is touched"
+    SDRAM_ROW = Weight.LEAK, "a secret decides which row of an SDRAM bank is opened"
+    SDRAM_BANK = Weight.LEAK, "a secret decides which bank of the SDRAM is used"
     REPLAY = Weight.LEAK, "a secret address decides whether a load must wait for a store"
     VARIABLE_LATENCY = Weight.LEAK, "a secret reaches a unit whose latency varies"
     DURATION = Weight.LEAK, "a secret decides how long an instruction takes"
@@ -37,6 +39,10 @@ class Kind(enum.Enum):
         "only the table's chance address keeps a secret look-up inside one cache line",
     )
     UNCACHED = Weight.NOTE, "a secret address passes the cache"
+    WITHIN_ROW = (
+        Weight.NOTE,
+        "a secret address passes the cache and, as this binary is laid out, stays in one SDRAM row",
+    )
 
     def __init__(self, weight: Weight, fact: str) -> None:
         self.weight, self.fact = weight, fact
