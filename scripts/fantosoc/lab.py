@@ -12,6 +12,7 @@ from typing import Any
 from fantosoc.catalog.folders import catalog_with
 from fantosoc.catalog.keywords import Names, Paths, selection, several
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
+from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.selection import Selection, select, select_units
 from fantosoc.catalog.variant import Variant
 from fantosoc.cpus import OPEN_CPUS
@@ -37,6 +38,7 @@ from fantosoc.targets.board.connection import (
     BoardOptions,
     BoardTarget,
 )
+from fantosoc.targets.built_reference import References
 from fantosoc.targets.console_log import ConsoleLog
 from fantosoc.targets.host import HostTarget
 from fantosoc.targets.session import Session
@@ -65,6 +67,7 @@ class Lab:
         self._runners: dict[tuple[Variant, Job], Runner] = {}
         self._lock = threading.Lock()
         self.log = log
+        self._references = References(self.catalog, self.cflags)
         optional = 0 if units else LATER_UNITS
         self._connection = (
             BoardConnection(board_options, self.known_units, optional) if board_options else None
@@ -99,7 +102,7 @@ class Lab:
                 )
         return variants
 
-    def variants(self, keywords: Mapping[str, Any], **defaults: Sequence[str]) -> list[Variant]:
+    def variants(self, keywords: Mapping[str, Any], **defaults: Any) -> list[Variant]:
         return self.select(selection(self.catalog, keywords, **defaults))
 
     def soc(self, system: System) -> SocConfig:
@@ -153,6 +156,10 @@ class Lab:
             self._runners[variant, job] = runner.build(compiler, variant, self.cflags, job)
         return self._runners[variant, job]
 
+    def reference(self, variant: Variant) -> Reference:
+        """What its outputs must match, and the source of valid inputs."""
+        return self._references.of(variant)
+
     def prepare(
         self, variants: Sequence[Variant], job: Job = BENCH_JOB, targets: bool = True
     ) -> None:
@@ -193,7 +200,8 @@ class Lab:
             self.target(variant.system).start(firmware.elf) as console,
             self.log.session(variant.cpu.name) if self.log else contextlib.nullcontext() as heard,
         ):
-            session = Session(console, firmware, self.known_units, heard)
+            reference = functools.partial(self.reference, variant)
+            session = Session(console, firmware, self.known_units, heard, reference)
             held = self._connection and self._connection.held(self.soc(variant.system))
             if held and session.system_id != held.system_id:
                 raise ToolMissing("the board's system ID changed during the run; run it again.")

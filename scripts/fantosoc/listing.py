@@ -17,7 +17,7 @@ class Entry(Record):
     def row(self) -> Row:
         impl, shares = self.impl, self.impl.share_range
         row: Row = {"cpu": self.cpu, "cipher": impl.function.name, "impl": impl.name}
-        row |= {"modes": list(impl.cipher.modes), "constant_time": impl.constant_time}
+        row |= {"modes": list(impl.modes), "constant_time": impl.constant_time}
         row |= {"shares": impl.shares, "min_shares": shares[0], "max_shares": shares[-1]}
         return row | {
             "rng": impl.rng,

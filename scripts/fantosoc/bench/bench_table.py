@@ -1,17 +1,18 @@
-"""The table that `bench` prints: one section for each system, cipher and operation."""
+"""The table that `bench` prints: one section for each system, function and operation."""
 
 import itertools
 from collections.abc import Sequence
 
 from fantosoc.bench import notes
 from fantosoc.bench.result import Measurement
-from fantosoc.report import text_table
+from fantosoc.report import layout
 
 SOURCE_LABELS = {
     "simulation": "simulated",
     "board": "measured on a board",
     "host": "measured on this machine",
 }
+_TEXT_COLUMNS = ("implementation", "reference", "claims CT")
 
 
 def source_label(result: Measurement) -> str:
@@ -25,8 +26,9 @@ def operation(result: Measurement) -> str:
 
 def title(result: Measurement) -> str:
     variant = result.variant
+    length = f" {result.bytes:,} bytes," * variant.operation.has_message
     return (
-        f"{variant.impl.function.name} {operation(result)}, {result.bytes:,} bytes, on "
+        f"{variant.impl.function.name} {operation(result)},{length} on "
         f"{variant.cpu}, cache {variant.system.cache}{variant.system.changes} "
         f"({source_label(result)})"
     )
@@ -36,32 +38,43 @@ def published_cell(result: Measurement) -> str:
     return f"{result.paper.cycles_per_byte:.2f}" if result.paper else "-"
 
 
-def _section(results: Sequence[Measurement]) -> str:
-    baseline, host = results[0].variant.impl.function.baseline, results[0].host
+def _speed_columns(results: Sequence[Measurement]) -> dict[str, list[str]]:
+    length = results[0].bytes
+    columns = {}
+    if not results[0].variant.operation.mode:
+        columns["cycles"] = [f"{each.cycles:,}" for each in results]
+    if length:
+        columns["cycles/byte"] = [f"{each.cycles_per_byte:,.2f}" for each in results]
+    if medians := [each.host.median_cycles for each in results if each.host]:
+        columns["median"] = [f"{it / length:,.2f}" if length else f"{it:,}" for it in medians]
+    return columns
+
+
+def _section(name: str, results: Sequence[Measurement]) -> layout.Table:
+    first, is_cipher = results[0], bool(results[0].variant.operation.mode)
+    baseline = first.variant.impl.function.baseline
     base = next((each.cycles for each in results if each.variant.impl.name == baseline), None)
-    header = ["implementation", "cycles/byte", *(["median"] if host else []), "code bytes"]
-    header += ["claims CT", f"speed-up over {baseline}" if baseline else "speed-up", "published"]
-    cells = [
-        [
-            each.variant.impl.label,
-            f"{each.cycles_per_byte:,.2f}",
-            *([f"{each.host.median_cycles / each.bytes:,.2f}"] if each.host else []),
-            f"{each.code_bytes:,}",
-            each.variant.impl.constant_time,
-            f"{base / each.cycles:.2f}x" if base else "-",
-            published_cell(each),
-        ]
-        for each in results
-    ]
-    if host and host.openssl:
-        cells.append([notes.OPENSSL, *(f"{figure:,.2f}" for figure in host.openssl), *"----"])
-    return text_table.render(header, cells, "<>>><>>" if host else "<>><>>")
+    columns = {"implementation": [each.variant.impl.label for each in results]}
+    columns |= _speed_columns(results)
+    columns["code bytes"] = [f"{each.code_bytes:,}" for each in results]
+    if not is_cipher:
+        columns["stack bytes"] = [f"{each.stack_bytes:,}" for each in results]
+        columns["reference"] = [each.reference for each in results]
+    columns["claims CT"] = [each.variant.impl.constant_time for each in results]
+    if baseline or is_cipher:
+        ratios = [f"{base / each.cycles:.2f}x" if base else "-" for each in results]
+        columns[f"speed-up over {baseline}" if baseline else "speed-up"] = ratios
+    if is_cipher:
+        columns["published"] = list(map(published_cell, results))
+    rows = list(map(list, zip(*columns.values(), strict=True)))
+    if first.host and first.host.openssl:
+        figures = (f"{figure:,.2f}" for figure in first.host.openssl)
+        known = dict(zip(("cycles/byte", "median"), figures, strict=True))
+        rows.append([notes.OPENSSL, *(known.get(column, "-") for column in list(columns)[1:])])
+    align = "".join("<" if column in _TEXT_COLUMNS else ">" for column in columns)
+    return layout.Table(list(columns), rows, align, name)
 
 
-def render(results: Sequence[Measurement]) -> str:
-    sections = [f"{name}\n{_section(list(it))}" for name, it in itertools.groupby(results, title)]
-    lines = [
-        "Every output matched the Python model. Counts include key set-up.",
-        *notes.of_all(results),
-    ]
-    return "\n".join([*sections, *lines, ""])
+def report(results: Sequence[Measurement]) -> layout.Report:
+    sections = [_section(name, list(it)) for name, it in itertools.groupby(results, title)]
+    return [*sections, notes.of_checks(results), *notes.of_all(results)]

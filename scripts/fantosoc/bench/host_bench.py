@@ -20,7 +20,7 @@ _BYTES_FOR_EACH = 4 << 20
 
 
 def usual_runs(length: int) -> int:
-    return max(FEWEST_RUNS, min(MOST_RUNS, _BYTES_FOR_EACH // length))
+    return max(FEWEST_RUNS, min(MOST_RUNS, _BYTES_FOR_EACH // max(1, length)))
 
 
 def in_turns(timers: Sequence[Timer], runs: int, label: str) -> list[list[int]]:
@@ -41,7 +41,7 @@ def race(
     """Each timer's least count, and the rest of what is known of it."""
     with contextlib.ExitStack() as stack:
         beside = [stack.enter_context(baselines.additions(lab))]
-        beside += stack.enter_context(baselines.openssl(lab, length))
+        beside += stack.enter_context(baselines.openssl(lab, length)) if length else []
         counts = in_turns([*timers, *beside], runs, label)
     additions, *aes = counts[len(timers) :]
     openssl = [pick(each) / length for each in aes for pick in (min, statistics.median_low)]

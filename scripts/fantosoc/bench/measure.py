@@ -9,17 +9,21 @@ from collections.abc import Callable, Sequence
 from fantosoc.bench import host_bench
 from fantosoc.bench.result import HostTiming, Measurement
 from fantosoc.catalog.function import Operation, Values
+from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
 from fantosoc.firmware.runner import Runner
 from fantosoc.lab import Lab
 from fantosoc.soc.protocol import SEED_BYTES
+from fantosoc.targets.session import Reply, Session
 
 DEFAULT_BYTES = 1024
 
 
 def _check_length(lab: Lab, variant: Variant, length: int) -> None:
-    if length > (limit := lab.target(variant.system).message_limit):
+    if variant.operation.has_message and length > (
+        limit := lab.target(variant.system).message_limit
+    ):
         raise BadInput(
             f"--bytes {length} does not fit the RAM beside the firmware; "
             f"the limit on {variant.cpu} is {limit} bytes."
@@ -27,45 +31,67 @@ def _check_length(lab: Lab, variant: Variant, length: int) -> None:
     variant.operation.usable_length(length)
 
 
-def workload(operation: Operation, length: int, seed: int) -> tuple[Values, bytes]:
+def workload(
+    operation: Operation, length: int, seed: int, reference: Reference | None = None
+) -> tuple[Values, bytes]:
     """The same inputs, and the same seed of the masks, for every implementation."""
     source = random.Random(seed)
-    inputs = operation.random_inputs(operation.usable_length(length), source)
+    inputs = (reference or Reference(operation)).inputs(operation.usable_length(length), source)
     return inputs, source.randbytes(SEED_BYTES)
 
 
 def _result(
-    lab: Lab, runner: Runner, length: int, seed: int, cycles: int, host: HostTiming | None = None
+    lab: Lab, runner: Runner, length: int, seed: int, reply: Reply, host: HostTiming | None = None
 ) -> Measurement:
-    variant, board = runner.variant, lab.board.name if lab.board else None
-    units = [unit.name for unit in lab.units_in(variant.system) if variant.cpu.in_soc]
-    place = (units, board, lab.target(variant.system).source)
-    length = variant.operation.usable_length(length)
+    variant = runner.variant
     return Measurement(
-        variant, length, cycles, runner.code_bytes, runner.cflags, *place, seed, host
+        variant,
+        bytes=variant.operation.usable_length(length),
+        cycles=reply.cycles,
+        code_bytes=runner.code_bytes,
+        cflags=runner.cflags,
+        units=[unit.name for unit in lab.units if variant.cpu.in_soc],
+        board=lab.board.name if lab.board else None,
+        source=lab.target(variant.system).source,
+        seed=seed,
+        host=host,
+        stack_bytes=reply.stack_bytes,
+        reference=lab.reference(variant).name,
+        compiler=lab.compiler(variant.system).toolchain.name,
     )
+
+
+def _checked(session: Session, inputs: Values, warm_ups: int, masks: bytes) -> Reply:
+    """The timed call comes first, so that the other checks leave no trace in it."""
+    reply = session.checked_call(inputs, warm_ups, masks)
+    session.check_forgeries(session.variant.operation.forgeries(inputs))
+    return reply
 
 
 def measure(lab: Lab, variant: Variant, length: int, seed: int) -> Measurement:
     """On an exact target, where one call gives the count."""
-    inputs, masks = workload(variant.operation, length, seed)
+    inputs, masks = workload(variant.operation, length, seed, lab.reference(variant))
     with lab.session(variant) as session:  # inside it, so that its log marks a bad count
-        return _result(lab, session.runner, length, seed, session.checked_count(inputs, 1, masks))
+        return _result(lab, session.runner, length, seed, _checked(session, inputs, 1, masks))
 
 
 def _measure_in_turns(
     lab: Lab, variants: Sequence[Variant], length: int, seed: int, runs: int
 ) -> list[Measurement]:
     operation = variants[0].operation
-    inputs, masks = workload(operation, length, seed)
     label = f"Timing {operation.function.name} {operation} on the host"
     with contextlib.ExitStack() as stack:
-        sessions = [stack.enter_context(lab.session(each, host_bench.JOB)) for each in variants]
-        timers = [functools.partial(each.checked_count, inputs, 0, masks) for each in sessions]
+        firsts, timers = [], []
+        for variant in variants:
+            inputs, masks = workload(operation, length, seed, lab.reference(variant))
+            session = stack.enter_context(lab.session(variant, host_bench.JOB))
+            with session.unlogged():
+                firsts.append((session.runner, _checked(session, inputs, 0, masks)))
+            timers.append(functools.partial(session.checked_count, inputs, 0, masks))
         speeds = host_bench.race(lab, timers, operation.usable_length(length), runs, label)
     return [
-        _result(lab, session.runner, length, seed, *speed)
-        for session, speed in zip(sessions, speeds, strict=True)
+        _result(lab, runner, length, seed, first._replace(cycles=cycles), timing)
+        for (runner, first), (cycles, timing) in zip(firsts, speeds, strict=True)
     ]
 
 

@@ -29,7 +29,11 @@ def of_host(results: Sequence[Measurement]) -> list[str]:
         f"Host: {timed[0].cpu_name}. Cycles are the least of {runs} interleaved runs.",
         f"A cycle on the host is {_TICKS[timed[0].clock]}.",
         f"The core ran an estimated {rate} of its own cycles in each.",
-        *([] if timed[0].openssl else [f"{OPENSSL} is left out: no libcrypto loads."]),
+        *(
+            []
+            if all(it.host.openssl for it in results if it.host and it.bytes)
+            else [f"{OPENSSL} is left out: no libcrypto loads."]
+        ),
     ]
 
 
@@ -40,6 +44,15 @@ def of_papers(results: Sequence[Measurement]) -> list[str]:
     if any(result.variant.impl.function.name == "fantomas-star" for result in results):
         lines.append("fantomas-star is our own reading of Fantomas*, and may match nobody else's.")
     return lines
+
+
+def of_checks(results: Sequence[Measurement]) -> str:
+    """What the outputs were held to, and what the counts include."""
+    words = {"model": "the Python model", "host build": "the same sources built for the host"}
+    names = dict.fromkeys(result.reference for result in results)
+    matched = " or ".join(words.get(name, f"implementation {name}") for name in names)
+    ciphers = any(result.variant.operation.mode for result in results)
+    return f"Every output matched {matched}." + " Counts include key set-up." * ciphers
 
 
 def of_all(results: Sequence[Measurement]) -> list[str]:

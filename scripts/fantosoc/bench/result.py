@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fantosoc.bench import published
+from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 from fantosoc.report.document import Record, Row
 
@@ -31,9 +32,13 @@ class Measurement(Record):
     source: str
     seed: int
     host: HostTiming | None = None
+    stack_bytes: int | None = None
+    reference: str = Reference.name
+    compiler: str = ""
 
     @property
     def cycles_per_byte(self) -> float:
+        """Only where there is a message."""
         return round(self.cycles / self.bytes, 4)
 
     @property
@@ -41,11 +46,14 @@ class Measurement(Record):
         return published.figure(self.variant, self.bytes)
 
     def row(self) -> Row:
-        row: Row = {**self.variant.fields(), "bytes": self.bytes, "cycles": self.cycles}
-        row["cycles_per_byte"] = self.cycles_per_byte
+        variant = self.variant
+        row: Row = {**variant.fields(), "bytes": self.bytes, "cycles": self.cycles}
+        row["cycles_per_byte"] = self.cycles_per_byte if self.bytes else None
         if host := self.host:
             row["median_cycles"] = host.median_cycles
-            row["median_cycles_per_byte"] = round(host.median_cycles / self.bytes, 4)
+            row["median_cycles_per_byte"] = (
+                round(host.median_cycles / self.bytes, 4) if self.bytes else None
+            )
             row |= {"runs": host.runs, "cpu_name": host.cpu_name, "clock": host.clock}
             row["core_cycles_per_tick"] = host.core_cycles_per_tick
             names = ("openssl_cycles_per_byte", "openssl_median_cycles_per_byte")
@@ -53,6 +61,8 @@ class Measurement(Record):
         row |= {"code_bytes": self.code_bytes, "constant_time": self.variant.impl.constant_time}
         row |= {"cflags": self.cflags, "units": self.units, "board": self.board, "verified": True}
         row |= {"source": self.source, "seed": self.seed}
+        row |= {"function": variant.impl.function.name, "operation": variant.operation.name}
+        row |= {"stack_bytes": self.stack_bytes, "reference": self.reference, "cc": self.compiler}
         if paper := self.paper:
             row |= {"paper_cycles_per_byte": paper.cycles_per_byte, "paper_cpu": paper.source.cpu}
         return row

@@ -3,12 +3,16 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fantosoc.catalog.function import Argument, Function, Operation, Values
 from fantosoc.errors import BadInput
 from fantosoc.models import modes
 from fantosoc.soc.protocol import Request
 from fantosoc.support.user_python import ModelReference
+
+if TYPE_CHECKING:
+    from fantosoc.catalog.impl import Impl
 
 MODES = ("ecb", "cbc", "ctr")
 DIRECTIONS = ("encrypt", "decrypt")
@@ -21,11 +25,12 @@ class Cipher(Function):
     block_bytes: int
     key_bytes: int
     tweak_bytes: int
-    directions: tuple[str, ...]
     modes: tuple[str, ...]
     model: ModelReference
 
-    def operations(self, modes: Sequence[str], names: Sequence[str]) -> list["CipherOperation"]:
+    def operations(
+        self, modes: Sequence[str], names: Sequence[str], ad_lengths: Sequence[int] = (0,)
+    ) -> list["CipherOperation"]:
         chosen = [mode for mode in modes or MODES if mode in self.modes]
         ways = [name for name in names or DIRECTIONS if name in self.directions]
         found = [(mode, way) for mode in chosen for way in ways if mode != "ctr"]
@@ -101,25 +106,30 @@ class CipherOperation(Operation):
             data = crypt(self.function, self.mode, self.name, key, iv, data, tweak)
         return {"data": data}
 
-    def entry_point(self, prefix: str) -> str:
+    @property
+    def _suffix(self) -> str:
         names = {"ecb": f"{self.name}_blocks", "cbc": f"cbc_{self.name}", "ctr": "ctr"}
-        return f"{prefix}_{names[self.mode]}"
+        return names[self.mode]
 
-    def exports(self, prefix: str) -> dict[str, str]:
+    def entry_point(self, impl: "Impl") -> str:
+        return f"{impl.symbol}_{self._suffix}"
+
+    def exports(self, impl: "Impl") -> dict[str, str]:
+        prefix = impl.symbol
         return {
             f"{prefix}_setup": f"define IMPL_NAME as {prefix}, and end the file with "
             '#include "modes.h"',
-            self.entry_point(prefix): "drop its FORWARD_ONLY or ECB_ONLY, or narrow the "
+            self.entry_point(impl): "drop its FORWARD_ONLY or ECB_ONLY, or narrow the "
             f"`directions` or `modes` of {self.function.name} in the manifest",
         }
 
-    def stub_macros(self, prefix: str) -> Mapping[str, object]:
+    def stub_macros(self, impl: "Impl") -> Mapping[str, object]:
         return {
-            "IMPL": prefix,
+            "IMPL": impl.symbol,
             "BLOCK_BYTES": self.function.block_bytes,
             "KEY_BYTES": self.function.key_bytes,
             "TWEAK_BYTES": self.function.tweak_bytes,
-            f"OPERATION_{self.mode.upper()}": self.entry_point("")[1:],
+            f"OPERATION_{self.mode.upper()}": self._suffix,
         }
 
     def request(self, inputs: Values) -> Request:

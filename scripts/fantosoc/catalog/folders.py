@@ -4,7 +4,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fantosoc.catalog import numbering
-from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, Manifest, builtin_catalog, fill
+from fantosoc.catalog.c_function import CFunction
+from fantosoc.catalog.manifest import (
+    KINDS,
+    MANIFEST_NAME,
+    Catalog,
+    Manifest,
+    builtin_catalog,
+    fill,
+    function_key,
+)
 from fantosoc.errors import BadInput
 from fantosoc.soc.unit import c_name
 from fantosoc.support import progress
@@ -41,9 +50,12 @@ def _give_up_opcodes(ours: Catalog, manifests: Sequence[Manifest]) -> None:
 def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     """A user's name wins, so that no later entry of ours can break a folder."""
 
-    def names(kind: str, *keys: str) -> set[str]:
-        tables = (table for manifest in manifests for table in manifest.tables(kind))
-        return {c_name(" ".join(table.get(key, str) for key in keys)) for table in tables}
+    def names(*kinds: str) -> set[str]:
+        found = set()
+        for table in (it for each in manifests for kind in kinds for it in each.tables(kind)):
+            owner = [table.get(function_key(table), str, "")] if kinds == ("impl",) else []
+            found.add(c_name(" ".join([*owner, table.get("name", str)])))
+        return found
 
     def kept(kind: str, name: str, theirs: set[str]) -> bool:
         if c_name(name) in theirs:
@@ -51,11 +63,14 @@ def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
         return c_name(name) not in theirs
 
     ours, catalog = builtin_catalog(), Catalog(folders=tuple(each.folder for each in manifests))
-    units, ciphers = names("unit", "name"), names("cipher", "name")
-    impls = names("impl", "cipher", "name")
+    units, functions, impls = names("unit"), names("cipher", "function"), names("impl")
     catalog.units = {n: each for n, each in ours.units.items() if kept("unit", n, units)}
     _give_up_opcodes(catalog, manifests)
-    catalog.functions = {n: it for n, it in ours.functions.items() if kept("cipher", n, ciphers)}
+    catalog.functions = {
+        name: each
+        for name, each in ours.functions.items()
+        if kept("cipher" if name in ours.ciphers else "function", name, functions)
+    }
     catalog.impls = [
         impl
         for impl in ours.impls
@@ -66,12 +81,14 @@ def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     return catalog
 
 
-def _check_baselines(catalog: Catalog, manifest: Manifest) -> None:
-    for table in manifest.tables("cipher"):
-        cipher = catalog.functions[table.get("name", str)]
-        names = [impl.name for impl in catalog.impls if impl.function is cipher]
-        if names and cipher.baseline:
+def _check_named_impls(catalog: Catalog, manifest: Manifest) -> None:
+    for table in (*manifest.tables("cipher"), *manifest.tables("function")):
+        function = catalog.functions[table.get("name", str)]
+        names = [impl.name for impl in catalog.impls if impl.function is function]
+        if names and function.baseline:
             table.choice("baseline", names)
+        if names and isinstance(function, CFunction) and function.reference_impl:
+            table.choice("reference", names)
 
 
 def catalog_with(folders: Iterable[str | Path]) -> Catalog:
@@ -81,12 +98,12 @@ def catalog_with(folders: Iterable[str | Path]) -> Catalog:
         return builtin_catalog()
     manifests = [Manifest(folder / MANIFEST_NAME) for folder in found]
     for manifest in manifests:
-        if not any(manifest.tables(kind) for kind in ("unit", "cipher", "impl")):
+        if not any(manifest.tables(kind) for kind in KINDS):
             raise BadInput(
                 f"{manifest.folder / MANIFEST_NAME} describes nothing; "
-                "add a [[unit]], a [[cipher]] or an [[impl]]."
+                "add a [[unit]], a [[cipher]], a [[function]] or an [[impl]]."
             )
     catalog = fill(_ours_but_for(manifests), manifests)
     for manifest in manifests:
-        _check_baselines(catalog, manifest)
+        _check_named_impls(catalog, manifest)
     return catalog

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fantosoc.catalog.api_header import ApiHeader
 from fantosoc.catalog.cipher import Cipher
-from fantosoc.catalog.function import Function
+from fantosoc.catalog.function import Function, Operation
 from fantosoc.cpus import host
 from fantosoc.errors import BadInput
 from fantosoc.soc.unit import Unit, c_name
@@ -14,6 +15,7 @@ CONSTANT_TIME_CLAIMS = ("yes", "no", "heuristic")
 RNGS = ("fast", "slow", "drbg")
 NO_RNG = "none"
 USUAL_BATCH_BLOCKS = 32
+USUAL_HEAP_BYTES = 16_384
 DESCRIPTION_SUFFIX = ".py"
 
 
@@ -39,6 +41,17 @@ class Impl:
     folder: Path | None = None  # as for a unit
     cpu_features: tuple[str, ...] = ()  # that the host's processor must have
     batch_blocks: int = USUAL_BATCH_BLOCKS  # the most that it takes at once
+    source_flags: tuple[str, ...] = ()  # from `include_dirs` and `defines`
+    directions: tuple[str, ...] = ()  # the operations that it offers; if empty, all
+    modes: tuple[str, ...] = ()  # likewise
+    prefix: str = ""  # of a [[function]]'s symbols
+    header: ApiHeader | None = None
+    heap_bytes: int = USUAL_HEAP_BYTES
+
+    def offers(self, operation: Operation) -> bool:
+        return operation.name in (self.directions or [operation.name]) and (
+            operation.mode in (self.modes or [operation.mode])
+        )
 
     @property
     def masking(self) -> str:

@@ -11,6 +11,8 @@ from fantosoc.catalog.selection import Selection, own_kernels
 from fantosoc.cpus import DEFAULT_CPU
 from fantosoc.errors import BadInput, unknown_name
 
+MAX_AD_BYTES = 65_536
+
 Names = str | Iterable[str] | None
 Sizes = int | str | Iterable[int | str] | None
 Paths = str | Path | Iterable[str | Path] | None
@@ -21,9 +23,12 @@ class Select(TypedDict, total=False):
 
     cpu: Names
     cipher: Names
+    function: Names
     impl: Names
     mode: Names
     direction: Names
+    operation: Names
+    ad_bytes: int | Iterable[int] | None
     cache: Names
     icache: Sizes
     dcache: Sizes
@@ -38,10 +43,11 @@ def several(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def count(name: str, value: Any) -> int:
+def count(name: str, value: Any, least: int = 1) -> int:
     """NumPy's integers will do."""
-    if not isinstance(value, numbers.Integral) or int(value) < 1:
-        raise BadInput(f"{name} must be a positive whole number, not {value!r}.")
+    if not isinstance(value, numbers.Integral) or int(value) < least:
+        kind = "a positive whole number" if least else "0 or a positive whole number"
+        raise BadInput(f"{name} must be {kind}, not {value!r}.")
     return int(value)
 
 
@@ -51,6 +57,7 @@ def selection(
     cpus: Sequence[str] = (DEFAULT_CPU,),
     ciphers: Sequence[str] = ("fantomas",),
     caches: Sequence[str] = ("on",),
+    ciphers_only: bool = False,
 ) -> Selection:
     """`cpus`, `ciphers` and `caches` are the caller's defaults."""
     for keyword in select:
@@ -60,9 +67,17 @@ def selection(
     def names(keyword: str) -> list[str]:
         return [str(name) for name in several(select.get(keyword))]
 
+    if ciphers_only and (names("function") or names("operation")):
+        raise BadInput("this command takes only block ciphers; use --cipher and --mode.")
+    ad_lengths = [count("ad_bytes", number, 0) for number in several(select.get("ad_bytes"))]
+    if max(ad_lengths, default=0) > MAX_AD_BYTES:
+        raise BadInput(f"--ad-bytes is too large; give at most {MAX_AD_BYTES}.")
     asked = Selection(
         cpus=names("cpu") or cpus,
-        ciphers=names("cipher") or ciphers,
+        ciphers=names("cipher") or (() if names("function") else ciphers),
+        functions=names("function"),
+        operations=names("operation"),
+        ad_lengths=ad_lengths or (0,),
         impls=names("impl"),
         modes=names("mode"),
         directions=names("direction"),
@@ -73,7 +88,8 @@ def selection(
         shares=[count("shares", number) for number in several(select.get("shares"))],
         rngs=names("rng"),
     )
-    return asked if names("cipher") else own_kernels(catalog, asked)
+    is_named = names("cipher") or names("function")
+    return asked if is_named else own_kernels(catalog, asked, ciphers_only)
 
 
 def random_unless_given(seed: int | None) -> int:

@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fantosoc.catalog import unit_table
+from fantosoc.catalog import function_table, manifest_files, unit_table
+from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
 from fantosoc.catalog.function import Function
 from fantosoc.catalog.impl import (
@@ -15,25 +16,30 @@ from fantosoc.catalog.impl import (
     NO_RNG,
     RNGS,
     USUAL_BATCH_BLOCKS,
+    USUAL_HEAP_BYTES,
     Impl,
 )
+from fantosoc.catalog.supercop import ApiFunction
 from fantosoc.cpus import CPUS, ISAS
 from fantosoc.soc.unit import Unit, c_name
 from fantosoc.support.resources import resource
 from fantosoc.support.table import Table
-from fantosoc.support.user_python import ModelReference
 
 MANIFEST_NAME = "fantosoc.toml"
 FORMAT = 1
 MAX_SHARES = 10
+MAX_STACK_BYTES = 1 << 17
 _LONGEST_NAME = 40
 
 _KEYS = {
     "unit": unit_table.KEYS,
     "cipher": "name summary block_bytes key_bytes tweak_bytes directions modes model baseline",
+    "function": function_table.KEYS,
     "impl": "name summary cipher sources cpus units shares min_shares max_shares rng "
-    "constant_time stack_bytes cflags cpu_features batch_blocks",
+    "constant_time stack_bytes cflags cpu_features batch_blocks function exclude include_dirs "
+    "defines directions modes prefix header heap_bytes",
 }
+KINDS = tuple(_KEYS)
 
 
 @dataclass
@@ -76,8 +82,11 @@ def read_catalog(manifests: Iterable[Path]) -> Catalog:
 
 
 def fill(catalog: Catalog, manifests: Sequence[Manifest]) -> Catalog:
-    # Implementations come last, since they may name a unit or cipher from any manifest.
-    for kind, add in (("unit", _add_unit), ("cipher", _add_cipher), ("impl", _add_impl)):
+    # Implementations come last, since they may name a unit or function from any manifest.
+    add_function = functools.partial(_add_function, manifests)
+    adders: list[Callable[[Catalog, Table, Path], None]]
+    adders = [_add_unit, _add_cipher, add_function, _add_impl]
+    for kind, add in zip(KINDS, adders, strict=True):
         for manifest in manifests:
             for table in manifest.tables(kind):
                 add(catalog, table, manifest.folder)
@@ -95,62 +104,77 @@ def _new_name(table: Table, taken: Iterable[str]) -> str:
     return name
 
 
-def _files(table: Table, key: str, folder: Path) -> tuple[Path, ...]:
-    paths = tuple(folder / name for name in table.texts(key))
-    if not paths:
-        raise table.error(f"`{key}` is empty; list at least one file")
-    for path in paths:
-        if not path.is_file():
-            raise table.error(f"`{key}` names {path}, which does not exist")
-        if path.suffix == ".h":
-            raise table.error(f"`{key}` names {path}; leave out headers, which #include finds")
-    return paths
-
-
-def _model(table: Table, folder: Path) -> ModelReference:
-    place, _, attribute = table.get("model", str).partition(":")
-    if place.endswith(".py"):
-        if not (folder / place).is_file():
-            raise table.error(f"`model` names {folder / place}, which does not exist")
-        return ModelReference.to_file(folder / place, attribute)
-    if (folder / f"{place}.py").is_file():
-        raise table.error(f'to name a file in `model`, give its suffix: "{place}.py"')
-    if not all(part.isidentifier() for part in place.split(".")):
-        raise table.error('`model` must name a file, as in "model.py:function", or a module')
-    return ModelReference(place, attribute)
-
-
 def _add_unit(catalog: Catalog, table: Table, folder: Path) -> None:
     name = _new_name(table, [*catalog.units, "none"])
-    rtl, model = _files(table, "rtl", folder), _model(table, folder) if "model" in table else None
+    rtl, model = (
+        manifest_files.files(table, "rtl", folder),
+        manifest_files.model(table, folder) if "model" in table else None,
+    )
     others, added = catalog.units.values(), folder in catalog.folders
     catalog.units[name] = unit_table.read_unit(table, name, rtl, model, folder, others, added)
 
 
 def _add_cipher(catalog: Catalog, table: Table, folder: Path) -> None:
     name = _new_name(table, catalog.functions)
-    for key in ("directions", "modes"):
-        if key in table and not table.texts(key):
-            raise table.error(f"`{key}` is empty; list at least one, or leave it out")
     catalog.functions[name] = Cipher(
         name=name,
         summary=table.get("summary", str, ""),
         block_bytes=table.number("block_bytes", 1, 256),
         key_bytes=table.number("key_bytes", 0, 256),
         tweak_bytes=table.number("tweak_bytes", 0, 256, 0),
-        directions=table.texts("directions", DIRECTIONS, DIRECTIONS),
-        modes=table.texts("modes", MODES, MODES),
-        model=_model(table, folder),
+        directions=function_table.directions(table, DIRECTIONS),
+        modes=function_table.directions(table, MODES, "modes"),
+        model=manifest_files.model(table, folder),
         baseline=table.get("baseline", str, ""),
     )
 
 
-def _is_description(table: Table, sources: Sequence[Path], cipher: Cipher) -> bool:
+def _add_function(
+    manifests: Sequence[Manifest], catalog: Catalog, table: Table, folder: Path
+) -> None:
+    name = _new_name(table, catalog.functions)
+    impls = (
+        (impl, manifest.folder)
+        for manifest in manifests
+        for impl in manifest.tables("impl")
+        if impl.get("function", str, "") == name
+    )
+    catalog.functions[name] = function_table.read_function(name, table, folder, next(impls, None))
+
+
+def function_key(impl: Table) -> str:
+    """The key by which an [[impl]] says what it implements."""
+    if "function" in impl and "cipher" in impl:
+        raise impl.error("give a `cipher` or a `function`, not both")
+    return "function" if "function" in impl else "cipher"
+
+
+def _function_of(catalog: Catalog, table: Table) -> Function:
+    if "function" not in table and "cipher" not in table:
+        raise table.error("`cipher` is missing; add it, or `function`, as text in quotes")
+    name = table.get(key := function_key(table), str)
+    if key == "cipher" and isinstance(catalog.functions.get(name), CFunction):
+        raise table.error(f'{name} is a [[function]]; write `function = "{name}"`')
+    function = catalog.functions[
+        table.choice(key, catalog.ciphers if key == "cipher" else catalog.functions)
+    ]
+    foreign = ("prefix", "header", "heap_bytes") if isinstance(function, Cipher) else ("modes",)
+    for each in foreign:
+        if each in table:
+            raise table.error(f"`{each}` does not apply to {name}; leave it out")
+    return function
+
+
+def _is_description(
+    table: Table, sources: Sequence[Path], cipher: Function, directions: Sequence[str]
+) -> bool:
     if not any(path.suffix == DESCRIPTION_SUFFIX for path in sources):
         return False
+    if not isinstance(cipher, Cipher):
+        raise table.error("only a [[cipher]] can be generated from a description")
     if sources[1:]:
         raise table.error("a description must be the only file in `sources`")
-    if "decrypt" in cipher.directions:
+    if "decrypt" in directions:
         raise table.error(
             f'generated code only runs forward; {cipher.name} needs `directions = ["encrypt"]`'
         )
@@ -165,21 +189,28 @@ def _flags(cflags: Table, isa: str, generated: bool) -> tuple[str, ...]:
 
 
 def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
-    cipher = catalog.ciphers[table.choice("cipher", catalog.ciphers)]
+    function = _function_of(catalog, table)
+    directions = function_table.directions(table, function.directions)
     units = tuple(catalog.units[name] for name in table.texts("units", (), catalog.units))
     cflags = table.table("cflags", ISAS)
     isas = table.texts("cpus", [isa for isa in ISAS if CPUS[isa].in_soc or not units], ISAS)
-    sources = _files(table, "sources", folder)
-    generated = _is_description(table, sources, cipher)
+    sources = manifest_files.sources(table, folder, function_table.harness_files(type(function)))
+    generated = _is_description(table, sources, function, directions)
+    modes = function.modes if isinstance(function, Cipher) else ()
+    header = None
+    if isinstance(function, ApiFunction):
+        header = function_table.api_header(type(function), table, folder)
     shares = table.number("shares", 1, MAX_SHARES, 2 if generated else 1)
     fewest = table.number("min_shares", 1, shares, 1 if generated else shares)
     most = table.number("max_shares", shares, MAX_SHARES, MAX_SHARES if generated else shares)
     rngs = RNGS if generated else (*RNGS, NO_RNG)
     catalog.impls.append(
         Impl(
-            name=_new_name(table, (impl.name for impl in catalog.impls if impl.function is cipher)),
+            name=_new_name(
+                table, (impl.name for impl in catalog.impls if impl.function is function)
+            ),
             summary=table.get("summary", str, ""),
-            function=cipher,
+            function=function,
             sources=sources,
             cpus=tuple(name for name, cpu in CPUS.items() if cpu.isa.name in isas),
             units=units,
@@ -190,7 +221,15 @@ def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
             folder=catalog.owner(folder),
             cpu_features=table.texts("cpu_features", ()),
             batch_blocks=table.number("batch_blocks", 1, 512, USUAL_BATCH_BLOCKS),
-            stack_bytes=table.number("stack_bytes", 256, 65536, 4096),
+            stack_bytes=table.number(
+                "stack_bytes", 256, MAX_STACK_BYTES, function.usual_stack_bytes
+            ),
+            heap_bytes=table.number("heap_bytes", 256, MAX_STACK_BYTES, USUAL_HEAP_BYTES),
+            source_flags=function_table.source_flags(table, folder),
+            directions=directions,
+            modes=function_table.directions(table, modes, "modes"),
+            prefix=function_table.prefix(table),
+            header=header,
             cflags={isa: _flags(cflags, isa, generated) for isa in ISAS},
         )
     )

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from fantosoc.catalog.cipher import DIRECTIONS, MODES
+from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
+from fantosoc.catalog.function_table import OPERATIONS
 from fantosoc.catalog.impl import NO_RNG, RNGS, Impl
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.catalog.variant import Variant
@@ -31,6 +32,9 @@ class Selection:
     icaches: Sequence[str] = ()  # if empty, the default system's
     dcaches: Sequence[str] = ()
     memories: Sequence[str] = ()
+    functions: Sequence[str] = ()  # with `ciphers` empty too: every cipher, and users' functions
+    operations: Sequence[str] = ()
+    ad_lengths: Sequence[int] = (0,)
 
 
 def _chosen(what: str, names: Iterable[str], valid: Collection[str]) -> list[str]:
@@ -83,16 +87,46 @@ def _systems(cpus: Sequence[Cpu], caches: Sequence[str], selection: Selection) -
     return list(dict.fromkeys(systems))
 
 
-def own_kernels(catalog: Catalog, selection: Selection) -> Selection:
+def own_kernels(catalog: Catalog, selection: Selection, ciphers_only: bool = False) -> Selection:
     """Narrowed to what users' folders implement, if anything. Ours may still be named."""
-    ciphers = list(dict.fromkeys(impl.function.name for impl in catalog.impls if impl.folder))
-    if not ciphers:
+    names = list(dict.fromkeys(impl.function.name for impl in catalog.impls if impl.folder))
+    ciphers = [name for name in names if name in catalog.ciphers]
+    functions = [name for name in names if name not in ciphers and not ciphers_only]
+    if not ciphers and not functions:
         return selection
-    return replace(selection, ciphers=ciphers, added_only=not selection.impls)
+    return replace(selection, ciphers=ciphers, functions=functions, added_only=not selection.impls)
+
+
+def _function_names(catalog: Catalog, selection: Selection) -> list[str]:
+    for name in selection.ciphers:
+        if not isinstance(catalog.functions.get(name), Cipher | None):
+            raise BadInput(f"{name} is not a block cipher; choose it with `--function {name}`.")
+    if not selection.ciphers and not selection.functions:
+        added = (impl.function.name for impl in catalog.impls if impl.folder)
+        return list(dict.fromkeys([*catalog.ciphers, *added]))
+    ciphers = selection.ciphers and _chosen("cipher", selection.ciphers, catalog.ciphers)
+    others = selection.functions and _chosen("function", selection.functions, catalog.functions)
+    return list(dict.fromkeys([*ciphers, *others]))
+
+
+def _operation_names(selection: Selection) -> list[str]:
+    """Empty for all. `--direction` is `--operation` under its name for ciphers."""
+    directions = selection.directions and _chosen("direction", selection.directions, DIRECTIONS)
+    others = selection.operations and _chosen("operation", selection.operations, OPERATIONS)
+    return list(dict.fromkeys([*directions, *others]))
+
+
+def _nothing_matches(impls: Sequence[Impl], asked: Sequence[str]) -> BadInput:
+    offered = list(dict.fromkeys(name for impl in impls for name in impl.directions))
+    if asked and offered and not set(asked) & set(offered):
+        return BadInput(
+            f"nothing selected offers {' or '.join(asked)}; choose from: {', '.join(offered)}."
+        )
+    return BadInput("nothing matches this selection; `fantosoc list` shows what exists.")
 
 
 def select(catalog: Catalog, selection: Selection) -> list[Variant]:
-    ciphers = _chosen("cipher", selection.ciphers, catalog.functions)
+    ciphers = _function_names(catalog, selection)
     candidates = [impl for impl in catalog.impls if impl.function.name in ciphers]
     if selection.added_only:
         candidates = [impl for impl in candidates if impl.folder]
@@ -101,14 +135,17 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
     _check_shares([impl for impl in candidates if impl.name in names], selection)
     cpus = [CPUS[name] for name in _chosen("CPU", selection.cpus, CPUS)]
     modes = selection.modes and _chosen("mode", selection.modes, MODES)
-    directions = _chosen("direction", selection.directions, DIRECTIONS)
+    directions = _operation_names(selection)
     variants = [
         Variant(system, form, operation)
         for system in _systems(cpus, caches, selection)
         for cipher in ciphers
-        for operation in catalog.functions[cipher].operations(modes, directions)
+        for operation in catalog.functions[cipher].operations(
+            modes, directions, selection.ad_lengths
+        )
         for impl in candidates
         if impl.function.name == cipher and impl.name in names and system.cpu.name in impl.cpus
+        if impl.offers(operation)
         for form in _forms(impl, system.cpu, selection)
     ]
     if set(selection.rngs) == {"slow"} and not any(cpu.in_soc for cpu in cpus):
@@ -123,5 +160,7 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
                 f"use --cpu {' or '.join(cpu for cpu in CPUS if cpu in homes)}."
             )
     if not variants:
-        raise BadInput("nothing matches this selection; `fantosoc list` shows what exists.")
+        raise _nothing_matches([impl for impl in candidates if impl.name in names], directions)
+    if any(selection.ad_lengths) and not any(it.operation.settings() for it in variants):
+        raise BadInput("nothing selected takes associated data; leave out --ad-bytes.")
     return variants

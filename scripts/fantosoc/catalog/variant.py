@@ -23,6 +23,11 @@ class Variant:
     def cipher(self) -> Cipher:
         return self.impl.cipher
 
+    @property
+    def entry_point(self) -> str:
+        """The C function that does the work."""
+        return self.operation.entry_point(self.impl)
+
     def _selection(self) -> dict[str, str | int]:
         function, *operation = self.operation.fields().items()
         named = [("cpu", self.cpu.name), function, ("impl", self.impl.name), *operation]
@@ -31,7 +36,7 @@ class Variant:
 
     def fields(self) -> dict[str, str | int]:
         """The selection, as result rows carry it."""
-        return self._selection() | self.system.memory_fields()
+        return self._selection() | self.operation.settings() | self.system.memory_fields()
 
     def firmware_fields(self) -> dict[str, str | int]:
         """The same for result lines, which come from one ELF on either Nios II core."""

@@ -9,9 +9,11 @@ from pathlib import Path
 from fantosoc.area import estimate
 from fantosoc.bench.measure import bench, workload
 from fantosoc.catalog.folders import catalog_with, find_folder
+from fantosoc.catalog.function import Values
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.keywords import Names, Paths, several
 from fantosoc.catalog.manifest import Catalog
+from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.selection import Selection, own_kernels
 from fantosoc.catalog.variant import Variant
 from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
@@ -27,6 +29,7 @@ from fantosoc.lab import Lab
 from fantosoc.leakage.timing.command import examine
 
 _INPUT_NAMES = {"key": "test key", "data": "input"}
+_BYTES_SHOWN = 400
 _NO_COMPILER = (
     "nios2 was NOT checked: its compiler is not built yet. "
     "`--cpu nios2` builds it, once, in some minutes."
@@ -54,19 +57,31 @@ def _default_cpus(impls: Sequence[Impl], notes: list[str]) -> list[str]:
     return cpus
 
 
-def _compare_with_model(lab: Lab, seed: int, variant: Variant) -> None:
-    operation, source = variant.operation, random.Random(seed)
+def _disagreement(variant: Variant, reference: Reference, *values: Values) -> CheckFailed:
+    inputs, got, wanted = values
+    shown = [(_INPUT_NAMES.get(name, name), value) for name, value in inputs.items()]
+    for label, outputs in (("got", got), ("expected", wanted)):
+        shown += [
+            (f"{label} {name}" if len(wanted) > 1 else label, it) for name, it in outputs.items()
+        ]
+    width = max(8, *(len(name) for name, _ in shown)) + 1
+    lines = "".join(f"\n  {name:{width}}{_some_hex(value)}" for name, value in shown if value)
+    source = getattr(variant.impl.function, "model", None) or reference.description
+    return CheckFailed(f"{variant.impl.sources[0]} disagrees with {source}, as {variant}:{lines}")
+
+
+def _some_hex(value: bytes) -> str:
+    return value[:_BYTES_SHOWN].hex() + "..." * (len(value) > _BYTES_SHOWN)
+
+
+def _compare_with_reference(lab: Lab, seed: int, variant: Variant) -> None:
+    operation, reference = variant.operation, lab.reference(variant)
+    trials = operation.trial_inputs(random.Random(seed), reference)
     with lab.session(variant) as session:
-        for length in operation.short_lengths():
-            inputs = operation.random_inputs(length, source)
-            if (got := session.compute(inputs)) != (wanted := operation.reference(inputs)):
-                shown = [(_INPUT_NAMES.get(name, name), value) for name, value in inputs.items()]
-                shown += [("got", b"".join(got.values())), ("expected", b"".join(wanted.values()))]
-                lines = "".join(f"\n  {name:9}{value.hex()}" for name, value in shown if value)
-                raise CheckFailed(
-                    f"{variant.impl.sources[0]} disagrees with {variant.cipher.model}, "
-                    f"as {variant}:{lines}"
-                )
+        for inputs in trials:
+            if (got := session.compute(inputs)) != (wanted := reference.outputs(inputs)):
+                raise _disagreement(variant, reference, inputs, got, wanted)
+        session.check_forgeries(operation.trial_forgeries(trials[-1]))
 
 
 def _kernels(lab: Lab, own: Sequence[Variant], seed: int) -> list[CheckedKernel]:
@@ -77,7 +92,7 @@ def _kernels(lab: Lab, own: Sequence[Variant], seed: int) -> list[CheckedKernel]
     }
     variants = list(dict.fromkeys([*own, *bases.values()]))
     lab.prepare(variants)
-    lab.each(functools.partial(_compare_with_model, lab, seed), own, "Comparing")
+    lab.each(functools.partial(_compare_with_reference, lab, seed), own, "Comparing")
     counts = {result.variant: result for result in bench(lab, variants, seed=seed)}
     baselines = {variant: counts[base] for variant, base in bases.items()}
     timing = examine(lab, own, seed, quick=True)
@@ -116,8 +131,8 @@ def check_folder(
     boundaries = {unit: verify_against_model(unit, seed) for unit in units}
     for variant in own:  # mistakes in C and Python, before a simulator is built
         lab.runner(variant)
-        operation = variant.operation
-        operation.reference(workload(operation, operation.short_lengths()[0], seed)[0])
+        operation, reference = variant.operation, lab.reference(variant)
+        reference.outputs(workload(operation, operation.short_lengths()[0], seed, reference)[0])
     areas = zip(units, estimate(units), strict=True)
     unit_results = [
         CheckedUnit(unit, area, warnings[unit], prove_latency(unit), boundaries[unit])

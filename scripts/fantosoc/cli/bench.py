@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"the paper's Nios II table beside ours, on {paper.CPU} unless --cpu says otherwise",
     )
-    shared.add_outputs(parser, "json", "csv", "html")
+    shared.add_outputs(parser, "json", "csv", "html", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -46,7 +46,7 @@ def execute(options: argparse.Namespace) -> int:
 
             return bench_page.render(results, swept, trade_offs.added_aluts(variants), tools)
 
-        table = (paper_table if options.paper else bench_table).render(results)
+        table = paper_table.render(results) if options.paper else bench_table.report(results)
         deliver(options, table, "bench", tools := lab.tool_versions(), results, page)
 
     try:

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _cells(entry: Entry) -> list[str]:
     impl, fewest, most = entry.impl, entry.impl.share_range[0], entry.impl.share_range[-1]
     shares = f"{impl.shares}{f' ({fewest} to {most})' * (fewest < most)}, {impl.rng}"
-    names = [entry.cpu, impl.function.name, impl.name, " ".join(impl.cipher.modes)]
+    names = [entry.cpu, impl.function.name, impl.name, " ".join(impl.modes or impl.directions)]
     units = " ".join(unit.name for unit in impl.units)
     return [*names, impl.constant_time, shares if impl.masking else "-", units or "-"]
 

@@ -15,9 +15,12 @@ from fantosoc.targets.console_log import ConsoleLog
 SELECT_HELP = {
     "cpu": "vexriscv (the default), nios2, nios2f (with --board) or host",
     "cipher": "a cipher from `fantosoc list`",
+    "function": "a [[function]], such as an AEAD, a hash or a KEM",
     "impl": "an implementation from `fantosoc list` (default: all)",
     "mode": "ecb, cbc or ctr (default: all)",
     "direction": "encrypt or decrypt (default: both)",
+    "operation": "encrypt, decrypt, hash, keypair, enc, dec or call (default: all)",
+    "ad_bytes": "the length of an AEAD's associated data (default: 0)",
     "cache": "on (the default), or off for no data cache",
     "icache": "bytes of instruction cache: a power of two from 512 to 32768 (default: 4096)",
     "dcache": "bytes of data cache, likewise, or none (default: 4096 on vexriscv, 2048 on nios2)",
@@ -26,6 +29,10 @@ SELECT_HELP = {
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
 _FORM_NAMES = {"markdown": "Markdown", "latex": "LaTeX"}
+
+
+def length(text: str) -> int:
+    return 0 if text == "0" else positive(text)
 
 
 def positive(text: str) -> int:
@@ -42,8 +49,10 @@ def add_random_seed(parser: argparse.ArgumentParser) -> None:
 def add_selection(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("selection", "Each flag may repeat.")
     for name, text in SELECT_HELP.items():
-        kind = positive if name == "shares" else str
-        group.add_argument(f"--{name}", action="append", type=kind, default=[], help=text)
+        kind = {"shares": positive, "ad_bytes": length}.get(name, str)
+        group.add_argument(
+            f"--{name.replace('_', '-')}", action="append", type=kind, default=[], help=text
+        )
 
 
 def add_memory(parser: argparse.ArgumentParser, **how: Any) -> None:

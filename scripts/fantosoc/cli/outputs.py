@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from fantosoc.catalog.folders import find_folder
-from fantosoc.catalog.manifest import MANIFEST_NAME, Manifest
+from fantosoc.catalog.manifest import KINDS, MANIFEST_NAME, Manifest
+from fantosoc.catalog.manifest_files import matches
 from fantosoc.errors import BadInput
 from fantosoc.masking import lookup
 from fantosoc.report import document, latex, layout, markdown, settings
@@ -36,11 +37,13 @@ def _beside(source: Path) -> list[Path]:
 def _folder_files(folder: Path) -> Iterator[Path]:
     manifest = Manifest(folder / MANIFEST_NAME)
     names = [MANIFEST_NAME]
-    for table in (each for kind in ("unit", "cipher", "impl") for each in manifest.tables(kind)):
+    for table in (each for kind in KINDS for each in manifest.tables(kind)):
         names += [*table.texts("rtl", ()), *table.texts("sources", ())]
-        names += table.get("model", str, "").split(":")[:1]
-    for name in filter(None, names):
-        yield from (folder / name, *_beside(folder / name))
+        names += [table.get(key, str, "").split(":")[0] for key in ("model", "inputs", "header")]
+        names += [*table.one_or_more("vectors")]
+        names += [f"{place}/*.h" for place in table.texts("include_dirs", ())]
+    for path in (path for name in filter(None, names) for path in matches(folder, name)):
+        yield from (path, *_beside(path))
 
 
 def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:

@@ -50,7 +50,9 @@ def _run(direction: str, source: Place, destination: Place, keywords: Keywords) 
     if repeated := [name for name, values in select.items() if values[1:]]:
         raise BadInput(f"give only one --{repeated[0]}.")
     usual_cpu = DEFAULT_CPU if lab.board else HOST.name
-    asked = selection(lab.catalog, {**select, "direction": direction}, [usual_cpu])
+    asked = selection(
+        lab.catalog, {**select, "direction": direction}, [usual_cpu], ciphers_only=True
+    )
     return job.run(lab, asked, source, destination, **rest)
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fantosoc.catalog.api_header import supercop_flags
+from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.impl import NO_RNG, Impl
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.cpus.cpu import Isa
 from fantosoc.errors import BadInput
+from fantosoc.firmware import supercop_headers
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.masking import generated
@@ -28,12 +31,25 @@ def _unless_given(definitions: Sequence[str], cflags: Sequence[str]) -> list[str
     return [flag for flag in definitions if flag.partition("=")[0] not in given]
 
 
+def _source_flags(impl: Impl) -> list[str]:
+    if not isinstance(impl.function, CFunction):
+        return [*impl.source_flags]
+    beside = [f"-iquote{impl.header.path.parent}"] if impl.header else []
+    supplied = [*supercop_flags(), f"-I{supercop_headers.folder()}", *impl.function.source_flags()]
+    return [*beside, *impl.source_flags, *_unless_given(supplied, impl.source_flags)]
+
+
 def kernel_objects(
     compiler: Compiler, impl: Impl, cflags: Sequence[str], masking: Sequence[str]
 ) -> list[Path]:
     if not compiler.cpu.in_soc:
         impl.require_features()
-    flags = ["-std=gnu11", *masking, *kernel_flags(impl, compiler.cpu.isa, cflags)]
+    flags = [
+        "-std=gnu11",
+        *masking,
+        *_source_flags(impl),
+        *kernel_flags(impl, compiler.cpu.isa, cflags),
+    ]
     sources = [generated.c_source(impl)] if impl.is_generated else impl.sources
     return [compiler.compile(source, flags, ".kernel.o") for source in sources]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
@@ -15,6 +16,8 @@ from fantosoc.support.resources import resource
 
 Job = tuple[str, ...]  # its sources, in sw/apps/runner/jobs/
 BENCH_JOB: Job = ("bench.c",)
+_RANDOMBYTES = {"randombytes", "PQCLEAN_randombytes"}
+_HEAP_FLAGS = ("-Wl,--wrap=sbrk,--wrap=_sbrk",)
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,15 @@ class Runner:
     cflags: str
     code_bytes: int  # the implementation's code and tables that this variant keeps
 
+    @property
+    def message_address(self) -> int:
+        """Where an SoC's runner puts a request's data, which for a [[function]] is the frame."""
+        return self.elf.symbols["__heap_start"]
+
 
 def _stub_flags(variant: Variant) -> list[str]:
     fields = " ".join(f"{name}={value}" for name, value in variant.firmware_fields().items())
-    macros = {**variant.operation.stub_macros(variant.impl.symbol), "VARIANT_FIELDS": f'"{fields}"'}
+    macros = {**variant.operation.stub_macros(variant.impl), "VARIANT_FIELDS": f'"{fields}"'}
     return [*masking_flags(variant.impl), *(f"-D{name}={value}" for name, value in macros.items())]
 
 
@@ -50,7 +58,7 @@ def _check_against_manifest(
     """Says in the user's terms what the linker would say in ours, or not at all."""
     impl, objects = variant.impl, [Elf(path) for path in kernel]
     symbols = {name for each in objects for name in each.symbols}
-    for name, advice in variant.operation.exports(impl.symbol).items():
+    for name, advice in variant.operation.exports(impl).items():
         if name not in symbols:
             raise BadInput(f"{impl.sources[0]} exports no {name}; {advice}.")
     for name in sorted(name for each in objects for name in each.undefined):
@@ -73,8 +81,35 @@ def job_objects(compiler: Compiler, job: Job, flags: Sequence[str] = ()) -> list
     job_flags = [*STRICT_FLAGS, *flags, f"-I{folder}"]
     return [
         *(compiler.compile(folder / "jobs" / name, job_flags, ".job.o") for name in job),
-        *(compiler.compile(folder / name, STRICT_FLAGS) for name in ("main.c", "request.c")),
+        *(
+            compiler.compile(folder / name, STRICT_FLAGS)
+            for name in ("main.c", "request.c", "stack_use.c")
+        ),
     ]
+
+
+def _own_job(variant: Variant, job: Job) -> Job:
+    names = (Path(variant.operation.job_folder, name) for name in job)
+    return tuple(
+        str(it) if (resource("sw/apps/runner/jobs") / it).exists() else it.name for it in names
+    )
+
+
+def _calls_randombytes(kernel: Sequence[Path]) -> bool:
+    objects = [Elf(path) for path in kernel]
+    return any(_RANDOMBYTES & each.undefined for each in objects) and not any(
+        _RANDOMBYTES & each.symbols.keys() for each in objects
+    )
+
+
+def _supplied_objects(compiler: Compiler, variant: Variant) -> list[Path]:
+    """What SUPERCOP's build would link in, and a heap."""
+    sources = sorted(resource("sw/supercop").glob("*.c"))
+    objects = [compiler.compile(source, STRICT_FLAGS, ".job.o") for source in sources]
+    if variant.cpu.in_soc:
+        flags = [*STRICT_FLAGS, f"-DHEAP_BYTES={variant.impl.heap_bytes}"]
+        objects.append(compiler.compile(resource("sw/apps/runner/function_heap.c"), flags))
+    return objects
 
 
 def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job) -> Runner:
@@ -82,7 +117,12 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
     kernel = kernel_objects(compiler, impl, cflags, masking_flags(impl))
     if impl.folder:
         _check_against_manifest(variant, kernel, compiler.known_units)
-    objects = [*kernel, *job_objects(compiler, job, _stub_flags(variant))]
-    elf = Elf(compiler.link(objects, cflags, impl.units, impl.stack_bytes * impl.shares))
+    objects, stub_flags, link_flags = [*kernel], _stub_flags(variant), [*cflags]
+    if isinstance(impl.function, CFunction):
+        stub_flags += ["-DFUNCTION_CALLS_RANDOMBYTES"] * _calls_randombytes(kernel)
+        objects += _supplied_objects(compiler, variant)
+        link_flags += _HEAP_FLAGS * variant.cpu.in_soc
+    objects += job_objects(compiler, _own_job(variant, job), stub_flags)
+    elf = Elf(compiler.link(objects, link_flags, impl.units, impl.stack_bytes * impl.shares))
     flags = " ".join(kernel_flags(impl, variant.cpu.isa, cflags))
     return Runner(variant, elf, flags, _kept_bytes(elf, kernel))

@@ -38,6 +38,16 @@ class Toolchain:
     def banner(self) -> str:
         return tools.banner(self.compiler)
 
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.banner
+
+    @functools.cached_property
+    def name(self) -> str:
+        """As rows give it, such as "gcc 12.2.0"."""
+        version = process.run([self.compiler, "-dumpfullversion", "-dumpversion"]).stdout.strip()
+        return f"{'clang' if self.is_clang else 'gcc'} {version}"
+
     @functools.cached_property
     def identity(self) -> str:
         """For cache keys: the program itself, and the environment that steers it."""

@@ -47,11 +47,13 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
     with lab.session(variant) as session:
         assert isinstance(session.console, SimulatedConsole)
         session.console.simulator.trace()
-        inputs, masks = workload(variant.operation, measured.bytes, measured.seed)
+        inputs, masks = workload(
+            variant.operation, measured.bytes, measured.seed, lab.reference(variant)
+        )
         session.checked_count(inputs, 1, masks)
         calls = timed_calls(session.console.simulator.take_trace())
     replay = Replay(lab.soc(variant.system))
-    _, empty, _warm_up, timed = (replay.costs(call) for call in calls)
+    *_, empty, _warm_up, timed = (replay.costs(call) for call in calls)
 
     name = _namer(session.runner.elf, inlined)
     functions: dict[str, Counter[str]] = defaultdict(Counter)

@@ -58,6 +58,14 @@ class Table:
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{name} is not whole JSON ({error}). Save it again") from error
 
+    @classmethod
+    def cases_of_json(cls, text: str, name: str) -> list[Any]:
+        """The list `cases`, which may also be all that the file holds."""
+        whole = f'{{"cases": {text}}}' if text.lstrip().startswith("[") else text
+        if not (cases := cls.of_json(whole, name).get("cases", list, [])):
+            raise BadInput(f'{name} has no cases; it must look like {{"cases": [{{...}}, ...]}}')
+        return cases
+
     def __contains__(self, key: str) -> bool:
         return key in self._values
 
@@ -92,6 +100,15 @@ class Table:
         if not all(isinstance(value, str) for value in values):
             raise self.error(f"every item of `{key}` must be text in quotes")
         return tuple(self._checked(key, value, valid) for value in values)
+
+    def one_or_more(self, key: str) -> tuple[str, ...]:
+        """A text, or a list of them; nothing if the key is absent."""
+        return (self.get(key, str),) if self.holds_text(key) else self.texts(key, ())
+
+    def integer_bytes(self, key: str, size: int) -> bytes:
+        """A signed or unsigned integer of this size, little-endian."""
+        value = self.number(key, -(256**size // 2), 256**size - 1)
+        return (value % (1 << 8 * size)).to_bytes(size, "little")
 
     def hex(self, key: str, size: int | None = None) -> bytes:
         try:

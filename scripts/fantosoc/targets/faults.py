@@ -47,6 +47,8 @@ def from_line(line: Line, elf: Elf, known_units: Iterable[Unit]) -> FantosocErro
         mask = int(line.fields["units"], 16)
         names = ",".join(unit.name for unit in known_units if mask >> unit.id_bit & 1)
         return BadInput(f"the program needs a unit that this SoC lacks: add {names} to --units")
+    if cause == "heap-full":
+        return ProgramFault("the heap is full; raise `heap_bytes` in the [[impl]]")
     if cause == "unseeded":
         return ProgramFault("masked code refuses to run unseeded; call rng_seed before setup")
     if cause == "stack-overflow":

@@ -1,11 +1,13 @@
 """Talks to the runner firmware, over any console."""
 
+import contextlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fantosoc.catalog.function import Values
+from fantosoc.catalog.function import Forgery, Values
+from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import CheckFailed, DoesNotFit, ProgramFault
 from fantosoc.firmware.elf import Elf
@@ -18,6 +20,7 @@ from fantosoc.targets.base import Console
 
 # Far above the slowest honest implementation at -O0; beyond it, a call counts as stuck.
 _BASE_CYCLES = 20_000_000
+_ANY_CALL_CYCLES = 400_000_000  # of one with no message, such as making a key pair
 _CYCLES_PER_BYTE_AND_SHARE_PAIR = 20_000
 _SOFTWARE_RNG_FACTOR = 20
 _LATENCY_ALLOWED_FOR = 4
@@ -26,6 +29,7 @@ _LATENCY_ALLOWED_FOR = 4
 class Reply(NamedTuple):
     data: bytes
     cycles: int
+    stack_bytes: int | None = None  # that the call used, if the job looked
 
 
 class Dialogue:
@@ -56,7 +60,18 @@ class Dialogue:
         result = self._expect("result").fields
         if any(result.get(name) != str(value) for name, value in echoed.items()):
             raise ProgramFault(f"the firmware that answered is not {self._name}")
-        return Reply(bytes.fromhex(result["data"]), int(result["cycles"]))
+        stack_bytes = int(result["stack_bytes"]) if "stack_bytes" in result else None
+        return Reply(bytes.fromhex(result["data"]), int(result["cycles"]), stack_bytes)
+
+    @contextlib.contextmanager
+    def unlogged(self) -> Iterator[None]:
+        """For calls that are no measurement, which `compare` must not find in a log."""
+        start = len(self._heard or ())
+        try:
+            yield
+        finally:
+            if self._heard:
+                self._heard[start:] = [it for it in self._heard[start:] if it.kind != "result"]
 
     def log_only_the_fastest(self) -> None:
         """Of repeated calls, so that a log holds the same count as the row."""
@@ -100,8 +115,11 @@ class Session(Dialogue):
         runner: Runner,
         known_units: Sequence[Unit],
         heard: list[protocol.Line] | None = None,
+        reference: Callable[[], Reference] | None = None,
     ) -> None:
+        """`reference` is asked only when it is needed. Without it, the model serves."""
         self.runner, self.variant = runner, runner.variant
+        self._reference = reference or (lambda: Reference(self.variant.operation))
         super().__init__(console, runner.elf, str(runner.variant), known_units, heard)
 
     def exchange(self, request: Request, more_bytes: int = 0) -> Reply:
@@ -109,34 +127,59 @@ class Session(Dialogue):
         per_byte = _CYCLES_PER_BYTE_AND_SHARE_PAIR * self.variant.impl.shares**2
         per_byte *= _SOFTWARE_RNG_FACTOR if self.variant.impl.rng == "drbg" else 1
         work = len(request.data) * (1 + request.warm_ups) + more_bytes
+        base = _BASE_CYCLES if self.variant.operation.has_message else _ANY_CALL_CYCLES
         slowdown = 1 + self.variant.system.memory.latency // _LATENCY_ALLOWED_FOR
-        self.console.allow((_BASE_CYCLES + per_byte * work) * slowdown)
+        self.console.allow((base + per_byte * work) * slowdown)
         return self.ask(request, **self.variant.firmware_fields())
+
+    def call(self, inputs: Values, warm_ups: int = 0, seed: bytes | None = None) -> Reply:
+        """One request. Raises if the function wrote where it must not."""
+        operation = self.variant.operation
+        request = replace(operation.request(inputs), warm_ups=warm_ups)
+        if warm_ups and operation.room_needed(request.data) > self.capacity:
+            raise DoesNotFit(
+                f"{self.variant} has room for a message of at most {self.capacity:,} bytes"
+            )
+        reply = self.exchange(request if seed is None else replace(request, seed=seed))
+        if problem := operation.trespass(request.data, reply.data):
+            raise CheckFailed(f"{self.variant} {problem}.")
+        return reply
 
     def compute(self, inputs: Values) -> Values:
         """The outputs for a message of any length."""
         operation = self.variant.operation
+        return operation.in_pieces(
+            inputs, self.capacity, lambda piece: operation.outputs(self.call(piece).data)
+        )
 
-        def call(piece: Values) -> Values:
-            return operation.outputs(self.exchange(operation.request(piece)).data)
-
-        return operation.in_pieces(inputs, self.capacity, call)
-
-    def checked_count(self, inputs: Values, warm_ups: int, seed: bytes) -> int:
-        """The cycles of a call whose outputs were right."""
-        operation = self.variant.operation
-        reply = self.exchange(replace(operation.request(inputs), warm_ups=warm_ups, seed=seed))
-        if operation.outputs(reply.data) != operation.reference(inputs, warm_ups):
-            raise wrong_output(self.variant)
+    def checked_call(self, inputs: Values, warm_ups: int, seed: bytes) -> Reply:
+        """A call whose outputs were right."""
+        reply, reference = self.call(inputs, warm_ups, seed), self._reference()
+        if self.variant.operation.outputs(reply.data) != reference.outputs(inputs, warm_ups):
+            raise wrong_output(self.variant, reference)
         if reply.cycles == 0:
             raise CheckFailed(
                 f"{self.variant} was counted at zero cycles: the counter did not run."
             )
         self.log_only_the_fastest()
-        return reply.cycles
+        return reply
+
+    def checked_count(self, inputs: Values, warm_ups: int, seed: bytes) -> int:
+        return self.checked_call(inputs, warm_ups, seed).cycles
+
+    def check_forgeries(self, forgeries: Sequence[Forgery]) -> None:
+        with self.unlogged():
+            for forgery in forgeries:
+                if self.variant.operation.accepts(outputs := self.compute(forgery.inputs)):
+                    raise CheckFailed(f"{self.variant} accepted {forgery.description}.")
+                if outputs != (reference := self._reference()).outputs(forgery.inputs):
+                    raise CheckFailed(
+                        f"{self.variant} and {reference.description} give different outputs for "
+                        f"{forgery.description}."
+                    )
 
 
-def wrong_output(variant: Variant) -> CheckFailed:
-    folder = variant.impl.folder
+def wrong_output(variant: Variant, reference: Reference | None = None) -> CheckFailed:
+    folder, source = variant.impl.folder, (reference or Reference).description
     advice = f" `fantosoc check` on {folder} shows an example." if folder else ""
-    return CheckFailed(f"{variant} gave an output that differs from the Python model's.{advice}")
+    return CheckFailed(f"{variant} gave an output that differs from {source}'s.{advice}")

@@ -2,7 +2,13 @@
 #include "report.h"
 #include "request.h"
 #include "job.h"
+#include "stack_use.h"
 #include "workspace.h"
+
+__attribute__((weak)) void job_report(const request *call)
+{
+    (void)call;
+}
 
 int main(void)
 {
@@ -17,11 +23,16 @@ int main(void)
 
     for (;;) {
         if (request_read(&call)) {
+            stack_begin_request(call.warm_ups > 0);
             const uint64_t cycles = job_answer(&call);
+            const size_t stack_bytes = stack_bytes_used();
             hal_check_stack();
             report_begin(job_result_start);
             report_number("bytes", call.length);
             report_number("cycles", cycles);
+            if (stack_was_painted())
+                report_number("stack_bytes", stack_bytes);
+            job_report(&call);
             report_bytes("data", call.message, call.length);
         } else {
             report_begin("damaged");

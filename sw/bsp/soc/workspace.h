@@ -16,6 +16,21 @@ extern uint8_t __heap_start[], __heap_end[], __stack_top[];
 #define WORKSPACE_STACK_PADDING(frame) \
     ((uintptr_t)(frame) - ((uintptr_t)__stack_top - WORKSPACE_CALLER_BYTES))
 
+/* The lowest word of the stack that a call may use. Below it lies the canary. */
+extern volatile uint32_t __stack_limit[];
+#define WORKSPACE_STACK_BOTTOM(top) (__stack_limit + 1)
+
+__attribute__((always_inline)) static inline void *workspace_stack_pointer(void)
+{
+    void *pointer;
+#ifdef __riscv
+    __asm__ volatile("mv %0, sp" : "=r"(pointer));
+#else
+    __asm__ volatile("mov %0, sp" : "=r"(pointer));
+#endif
+    return pointer;
+}
+
 /* Reports a fault and stops if the stack has passed its limit. */
 void hal_check_stack(void);
 

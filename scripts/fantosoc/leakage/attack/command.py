@@ -93,7 +93,7 @@ def attacks(
 ) -> list[AttackResult]:
     """The rows of `fantosoc leak attack`, which watches at most `traces` encryptions."""
     lab, traces = simulating(lab, "the attack"), count("traces", traces)
-    variants = lab.select(asked := selection(lab.catalog, select))
+    variants = lab.select(asked := selection(lab.catalog, select, ciphers_only=True))
     if traces > _MOST_TRACES:
         raise BadInput(f"--traces {traces} is too many; give at most {_MOST_TRACES}.")
     lab.require_traces(variants, "will not do: the spy runs on a simulated SoC")

@@ -84,9 +84,7 @@ def prepare(
         segments=tuple(elf.segments),
         request=request.encode(),
         snapshot_pc=elf.symbols["power_snapshot"],
-        open_pcs=tuple(
-            sorted(opens or {elf.symbols[variant.operation.entry_point(variant.impl.symbol)]})
-        ),
+        open_pcs=tuple(sorted(opens or {elf.symbols[variant.entry_point]})),
         most_cycles=2 * cycles,
         mailbox=int.from_bytes(mailbox, "little"),
     )

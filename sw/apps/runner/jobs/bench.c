@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include "cipher_call.h"
+#include "stack_use.h"
 #include "workspace.h"
 
 #define NOINLINE __attribute__((noinline))
@@ -39,7 +40,7 @@ NOINLINE static uint64_t measure(const request *call)
     copy(work.tweak, call->tweak, sizeof work.tweak);
     cipher_seed(call);
 
-    hal_flush_icache();
+    stack_paint_and_flush_icache();
     hal_flush_dcache();
     hal_reset_branch_predictor(); /* last, because the flushes' loops train it */
     count_cycles(do_nothing, &work);

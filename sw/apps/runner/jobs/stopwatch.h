@@ -33,16 +33,23 @@ static uint64_t cost_of_counting(void)
     return least;
 }
 
+static uint8_t stopwatch_original[WORKSPACE_MESSAGE_CAPACITY];
+
+/* Puts back the message that the last stopwatch began with. */
+static void stopwatch_restore(request *call)
+{
+    memcpy(call->message, stopwatch_original, call->length);
+}
+
 /* Every pass starts from the same message, so the reply is that of a single call. */
 static uint64_t stopwatch(request *call, void (*work)(void *), void *argument)
 {
-    static uint8_t original[WORKSPACE_MESSAGE_CAPACITY];
-    memcpy(original, call->message, call->length);
+    memcpy(stopwatch_original, call->message, call->length);
 
     const uint64_t warm_at = hal_nanoseconds() + WARM_UP_NANOSECONDS;
     uint64_t cycles;
     for (bool warm = false;; warm = hal_nanoseconds() >= warm_at) {
-        memcpy(call->message, original, call->length);
+        stopwatch_restore(call);
         cycles = count(work, argument);
         if (warm)
             break;

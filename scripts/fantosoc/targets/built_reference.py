@@ -1,0 +1,137 @@
+"""A reference that is compiled: another implementation, or the same sources built for the host."""
+
+import contextlib
+import functools
+import random
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from fantosoc.catalog.c_function import COINS, CallOperation, CFunction
+from fantosoc.catalog.function import Operation, Values
+from fantosoc.catalog.impl import Impl
+from fantosoc.catalog.manifest import Catalog
+from fantosoc.catalog.reference import Reference
+from fantosoc.catalog.variant import Variant
+from fantosoc.cpus import CPUS, OPEN_CPUS
+from fantosoc.cpus.cpu import Cpu
+from fantosoc.cpus.host import HOST
+from fantosoc.errors import BadInput
+from fantosoc.firmware import runner
+from fantosoc.firmware.compiler import Compiler
+from fantosoc.firmware.toolchain import toolchain_for
+from fantosoc.soc.config import System
+from fantosoc.targets.base import Target
+from fantosoc.targets.host import HostTarget
+from fantosoc.targets.session import Session
+from fantosoc.targets.simulated import SimulatedTarget
+
+_REMEMBERED = 64  # the host's timing asks again for each of its runs
+
+
+class BuiltReference(Reference):
+    def __init__(
+        self,
+        operation: Operation,
+        name: str,
+        description: str,
+        start: Callable[[Operation], AbstractContextManager[Session]],
+    ) -> None:
+        super().__init__(operation)
+        self.name, self.description, self.start = name, description, start
+        self._reply = functools.lru_cache(_REMEMBERED)(self._ask)
+
+    def _ask(self, operation: Operation, inputs: tuple[tuple[str, bytes], ...]) -> bytes:
+        with self.start(operation) as session:
+            return session.call(dict(inputs)).data
+
+    def reply(self, operation: Operation, inputs: Values) -> bytes:
+        return self._reply(operation, tuple(inputs.items()))
+
+    def of(self, operation: Operation, inputs: Values, warm_ups: int = 0) -> Values:
+        return operation.outputs(self.reply(operation, inputs))
+
+    def with_enough_coins(
+        self, operation: Operation, inputs: Values, source: random.Random
+    ) -> Values:
+        if COINS not in inputs:
+            return inputs
+        assert isinstance(operation, CallOperation)
+        # With rejection sampling, more coins can lead to still more draws.
+        while (drawn := operation.draws(self.reply(operation, inputs)).total) > len(inputs[COINS]):
+            more = source.randbytes(drawn - len(inputs[COINS]))
+            inputs = {**inputs, COINS: inputs[COINS] + more}
+        return {**inputs, COINS: inputs[COINS][:drawn]}
+
+
+class References:
+    """Finds each variant's reference. One that is compiled owes nothing to --cc or to a board."""
+
+    def __init__(self, catalog: Catalog, cflags: Sequence[str]) -> None:
+        self._catalog, self._units = catalog, tuple(catalog.units.values())
+        self._macros = [flag for flag in cflags if flag.startswith(("-D", "-U", "-I")) and flag[2:]]
+        self._lock = threading.RLock()
+        self._found: dict[tuple[Impl, Operation], Reference] = {}
+        self._compiler = functools.cache(self._new_compiler)
+        self._runner = functools.cache(self._build)
+
+    def of(self, variant: Variant) -> Reference:
+        function, key = variant.impl.function, (variant.impl, variant.operation)
+        if not isinstance(function, CFunction) or function.model:
+            return Reference(variant.operation)
+        with self._lock:
+            if key not in self._found:
+                self._found[key] = self._choose(function, *key)
+            return self._found[key]
+
+    def _new_compiler(self, cpu: Cpu) -> Compiler:
+        config = System(cpu).with_units(self._units) if cpu.in_soc else None
+        return Compiler(toolchain_for(cpu.isa), config, self._units)
+
+    def _build(self, cpu: Cpu, impl: Impl, operation: Operation) -> runner.Runner:
+        # Unoptimised, so that on the host too it is another build than the one under test.
+        flags = [*self._macros, *["-O0"] * (not cpu.in_soc and not impl.cpu_features)]
+        impl = replace(impl, rng="fast") if impl.rng == "slow" else impl
+        variant = Variant(System(cpu), impl, operation)
+        return runner.build(self._compiler(cpu), variant, flags, runner.BENCH_JOB)
+
+    @contextlib.contextmanager
+    def _start(self, cpu: Cpu, impl: Impl, operation: Operation) -> Iterator[Session]:
+        assert isinstance(operation, CallOperation)
+        built = self._runner(cpu, impl, operation.function.operation(operation.name))
+        config = self._compiler(cpu).config
+        target: Target = SimulatedTarget(config) if config else HostTarget()
+        with target.start(built.elf) as console:
+            yield Session(console, built, self._units)
+
+    def _candidates(self, function: CFunction, own: Impl) -> list[tuple[Cpu, Impl]]:
+        others = [it for it in self._catalog.impls if it.function is function]
+        if function.reference_impl:
+            (named,) = (impl for impl in others if impl.name == function.reference_impl)
+            soft = [CPUS[name] for name in OPEN_CPUS if name in named.cpus]
+            return [(cpu, named) for cpu in [HOST] * (not named.units) + soft[:1]]
+        usable = (it for it in (own, *others) if not it.units and not it.lacking_features)
+        return [(HOST, impl) for impl in dict.fromkeys(usable)]
+
+    def _choose(self, function: CFunction, own: Impl, operation: Operation) -> Reference:
+        problems = []
+        for cpu, impl in self._candidates(function, own):
+            if absent := operation.needs - set(impl.directions):
+                problems.append(f"{impl.name} has no {' or '.join(sorted(absent))}.")
+                continue
+            try:
+                for name in sorted(operation.needs):
+                    self._runner(cpu, impl, function.operation(name))
+            except BadInput as problem:
+                problems.append("\n".join(str(problem).splitlines()[:6]))
+                continue
+            start = functools.partial(self._start, cpu, impl)
+            if impl is own and not function.reference_impl:
+                return BuiltReference(operation, "host build", "the host build", start)
+            return BuiltReference(operation, impl.name, f"implementation {impl.name}", start)
+        raise BadInput(
+            f"{function.name} {own.name} has nothing to be compared with, since no implementation "
+            "serves when built for the host. Add one in portable C, or give the [[function]] a "
+            "Python `model` or a `reference`." + "".join(f"\n{it}" for it in problems[:1])
+        )
