@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("selection")
     for name, text in (shared.SELECT_HELP | _SELECT_HELP).items():
-        if name != "direction":
+        if name not in ("direction", "function", "operation", "ad_bytes"):
             group.add_argument(
                 f"--{name}", type=shared.positive if name == "shares" else str, help=text
             )
