@@ -17,7 +17,7 @@ from fantosoc.catalog.selection import Selection, select, select_units
 from fantosoc.catalog.variant import Variant
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.errors import BadInput, DoesNotFit, ToolMissing, UnitAbsent
-from fantosoc.firmware import elf, programs, runner
+from fantosoc.firmware import application, elf, runner
 from fantosoc.firmware.compiler import Compiler, split_flags
 from fantosoc.firmware.runner import BENCH_JOB, Job, Runner
 from fantosoc.firmware.toolchain import toolchain_for
@@ -207,11 +207,12 @@ class Lab:
                 raise ToolMissing("the board's system ID changed during the run; run it again.")
             yield session
 
-    def program(self, path: Path, system: System) -> elf.Elf:
-        """An ELF file as it is, or a C or assembly file built with the BSP."""
-        if elf.is_elf(path):
-            return elf.Elf(path)
-        return programs.build_application(self.compiler(system), self.catalog, path, self.cflags)
+    def program(self, program: Path | application.Sources, system: System) -> elf.Elf:
+        """An ELF file as it is, or source files built with the BSP."""
+        sources = application.Sources([program]) if isinstance(program, Path) else program
+        if len(sources.paths) == 1 and elf.is_elf(sources.paths[0]):
+            return elf.Elf(sources.paths[0])
+        return application.build(self.compiler(system), self.catalog, sources, self.cflags)
 
     def tool_versions(self) -> dict[str, str]:
         """Of the tools that have taken part so far."""

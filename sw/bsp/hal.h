@@ -1,6 +1,6 @@
 /* All that firmware knows of the machine. vexriscv/, nios2/ and host/ stand behind it. */
-#ifndef HAL_H
-#define HAL_H
+#ifndef FANTOSOC_HAL_H
+#define FANTOSOC_HAL_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +11,10 @@
 /* Intel's system.h leaves the mask out when there is no data cache to pass. */
 #ifndef ALT_CPU_DCACHE_BYPASS_MASK
 #define ALT_CPU_DCACHE_BYPASS_MASK 0
+#endif
+
+#ifdef __cplusplus
+extern "C" {
 #endif
 
 /* The same memory, reached past the data cache. Keep such data const and line-aligned. */
@@ -30,6 +34,12 @@ void hal_reset_branch_predictor(void);
 void hal_put_char(char character);
 char hal_get_char(void);
 
+/* As hal_get_char, but -1 once the simulator's standard input has ended. SoCs only. */
+int hal_read_char(void);
+
+/* Sends what the C library still holds of standard output. SoCs only. */
+void hal_flush_stdout(void);
+
 /* Calls `handler` with interrupts off for as long as `line` is raised. NULL masks the line.
  * SoCs only. */
 void hal_on_interrupt(unsigned line, void (*handler)(void));
@@ -39,5 +49,9 @@ __attribute__((noreturn)) void hal_refuse_unseeded(void);
 
 /* Tells the host that the program has ended, and stops. */
 __attribute__((noreturn)) void hal_exit(int status);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

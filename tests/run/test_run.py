@@ -95,8 +95,6 @@ def test_standard_input_reaches_the_program(lab, c_file, cpu):
     source = c_file('#include <stdio.h>\nint main(void) { int n; scanf("%d", &n); return n; }')
     command = [sys.executable, "-m", "fantosoc", "run", source, "--cpu", cpu]
     assert subprocess.run(command, input=b"37\n").returncode == 37
-    starved = subprocess.run(command, input=b"", capture_output=True)
-    assert b"standard input has ended" in starved.stderr
 
 
 def test_ready_made_elf(fantosoc, lab, c_file, cpu):

@@ -10,6 +10,7 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import FrameType
 
 from fantosoc.cli.parser import Parser, add_commands, add_verbose
@@ -53,6 +54,9 @@ def _glue_cflags(arguments: Sequence[str]) -> list[str]:
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     options, extra = parser.parse_known_args(_glue_cflags(arguments))
+    if "sources" in options:  # as for a compiler, they may stand between the flags
+        options.sources += [Path(word) for word in extra if not word.startswith("-")]
+        extra = [word for word in extra if word.startswith("-")]
     if extra and "key" in options:  # they may be a key, so only the names of flags are repeated
         flags = re.findall(r"(?<!\S)--[a-z_-]{1,20}(?![^\s=])", " ".join(extra))
         if not flags:

@@ -18,9 +18,8 @@ from fantosoc.support import files
 from fantosoc.synth.quartus.project import OUTPUT_FOLDER, RECORD_NAME
 
 # Every argument of any command that names a file, by its `dest`.
-_OUTPUTS = ("output", "json", "csv", "html", "markdown", "latex", "log", "waves", "export")
+_OUTPUTS = ("output", "json", "csv", "html", "markdown", "latex", "log", "waves", "trace", "export")
 _INPUTS = {
-    "program": "the program",
     "old": "the old run",
     "new": "the new run",
     "vectors": "the vectors",
@@ -49,8 +48,12 @@ def _folder_files(folder: Path) -> Iterator[Path]:
 def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:
     given = {name: value for name, value in vars(options).items() if value}
     yield from ((role, given[name]) for name, role in _INPUTS.items() if name in given)
-    if "program" in given:
-        yield from (("a source beside the program", path) for path in _beside(options.program))
+    for source in given.get("sources", ()):
+        yield "the program", source
+        yield from (("a source beside the program", path) for path in _beside(source))
+    for folder in given.get("include_dirs", ()):
+        headers = (path for suffix in _INCLUDED_SUFFIXES for path in folder.rglob(f"*{suffix}"))
+        yield from (("a header of the program", path) for path in headers)
     if "circuit" in given:
         circuit = lookup.locate(options.circuit)[0]
         yield "the circuit", str(circuit)
@@ -79,7 +82,9 @@ def check(options: argparse.Namespace) -> None:
             raise BadInput(f"{flag} needs a file of its own.")
         files.check_writable(path)
     printed = {"standard output": files.STANDARD_STREAM}
-    if "output" in given:
+    if "sources" in given:  # the program's console
+        is_printing = True
+    elif "output" in given:
         is_printing = options.output is None
     else:
         is_printing = not any(map(files.is_standard_output, outputs.values()))

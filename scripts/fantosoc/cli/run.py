@@ -1,24 +1,39 @@
-"""Build and run a C file or an ELF, show its console, and return its exit status."""
+"""Build and run a program, show its console, and return its exit status."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fantosoc.cli import options as shared
+from fantosoc.cli.outputs import deliver
 from fantosoc.cpus import CPUS, DEFAULT_CPU
 from fantosoc.errors import BadInput, FantosocError, ToolMissing
+from fantosoc.firmware.application import Sources
 from fantosoc.run.application import DEFAULT_MAX_CYCLES
 from fantosoc.run.command import run
 from fantosoc.soc.config import CACHE_SETTINGS, System
 
+if TYPE_CHECKING:
+    from fantosoc.run.program_profile import ProgramProfile
+
 NOT_RUN_TO_END = 125
+_FORMS = ("json", "markdown", "latex")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("program", type=Path, metavar="APP.c|APP.elf")
+    text = "C, C++ and assembly files, or one ELF file"
+    parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE", help=text)
+    for flag, name, kind, value, text in (
+        ("-I", "include_dirs", Path, "DIR", "search this folder for headers"),
+        ("-D", "defines", str, "NAME[=VALUE]", "define a macro"),
+    ):
+        parser.add_argument(
+            flag, dest=name, action="append", type=kind, default=[], metavar=value, help=text
+        )
+    parser.add_argument("-o", "--output", metavar="APP.elf", help="also save the ELF file")
     parser.add_argument("--cpu", choices=CPUS, default=DEFAULT_CPU)
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
     shared.add_memory(parser)
-    parser.add_argument("--waves", type=Path, metavar="FILE", help="write every signal, as FST")
     parser.add_argument(
         "--max-cycles",
         type=shared.positive,
@@ -26,18 +41,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="give up after this many cycles; on a board, of silence (default: %(default)s)",
     )
+    group = parser.add_argument_group("looking inside", "These need a simulated CPU.")
+    group.add_argument("--waves", type=Path, metavar="FILE", help="write every signal, as FST")
+    group.add_argument("--trace", metavar="FILE", help="write every retired instruction, as text")
+    group.add_argument(
+        "--profile", action="store_true", help="print the cycles by function and by cause"
+    )
+    group.add_argument(
+        "--inlined", action="store_true", help="give inlined functions rows of their own"
+    )
+    for form in _FORMS:
+        group.add_argument(f"--{form}", metavar="FILE", help="also write the profile in this form")
     shared.add_build(parser)
     shared.add_target(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    if not options.program.is_file():
-        raise BadInput(f"there is no file {options.program}. Check the path.")
-    keywords = shared.given(options, "cpu cache icache dcache memory waves max_cycles")
-    System.named(**shared.given(options, "cpu cache icache dcache memory"))  # a bad flag gives 2
+    system = shared.given(options, "cpu cache icache dcache memory")
+    System.named(**system)  # here, so that a bad flag or path gives status 2
+    Sources(options.sources, options.include_dirs, options.defines)
+    for flag in ("inlined", *_FORMS):
+        if getattr(options, flag) and not options.profile:
+            raise BadInput(f"--{flag} is for the profile; add --profile.")
+
+    def report(profile: "ProgramProfile") -> None:
+        deliver(options, profile.report(), "run", lab.tool_versions(), [profile])
+
+    keywords = system | shared.given(options, "max_cycles include_dirs defines waves trace inlined")
     try:
-        return run(options.program, lab=lab, **keywords)
+        profile = options.profile and report
+        return run(options.sources, lab=lab, elf=options.output, profile=profile, **keywords)
     except FantosocError as error:
         # Any other status could be taken for the program's own.
         if not isinstance(error, ToolMissing):

@@ -7,6 +7,17 @@ from typing import NamedTuple
 
 from fantosoc.cpus.dataflow import Effect, Flow
 
+Pattern = tuple[int, int]  # the mask and the value of an instruction's fixed bits
+
+
+class Abi(NamedTuple):
+    """What it takes to follow a program's calls, and to show its registers."""
+
+    registers: Sequence[str] = ()
+    calls: Sequence[Pattern] = ()
+    returns: Sequence[Pattern] = ()
+    exception_returns: Sequence[Pattern] = ()
+
 
 @dataclass(frozen=True, eq=False)
 class Isa:
@@ -15,6 +26,7 @@ class Isa:
     machine: str  # how the compiler's -dumpmachine starts
     flags: tuple[str, ...] = ()  # for compiling and linking alike
     elf_machine: str = ""
+    abi: Abi = field(default_factory=Abi)
     trap_names: Mapping[int, str] = field(default_factory=dict)
     custom_opcode: Callable[[int], int | None] = lambda word: None
     effect: Callable[[int], Effect] = lambda word: Effect(Flow.UNKNOWN)

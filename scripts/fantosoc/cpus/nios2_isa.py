@@ -3,7 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from fantosoc.cpus.cpu import Isa
+from fantosoc.cpus.cpu import Abi, Isa, Pattern
 from fantosoc.cpus.dataflow import IMMEDIATE, Effect, Flow, signed
 
 
@@ -121,6 +121,18 @@ def _effect(word: int) -> Effect:
     return Effect(Flow.UNKNOWN)
 
 
+def _pattern(name: str) -> Pattern:
+    return (63, OP[name]) if name in OP else (63 << 11 | 63, OPX[name] << 11 | R_TYPE)
+
+
+_REGISTERS = """zero at r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15
+    r16 r17 r18 r19 r20 r21 r22 r23 et bt gp sp fp ea ba ra"""
+_ABI = Abi(
+    registers=_REGISTERS.split(),
+    calls=[_pattern("call"), _pattern("callr")],
+    returns=[_pattern("ret")],
+    exception_returns=[_pattern("eret")],
+)
 NIOS2_R1 = Isa(
     name="nios2",
     compiler="nios2-elf-gcc",
@@ -128,6 +140,7 @@ NIOS2_R1 = Isa(
     # A default Nios II/f. No small data, so that the linker script places all of a kernel's tables.
     flags=("-mhw-mul", "-mno-hw-mulx", "-mno-hw-div", "-G0"),
     elf_machine="EM_ALTERA_NIOS2",
+    abi=_ABI,
     trap_names={
         3: "trap instruction or __builtin_trap",
         4: "a multiply or divide that this core lacks (compile with -mno-hw-mulx -mno-hw-div)",

@@ -1,6 +1,6 @@
 """RV32IM, as our firmware uses it."""
 
-from fantosoc.cpus.cpu import Isa
+from fantosoc.cpus.cpu import Abi, Isa
 from fantosoc.cpus.dataflow import IMMEDIATE as CONSTANT
 from fantosoc.cpus.dataflow import Effect, Flow, signed
 
@@ -50,6 +50,15 @@ def _effect(word: int) -> Effect:
     return Effect(Flow.PUBLIC if opcode in (LUI, AUIPC, FENCE) else Flow.UNKNOWN)
 
 
+_REGISTERS = """zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7
+    s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"""
+_RA, _MRET = 1, 0x3020_0073
+_ABI = Abi(
+    registers=_REGISTERS.split(),
+    calls=[(0xFFF, _RA << 7 | JAL), (0xFFF, _RA << 7 | JALR)],
+    returns=[(0xFFFF_FFFF, _RA << 15 | JALR)],
+    exception_returns=[(0xFFFF_FFFF, _MRET)],
+)
 RV32IM = Isa(
     name="vexriscv",
     compiler="riscv64-unknown-elf-gcc",
@@ -57,6 +66,7 @@ RV32IM = Isa(
     # The older ISA text counts CSR and fence instructions as base ones, as the libraries expect.
     flags=("-march=rv32im", "-mabi=ilp32", "-misa-spec=2.2", "-msmall-data-limit=0"),
     elf_machine="EM_RISCV",
+    abi=_ABI,
     trap_names={
         0: "misaligned jump",
         2: "illegal instruction",

@@ -15,4 +15,9 @@ def disassemble(toolchain: Toolchain, elf: Elf) -> dict[int, str]:
         return {}
     listing = process.run([named, "--disassemble", "--no-show-raw-insn", elf.path]).stdout
     lines = re.findall(r"^\s*([0-9a-f]+):\t([^#<\n]+)", listing, re.MULTILINE)
-    return {int(address, 16): " ".join(text.split()) for address, text in lines}
+    texts = {int(address, 16): " ".join(text.split()) for address, text in lines}
+    for address in [address for address, text in texts.items() if text.startswith(".")]:
+        if elf.isa and (opcode := elf.opcode_at(address)) is not None:  # RISC-V's have no name
+            names = (elf.isa.abi.registers[elf.word_at(address) >> at & 31] for at in (7, 15, 20))
+            texts[address] = f"custom {opcode},{','.join(names)}"
+    return texts

@@ -5,7 +5,7 @@ import functools
 import io
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from fantosoc.firmware.elf import Elf
 from fantosoc.support.resources import resource
 
 _FUNCTIONS = ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine")
+_DECLARATIONS = ("DW_AT_abstract_origin", "DW_AT_specification")
+_MANGLED = "_Z"  # starts the symbol of a C++ function
 _ADDRESS_FORMS = ("DW_FORM_addr", "DW_FORM_addrx")
 
 
@@ -46,11 +48,25 @@ class SourceLines:
         return [Frame(self._elf.function_at(address))]
 
 
+def function_namer(elf: Elf, inlined: bool = False) -> Callable[[int], str]:
+    """Names the function at an address: its symbol, or the innermost that was inlined there."""
+    lines = functools.cache(lambda: SourceLines(elf))
+
+    @functools.cache
+    def name(pc: int) -> str:
+        symbol = elf.function_at(pc) or "(no symbol)"
+        if inlined or symbol.startswith(_MANGLED):
+            return lines().frames(pc)[0 if inlined else -1].function or symbol
+        return symbol
+
+    return name
+
+
 def _name(entry: Any) -> str | None:
     while "DW_AT_name" not in entry.attributes:
-        if "DW_AT_abstract_origin" not in entry.attributes:
+        if not (link := next((it for it in _DECLARATIONS if it in entry.attributes), None)):
             return None
-        entry = entry.get_DIE_from_attribute("DW_AT_abstract_origin")
+        entry = entry.get_DIE_from_attribute(link)
     return os.fsdecode(entry.attributes["DW_AT_name"].value)
 
 

@@ -44,6 +44,8 @@ def for_soc(config: SocConfig, units: Sequence[Unit]) -> str:
         "ALT_CPU_DCACHE_LINE_SIZE": memory_map.CACHE_LINE_BYTES if config.dcache_bytes else 0,
         "PERFORMANCE_COUNTER_0_HOW_MANY_SECTIONS": memory_map.COUNTER_SECTIONS,
         "TIMER_0_FREQ": memory_map.CLOCK_HZ,
+        "SYSID_QSYS_0_ID": hex(config.system_id),
+        "ALT_CPU_NAME": f'"{config.cpu}"',
     }
     if config.dcache_bytes:  # Intel's tools leave it out otherwise
         values["ALT_CPU_DCACHE_BYPASS_MASK"] = hex(memory_map.CACHE_BYPASS)
@@ -52,8 +54,11 @@ def for_soc(config: SocConfig, units: Sequence[Unit]) -> str:
         values[f"{prefix}_BASE"] = hex(region.base)
         values[f"{prefix}_SPAN"] = region.size
         values[f"{prefix}_IRQ"] = "(-1)" if region.irq is None else region.irq
+        values[f"{prefix}_IRQ_INTERRUPT_CONTROLLER_ID"] = "(-1)" if region.irq is None else 0
+        values[f"{prefix}_NAME"] = f'"/dev/{region.name}"'
     return _header(
         [
+            '#include "bsp_settings.h"',
             '#include "custom_instruction.h"',
             *(f"#define {name} {value}" for name, value in values.items()),
             *(line for unit in units for line in _unit_macros(unit)),

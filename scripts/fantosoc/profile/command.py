@@ -1,16 +1,13 @@
 """Profiles the call that `bench` times, and holds the total to the on-chip counter."""
 
-import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from typing import Unpack
 
 from fantosoc.bench.measure import DEFAULT_BYTES, bench, workload
 from fantosoc.bench.result import Measurement
 from fantosoc.catalog.keywords import Select, count
 from fantosoc.errors import BadInput, CheckFailed
-from fantosoc.firmware.elf import Elf
-from fantosoc.firmware.source_lines import SourceLines
+from fantosoc.firmware.source_lines import function_namer
 from fantosoc.lab import Lab, simulating
 from fantosoc.profile.result import STORE_BUFFER, Profile
 from fantosoc.profile.stalls import Replay
@@ -23,17 +20,6 @@ from fantosoc.targets.trace import timed_calls
 MAX_BYTES = 16_384
 MAX_CYCLES = 8_000_000
 CALIBRATION = "(empty call, subtracted)"
-
-
-def _namer(elf: Elf, inlined: bool) -> Callable[[int], str]:
-    lines = SourceLines(elf) if inlined else None
-
-    @functools.cache
-    def name(pc: int) -> str:
-        innermost = lines.frames(pc)[0].function if lines else None
-        return innermost or elf.function_at(pc) or "(no symbol)"
-
-    return name
 
 
 def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
@@ -55,7 +41,7 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
     replay = Replay(lab.soc(variant.system))
     *_, empty, _warm_up, timed = (replay.costs(call) for call in calls)
 
-    name = _namer(session.runner.elf, inlined)
+    name = function_namer(session.runner.elf, inlined)
     functions: dict[str, Counter[str]] = defaultdict(Counter)
     for (pc, cause), cycles in timed.items():
         functions[name(pc)][cause] += cycles

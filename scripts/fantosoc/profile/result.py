@@ -24,7 +24,7 @@ CAUSES = {
 }
 
 
-def _summary(costs: Counter[str]) -> Row:
+def summary(costs: Counter[str]) -> Row:
     causes = {cause: costs[cause] for cause in CAUSES}
     return {"cycles": costs.total(), "instructions": costs[EXECUTE], "causes": causes}
 
@@ -37,6 +37,6 @@ class Profile(Record):
     counter_skew: int
 
     def row(self) -> Row:
-        functions = [{"name": name, **_summary(costs)} for name, costs in self.functions.items()]
+        functions = [{"name": name, **summary(costs)} for name, costs in self.functions.items()]
         parts = {"counter_skew": self.counter_skew, "functions": functions}
-        return self.measurement.row() | _summary(self.whole) | parts
+        return self.measurement.row() | summary(self.whole) | parts

@@ -5,19 +5,16 @@ present. Each takes the least that it can cost, and the rest goes to the one who
 """
 
 from collections import Counter
-from collections.abc import Iterator
 
 from fantosoc.cpus.cpu import Traits
 from fantosoc.profile import result as cause
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES
-from fantosoc.support import process
-from fantosoc.targets.trace import LOAD, STORE, Trace
+from fantosoc.targets.trace import LOAD, STORE, Trace, records
 
 Costs = Counter[tuple[int, str]]  # cycles, by instruction address and cause
 
 _FIELDS = ("cycle", "pc", "instruction", "address", "written_register", "flags")
-_CHUNK = 1 << 16
 _STORE_IN_FLIGHT = 3  # for so many instructions, a load may collide with a store, and be replayed
 _MULTICYCLE_LATE = 2
 
@@ -31,13 +28,6 @@ class _Tags:
         index = line % len(self._lines)
         held, self._lines[index] = self._lines[index], line
         return held != line
-
-
-def _records(trace: Trace) -> Iterator[tuple[int, ...]]:
-    for start in range(0, len(trace), _CHUNK):
-        process.check_cancelled()
-        chunk = trace[start : start + _CHUNK]
-        yield from zip(*(chunk[field].tolist() for field in _FIELDS), strict=True)
 
 
 class Replay:
@@ -64,7 +54,7 @@ class Replay:
         # A slot is a step of the pipeline. A wait for the bus stops every stage, so it takes none.
         slot, ready, last_store = 0, [0] * 32, -_STORE_IN_FLIGHT - 1
         last_cycle, last_pc, last = int(trace["cycle"][0]), int(trace["pc"][0]), Traits()
-        for cycle, pc, word, address, written, flags in _records(trace[1:]):
+        for cycle, pc, word, address, written, flags in records(trace[1:], _FIELDS):
             traits = pipeline.traits(word)
             slot += 1
             new_line = pc // CACHE_LINE_BYTES != last_pc // CACHE_LINE_BYTES

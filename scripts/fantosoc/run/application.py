@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.firmware.elf import Elf
+from fantosoc.run.terminal import Terminal
 from fantosoc.soc import protocol
 from fantosoc.soc.unit import Unit
 from fantosoc.support import process
@@ -18,6 +19,7 @@ from fantosoc.targets.base import Console
 from fantosoc.targets.board.board_console import BoardConsole
 from fantosoc.targets.console_log import ConsoleLog
 from fantosoc.targets.host import describe_end
+from fantosoc.targets.simulated import SimulatedConsole
 
 DEFAULT_MAX_CYCLES = 50_000_000
 _INPUT_WAIT_SECONDS = 0.05
@@ -29,6 +31,10 @@ class _Keyboard:
 
     def __init__(self) -> None:
         self._empty_polls = 0
+
+    @property
+    def has_ended(self) -> bool:
+        return self._empty_polls > 0
 
     def read(self) -> bytes:
         try:
@@ -51,11 +57,17 @@ def _standard_input() -> int | None:
         return None
 
 
+def _signal_end_of_input(console: Console, elf: Elf) -> None:
+    """The console carries any byte, so the end goes to a word that `hal_read_char` watches."""
+    if isinstance(console, SimulatedConsole) and (flag := elf.symbols.get("hal_input_ended")):
+        console.simulator.write_ram(flag, b"\1")
+
+
 def run_on_console(
     console: Console,
     elf: Elf,
     known_units: Sequence[Unit],
-    output: BinaryIO,
+    output: BinaryIO | Terminal,
     max_cycles: int,
     log: ConsoleLog | None = None,
 ) -> int:
@@ -70,6 +82,8 @@ def run_on_console(
             log.add_output(chunk)
         if not chunk:
             console.send(keyboard.read())
+            if keyboard.has_ended:
+                _signal_end_of_input(console, elf)
         for item in splitter.feed(chunk):
             if isinstance(item, bytes):
                 output.write(item)
@@ -79,7 +93,6 @@ def run_on_console(
                 raise faults.from_line(item, elf, known_units)
             else:
                 output.write(item.encode())
-            output.flush()
 
 
 def run_natively(elf: Elf, output: BinaryIO, log: ConsoleLog | None = None) -> int:

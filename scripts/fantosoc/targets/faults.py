@@ -9,6 +9,21 @@ from fantosoc.soc.config import SocConfig
 from fantosoc.soc.protocol import Line
 from fantosoc.soc.unit import Unit
 
+_REFUSALS = {
+    "heap-full": "the heap is full; raise `heap_bytes` in the [[impl]]",
+    "unseeded": "masked code refuses to run unseeded; call rng_seed before setup",
+    "timer-taken": "the program has reprogrammed this SoC's only timer, which the HAL's clock "
+    "needs; use alt_alarm_start for interrupts, or the performance counter for measurements",
+}
+
+
+class ReportedFault(ProgramFault):
+    """One that the firmware found, and ran on to report."""
+
+    has_place = True  # whether it was found as it happened
+    pc: int | None = None  # of the instruction, if the report names one in the program
+    addresses: tuple[int, ...] = ()  # the most that the report alone tells of the call stack
+
 
 def check_loadable(elf: Elf, config: SocConfig) -> None:
     ram = config.ram
@@ -40,6 +55,27 @@ def stack_overflow(elf: Elf, pc: int | None) -> ProgramFault:
     return ProgramFault(f"stack overflow{place}; recurse less deeply, or make large arrays static")
 
 
+def _trap(line: Line, elf: Elf) -> ReportedFault:
+    pc, address = int(line.fields["pc"], 16), int(line.fields["address"], 16)
+    ram_end = elf.symbols.get("RAM_END", memory_map.RAM_BASE + memory_map.RAM_BYTES)
+    if line.fields["cause"] == "unmapped":
+        fault = ReportedFault(*unmapped(elf, address, pc).args)
+    elif memory_map.RAM_BASE <= pc & ~memory_map.CACHE_BYPASS < ram_end:
+        code = int(line.fields["code"])
+        assert elf.isa
+        name = elf.isa.trap_names.get(code, f"cause {code}").format(address=f"{address:#010x}")
+        fault = ReportedFault(f"trap: {name} {elf.place(pc)}")
+    else:
+        call = int(line.fields["return"], 16) - 4
+        fault = ReportedFault(
+            f"jump to unmapped address {pc:#010x}; the last call was {elf.place(call)}"
+        )
+        fault.addresses = (call,)
+        return fault
+    fault.pc, fault.addresses = pc, (pc,)
+    return fault
+
+
 def from_line(line: Line, elf: Elf, known_units: Iterable[Unit]) -> FantosocError:
     """The error for a `fault` line, which firmware sends from a simulator and a board alike."""
     cause = line.fields["cause"]
@@ -47,23 +83,8 @@ def from_line(line: Line, elf: Elf, known_units: Iterable[Unit]) -> FantosocErro
         mask = int(line.fields["units"], 16)
         names = ",".join(unit.name for unit in known_units if mask >> unit.id_bit & 1)
         return BadInput(f"the program needs a unit that this SoC lacks: add {names} to --units")
-    if cause == "heap-full":
-        return ProgramFault("the heap is full; raise `heap_bytes` in the [[impl]]")
-    if cause == "unseeded":
-        return ProgramFault("masked code refuses to run unseeded; call rng_seed before setup")
     if cause == "stack-overflow":
-        return stack_overflow(elf, None)
-    pc, address = int(line.fields["pc"], 16), int(line.fields["address"], 16)
-    if cause == "unmapped":
-        return unmapped(elf, address, pc)
-    if (
-        not memory_map.RAM_BASE
-        <= pc & ~memory_map.CACHE_BYPASS
-        < elf.symbols.get("RAM_END", memory_map.RAM_BASE + memory_map.RAM_BYTES)
-    ):
-        caller = elf.place(int(line.fields["return"], 16) - 4)
-        return ProgramFault(f"jump to unmapped address {pc:#010x}; the last call was {caller}")
-    code = int(line.fields["code"])
-    assert elf.isa
-    name = elf.isa.trap_names.get(code, f"cause {code}").format(address=f"{address:#010x}")
-    return ProgramFault(f"trap: {name} {elf.place(pc)}")
+        fault = ReportedFault(*stack_overflow(elf, None).args)
+        fault.has_place = False
+        return fault
+    return ReportedFault(_REFUSALS[cause]) if cause in _REFUSALS else _trap(line, elf)

@@ -1,7 +1,7 @@
 """The simulated SoC as a target."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -23,6 +23,7 @@ _FIRMWARE_ALLOWANCE = 32 * 1024  # code, tables, stack, and the gaps up to cache
 class SimulatedConsole:
     def __init__(self, simulator: Simulator, elf: Elf) -> None:
         self.simulator = simulator
+        self.between_slices: list[Callable[[], None]] = []
         self._elf = elf
         self._pending_fault: ProgramFault | None = None
         self.allow(_START_UP_CYCLES * simulator.slowdown)
@@ -37,6 +38,8 @@ class SimulatedConsole:
     def receive(self) -> bytes:
         while self._pending_fault is None:
             process.check_cancelled()
+            for action in self.between_slices:
+                action()
             remaining = self._deadline - self.simulator.cycles
             stop = self.simulator.run(min(_SLICE_CYCLES, remaining))
             self._pending_fault = self._fault(stop)

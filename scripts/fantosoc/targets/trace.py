@@ -3,12 +3,16 @@
 NumPy is slow to import, so modules that every command loads import this one only when tracing.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.soc import memory_map
+from fantosoc.support import process
 
 LOAD, STORE, TRAPPED = 1, 2, 4
+_CHUNK = 1 << 16
 _COUNTER_STOP = memory_map.PERFORMANCE_COUNTER.base
 _COUNTER_START = _COUNTER_STOP + 4
 
@@ -32,6 +36,14 @@ Trace = NDArray[np.void]
 
 def empty(count: int) -> Trace:
     return np.empty(count, RECORD)
+
+
+def records(trace: Trace, fields: Sequence[str]) -> Iterator[tuple[int, ...]]:
+    """As plain integers, which a Python loop reads far faster."""
+    for start in range(0, len(trace), _CHUNK):
+        process.check_cancelled()
+        chunk = trace[start : start + _CHUNK]
+        yield from zip(*(chunk[field].tolist() for field in fields), strict=True)
 
 
 def timed_calls(trace: Trace) -> list[Trace]:

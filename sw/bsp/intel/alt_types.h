@@ -11,4 +11,8 @@ typedef unsigned long alt_u32;
 typedef long long alt_64;
 typedef unsigned long long alt_u64;
 
+#define ALT_INLINE __inline__
+#define ALT_ALWAYS_INLINE __attribute__((always_inline))
+#define ALT_WEAK __attribute__((weak))
+
 #endif

@@ -30,6 +30,9 @@ static inline alt_u32 perf_get_num_starts(void *base, int section)
 }
 
 /* Prints a row for each of sections 1 to `sections`; their names follow as arguments. */
+#ifdef __cplusplus
+extern "C"
+#endif
 int perf_print_formatted_report(void *base, alt_u32 clock_hz, int sections, ...);
 
 #endif

@@ -17,6 +17,9 @@
 #define IOWR_16DIRECT(base, offset, value) ((void)(IORD_16DIRECT(base, offset) = (value)))
 #define IOWR_8DIRECT(base, offset, value) ((void)(IORD_8DIRECT(base, offset) = (value)))
 
+#define __IO_CALC_ADDRESS_DYNAMIC(base, offset) ((void *)((uintptr_t)(base) + (offset)))
+#define __IO_CALC_ADDRESS_NATIVE(base, word) __IO_CALC_ADDRESS_DYNAMIC(base, 4 * (word))
+
 #define IORD(base, word) IORD_32DIRECT(base, 4 * (word))
 #define IOWR(base, word, value) IOWR_32DIRECT(base, 4 * (word), value)
 

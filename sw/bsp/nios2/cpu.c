@@ -28,6 +28,11 @@ void cpu_disable_line(unsigned line)
     change_lines(1u << line, 0);
 }
 
+uint32_t cpu_enabled_lines(void)
+{
+    return __builtin_rdctl(IENABLE);
+}
+
 uint32_t cpu_pending_lines(void)
 {
     return __builtin_rdctl(IPENDING);
@@ -41,6 +46,29 @@ void cpu_enable_interrupts(void)
 void cpu_disable_interrupts(void)
 {
     WRITE_CONTROL(STATUS, 0);
+}
+
+int cpu_interrupts_are_enabled(void)
+{
+    return __builtin_rdctl(STATUS) & STATUS_INTERRUPTS_ON;
+}
+
+#define FOR_EACH_LINE(line, start, bytes)                                                  \
+    for (uintptr_t line = (start) & -ALT_CPU_DCACHE_LINE_SIZE;                             \
+         ALT_CPU_DCACHE_SIZE != 0 && (bytes) && line < (start) + (bytes);                  \
+         line += ALT_CPU_DCACHE_LINE_SIZE)
+
+void cpu_flush_dcache_range(uintptr_t start, uint32_t bytes)
+{
+    FOR_EACH_LINE(line, start, bytes)
+        __asm__ volatile("flushda 0(%0)" : : "r"(line) : "memory");
+    __asm__ volatile("sync" : : : "memory");
+}
+
+void cpu_discard_dcache_range(uintptr_t start, uint32_t bytes)
+{
+    FOR_EACH_LINE(line, start, bytes)
+        __asm__ volatile("initda 0(%0)" : : "r"(line) : "memory");
 }
 
 void hal_flush_dcache(void)

@@ -35,12 +35,14 @@ _start:
     flushp
     br prepare_memory
     .org BREAK_VECTOR
+__break_entry:
     br break_entry
     .size _start, . - _start
 
     .org EXCEPTION_VECTOR
     .type exception_entry, @function
 exception_entry:
+__exception_entry: /* where the host looks for the place of a fault, as at __break_entry */
     addi ea, ea, -4
     rdctl et, exception
     andi et, et, CAUSE_MASK

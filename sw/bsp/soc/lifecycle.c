@@ -8,7 +8,6 @@
 #include "workspace.h"
 
 #define STACK_CANARY 0x5ac3a57eu
-#define INTERRUPT_LINES 31 /* VexRiscv's last mask bit is the switch of its CFU */
 
 typedef void (*handler_function)(void);
 
@@ -52,10 +51,16 @@ void hal_check_stack(void)
     }
 }
 
+/* Never inlined: the host takes a call of it for the place of the fault. */
+__attribute__((noinline)) void soc_refuse(const char *report)
+{
+    begin_last_report(report);
+    end_report_and_halt();
+}
+
 void hal_refuse_unseeded(void)
 {
-    begin_last_report("fault cause=unseeded");
-    end_report_and_halt();
+    soc_refuse("fault cause=unseeded");
 }
 
 void soc_start(void)

@@ -1,8 +1,10 @@
 /* The system calls that newlib needs: a console, a heap and a way out. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "console.h"
 #include "hal.h"
 #include "workspace.h"
 
@@ -15,17 +17,12 @@
 
 SYSTEM_CALL(int, write, int file, const void *bytes, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        hal_put_char(((const char *)bytes)[i]);
-    return (int)count;
+    return console_write(bytes, count);
 }
 
 SYSTEM_CALL(int, read, int file, void *bytes, size_t count)
 {
-    if (count == 0)
-        return 0;
-    *(char *)bytes = hal_get_char();
-    return 1;
+    return console_read(bytes, count);
 }
 
 SYSTEM_CALL(void *, sbrk, ptrdiff_t change)
@@ -70,6 +67,16 @@ SYSTEM_CALL(int, getpid, void)
 SYSTEM_CALL(int, kill, int process, int signal_number)
 {
     hal_exit(128 + signal_number);
+}
+
+/* Weak, so that a program that has no use for stdio does not get it. */
+#pragma weak fflush
+
+void hal_flush_stdout(void)
+{
+    int (*volatile const flush)(FILE *) = fflush;
+    if (flush)
+        flush(stdout);
 }
 
 extern void (*const __fini_array_start[])(void), (*const __fini_array_end[])(void);

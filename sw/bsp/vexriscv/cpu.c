@@ -16,6 +16,13 @@ void cpu_disable_line(unsigned line)
     __asm__ volatile("csrc %0, %1" : : "i"(IRQ_MASK_CSR), "r"(1u << line) : "memory");
 }
 
+uint32_t cpu_enabled_lines(void)
+{
+    uint32_t lines;
+    __asm__ volatile("csrr %0, %1" : "=r"(lines) : "i"(IRQ_MASK_CSR));
+    return lines;
+}
+
 uint32_t cpu_pending_lines(void)
 {
     uint32_t lines;
@@ -31,6 +38,26 @@ void cpu_enable_interrupts(void)
 void cpu_disable_interrupts(void)
 {
     __asm__ volatile("csrci mstatus, %0" : : "i"(MSTATUS_INTERRUPTS_ON) : "memory");
+}
+
+int cpu_interrupts_are_enabled(void)
+{
+    uint32_t status;
+    __asm__ volatile("csrr %0, mstatus" : "=r"(status));
+    return (status & MSTATUS_INTERRUPTS_ON) != 0;
+}
+
+/* This core empties its data cache only as a whole. */
+void cpu_flush_dcache_range(uintptr_t start, uint32_t bytes)
+{
+    (void)start;
+    (void)bytes;
+    hal_flush_dcache();
+}
+
+void cpu_discard_dcache_range(uintptr_t start, uint32_t bytes)
+{
+    cpu_flush_dcache_range(start, bytes);
 }
 
 void hal_flush_dcache(void)

@@ -12,4 +12,6 @@
         custom_result_;                                                                  \
     })
 
+#include "nios2_builtins.h"
+
 #endif

@@ -39,6 +39,7 @@ _start:
 
     .type trap_entry, @function
 trap_entry:
+__exception_entry: /* where the host looks for the place of a fault */
     csrw mscratch, a0
     csrr a0, mcause
     bgez a0, fatal

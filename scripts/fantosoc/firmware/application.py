@@ -1,0 +1,151 @@
+"""Builds a user's own program, from any number of C, C++ and assembly files."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fantosoc.catalog.impl import Impl
+from fantosoc.catalog.manifest import Catalog
+from fantosoc.errors import BadInput
+from fantosoc.firmware import hal_library, missing_parts
+from fantosoc.firmware.compiler import Compiler
+from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.programs import kernel_objects, masking_flags, unless_given
+from fantosoc.firmware.toolchain import Toolchain
+from fantosoc.support import process
+from fantosoc.support.parallel import parallel_map
+from fantosoc.support.resources import resource
+
+_CXX = (".cpp", ".cc", ".cxx", ".c++", ".C")
+_COMPILED = (".c", ".S", ".s", *_CXX)
+_PREBUILT = (".o", ".a")
+_HEADERS = (".h", ".hpp", ".hh", ".inc")  # which a pattern such as src/* also names
+_DEFINITION = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?", re.ASCII)
+_MASKING_MACROS = ("SHARES", "RNG")
+_BARE_METAL_CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+_INTEL_BSP_FILES = ("system.h", "alt_types.h", "altera_avalon_*.h")
+
+
+@dataclass(frozen=True)
+class Sources:
+    paths: Sequence[Path]
+    include_dirs: Sequence[Path] = ()
+    defines: Sequence[str] = ()  # NAME or NAME=VALUE
+
+    def __post_init__(self) -> None:
+        if not self.paths:
+            raise BadInput("name the program: its source files, or one ELF file.")
+        for path in self.paths:
+            if path.is_dir():
+                raise BadInput(f"{path} is a folder; name its files, as in {path / '*.c'}.")
+            if not path.is_file():
+                raise BadInput(f"there is no file {path}. Check the path.")
+        for folder in self.include_dirs:
+            if not folder.is_dir():
+                raise BadInput(f"there is no folder {folder} to include from. Check the path.")
+        for definition in self.defines:
+            if not _DEFINITION.fullmatch(definition):
+                raise BadInput(f"{definition!r} defines no macro; write -D NAME or -D NAME=VALUE.")
+
+    def with_suffix(self, suffixes: Sequence[str]) -> list[Path]:
+        """Each file once, however often it was named."""
+        named = {os.path.realpath(path): path for path in self.paths if path.suffix in suffixes}
+        return [path.absolute() for path in named.values()]
+
+
+def _search_flags(folder: Path) -> list[str]:
+    """The user's headers hide ours, except those that Intel's tools wrote for another system."""
+    is_intel_bsp = any(any(folder.glob(pattern)) for pattern in _INTEL_BSP_FILES)
+    first = [] if is_intel_bsp else ["-iquote", str(folder.absolute())]
+    return [*first, f"-I{folder.absolute()}"]
+
+
+def _has(toolchain: Toolchain, question: str) -> bool:
+    answer = process.run([toolchain.compiler, *toolchain.flags, question]).stdout
+    return Path(answer.strip()).is_absolute()
+
+
+def _cxx_flags(compiler: Compiler, source: Path) -> list[str]:
+    toolchain = compiler.toolchain
+    if "clang" not in toolchain.banner and not _has(toolchain, "-print-prog-name=cc1plus"):
+        raise BadInput(
+            f"{source.name} is C++, and {Path(toolchain.compiler).name} was built without C++. "
+            "Give --cc a compiler that has it, such as Intel's, or run it with --cpu vexriscv."
+        )
+    return [*_BARE_METAL_CXX, "-idirafter", str(resource("sw/bsp/cxx"))] if compiler.config else []
+
+
+def _compile(compiler: Compiler, sources: Sources, flags: Sequence[str]) -> list[Path]:
+    paths = sources.with_suffix(_COMPILED)
+    common = [flag for folder in sources.include_dirs for flag in _search_flags(folder)]
+    common += [f"-D{definition}" for definition in sources.defines]
+    if compiler.config:  # for the Nios II compiler's built-in functions, which need no header
+        header = resource("sw/bsp") / compiler.cpu.isa.name / "custom_instruction.h"
+        common += ["-include", str(header)]
+    if len(paths) > 1:  # Intel's older compilers let a header define a variable
+        common.append("-fcommon")
+
+    def compile_one(path: Path) -> Path:
+        own = _cxx_flags(compiler, path) if path.suffix in _CXX else []
+        return compiler.compile(path, [*common, *own, *flags])
+
+    return parallel_map(compile_one, paths)
+
+
+def _called(catalog: Catalog, objects: Sequence[Path]) -> list[Impl]:
+    parts = [Elf(path) for path in objects]
+    wanted = {name for part in parts for name in part.undefined}
+    wanted -= {name for part in parts for name in part.symbols}
+    longest_first = sorted(catalog.impls, key=lambda impl: -len(impl.symbol))
+    called = {
+        next((impl for impl in longest_first if name.startswith(f"{impl.symbol}_")), None)
+        for name in wanted
+    }
+    return [impl for impl in catalog.impls if impl in called]
+
+
+def _libraries(compiler: Compiler, sources: Sources) -> list[str]:
+    names = ["-lc"]
+    if sources.with_suffix(_CXX) and _has(compiler.toolchain, "-print-file-name=libstdc++.a"):
+        names.insert(0, "-lstdc++")
+    if compiler.config:
+        names.insert(0, str(hal_library.build(compiler)))
+    return ["-Wl,--start-group", *map(str, sources.with_suffix([".a"])), *names, "-Wl,--end-group"]
+
+
+def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequence[str]) -> Elf:
+    masking = [f"-D{it}" for it in sources.defines if it.partition("=")[0] in _MASKING_MACROS]
+    kernel_flags, prebuilt = [*masking, *cflags], sources.with_suffix([".o"])
+    objects = [*_compile(compiler, sources, cflags), *prebuilt]
+    called = _called(catalog, objects)
+    # A cipher_ctx grows with the shares, so the program must know the most that a kernel has.
+    if (shares := max((impl.shares for impl in called), default=1)) > 1:
+        flags = [*unless_given([f"-DSHARES={shares}"], kernel_flags), *cflags]
+        objects = [*_compile(compiler, sources, flags), *prebuilt]
+    for impl in called:
+        defaults = unless_given(masking_flags(impl), kernel_flags)
+        objects += kernel_objects(compiler, impl, kernel_flags, defaults)
+    flags = [*cflags, *_libraries(compiler, sources)]
+    elf = Elf(compiler.link(objects, flags))
+    if units := elf.units_used(catalog.units.values()):
+        return Elf(compiler.link(objects, flags, units))
+    return elf
+
+
+def build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequence[str]) -> Elf:
+    """Links in every implementation that the program calls, and notes the units that it needs."""
+    known = (*_COMPILED, *_PREBUILT, *_HEADERS)
+    for path in sources.paths:
+        if path.suffix not in known or not sources.with_suffix((*_COMPILED, *_PREBUILT)):
+            kind = "an ELF file" if len(sources.paths) == 1 else "a source file"
+            raise BadInput(
+                f"{path} is not {kind}: give files that end in .c, .cpp or .S, or one ELF alone."
+            )
+    try:
+        return _build(compiler, catalog, sources, cflags)
+    except BadInput as failure:
+        if compiler.config and (advice := missing_parts.explain(str(failure))):
+            raise BadInput(f"{failure}\n{advice}") from failure
+        raise

@@ -1,0 +1,21 @@
+/* The one clock behind timestamps, ticks, alarms and the C library's time. */
+#ifndef CLOCK_H
+#define CLOCK_H
+
+#include <stdint.h>
+
+#include "system.h"
+
+#define CYCLES_PER_TICK (TIMER_0_LOAD_VALUE + 1)
+
+/* The time since the program started is the sum. `cycles` may exceed a tick. */
+typedef struct {
+    uint32_t ticks, cycles;
+} hal_time;
+
+hal_time hal_now(void);
+
+/* Null unless alarms are linked in. Only then does the timer interrupt at every tick. */
+extern void (*hal_on_tick)(uint32_t ticks);
+
+#endif

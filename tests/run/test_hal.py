@@ -1,0 +1,89 @@
+"""Programs written for Intel's HAL."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from fantosoc.firmware import missing_parts
+from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.runner import BENCH_JOB
+from fantosoc.soc.config import System
+
+PROGRAMS = Path(__file__).with_name("programs")
+CASES = Path(__file__).parents[1] / "cases/programs"
+PRINTS = {
+    "hal-time": "plausible at 50000000 Hz\n",
+    "libc-time": "before\nafter\n",
+    "hal-irq": "three interrupts\n",
+    "hal-regs": "timed out\n",
+    "hal-partial": "value beef\n",
+    "two-files": "42\n",
+}
+
+
+@pytest.mark.parametrize("case", PRINTS)
+def test_case(console_of, cpu, case):
+    assert console_of(sorted((CASES / case).glob("*.c")), cpu=cpu) == PRINTS[case]
+
+
+@pytest.mark.parametrize("defines", [[], ["ALARMS"]])
+def test_time(console_of, cpu, defines):
+    console_of(PROGRAMS / "hal_clock.c", cpu=cpu, defines=defines)
+
+
+def test_devices(console_of, cpu):
+    expected = "in order 0 fedcba98! 100%\nopened\n"
+    assert console_of(PROGRAMS / "hal_devices.c", cpu=cpu) == expected
+
+
+def test_a_failed_expectation_shows(fantosoc, c_file):
+    source = c_file('#include "expect.h"\nint main(void) { EXPECT(1 > 2); return failures; }')
+    outcome = fantosoc("run", source, "-I", PROGRAMS)
+    assert (outcome.status, outcome.out) == (1, "2: 1 > 2\n")
+
+
+def test_only_a_program_that_asks_the_time_has_a_clock(lab, cpu):
+    def symbols(case):
+        return lab.program(CASES / case / "app.c", System.named(cpu)).symbols
+
+    (variant,) = lab.variants({"cpu": cpu, "impl": "table", "mode": "ecb", "direction": "encrypt"})
+    runner: Elf = lab.runner(variant, BENCH_JOB).elf
+    assert "start_clock" in symbols("hal-time")
+    assert "start_clock" not in {*symbols("libc-time"), *symbols("hal-irq"), *runner.symbols}
+
+
+@pytest.mark.parametrize("write", ["IOWR(TIMER_0_BASE, 1, 7)", "IOWR(TIMER_0_BASE, 2, 9)"])
+def test_a_reprogrammed_timer_gives_no_wrong_time(fantosoc, c_file, cpu, write):
+    headers = '#include "io.h"\n#include "sys/alt_timestamp.h"\n'
+    source = c_file(f"{headers}int main(void) {{ {write};\nreturn !alt_timestamp(); }}")
+    outcome = fantosoc("run", source, "--cpu", cpu)
+    assert outcome.status == 125
+    assert "only timer" in outcome.err and "program.c:4: return !alt_timestamp" in outcome.err
+
+
+def test_a_program_may_define_what_the_hal_does(console_of, c_file, cpu):
+    own = "int usleep(unsigned n) { return n; } void alt_irq_register(void) {} long clock(void);"
+    console_of(c_file(f"{own} int main(void) {{ return usleep(0) + (clock() < 0); }}"), cpu=cpu)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('#include "altera_avalon_pio_regs.h"', r"a peripheral that this SoC lacks \(PIO\)"),
+        ("int leds = LED_PIO_BASE;", r"a peripheral that this SoC lacks \(LED_PIO\)"),
+        ("int base = JTAG_UART_BASE;", "-D JTAG_UART_BASE=JTAG_UART_0_BASE"),
+        ("int base = TIMER_0_BASE;", '#include "system.h"'),
+        ('#include "sys/alt_exceptions.h"', "not in our part of Intel's HAL"),
+        ("int alt_tick(void); int main(void) { return alt_tick(); }", "alt_tick is not in our"),
+        ('#include "mine.h"', "name its folder with -I"),
+    ],
+)
+def test_what_is_missing_is_named(fantosoc, c_file, text, advice):
+    outcome = fantosoc("run", c_file(text))
+    assert outcome.status == 125
+    assert re.search(advice, outcome.err.splitlines()[-1])
+
+
+def test_an_ordinary_error_gets_no_advice():
+    assert missing_parts.explain("a.c:1:9: error: 'count' undeclared here") is None
