@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from fantosoc.bench import bench_table, notes, speed_charts
+from fantosoc.bench import bench_table, notes, speed_charts, sweep_charts, sweeps
 from fantosoc.bench.result import Measurement
 from fantosoc.bench.speed_charts import Areas
 from fantosoc.report import page
@@ -67,5 +67,7 @@ def render(
 ) -> str:
     """`swept` holds some of the same variants at several lengths."""
     introduction = " ".join([_INTRODUCTION, *notes.of_all(rows)])
-    parts = [page.paragraph(introduction), _table(rows, areas), *_charts(rows, swept, areas)]
+    barred = set(sweeps.one_system([row.variant for row in rows]))
+    parts = [page.paragraph(introduction), _table(rows, areas), *sweep_charts.figures(rows)]
+    parts += _charts([row for row in rows if row.variant in barred], swept, areas)
     return page.render("Cycles per byte", parts, tools)

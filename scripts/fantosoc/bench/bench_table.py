@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from fantosoc.bench import notes
+from fantosoc.bench import notes, sweeps
 from fantosoc.bench.result import Measurement
 from fantosoc.report import layout
 
@@ -77,4 +77,5 @@ def _section(name: str, results: Sequence[Measurement]) -> layout.Table:
 
 def report(results: Sequence[Measurement]) -> layout.Report:
     sections = [_section(name, list(it)) for name, it in itertools.groupby(results, title)]
+    sections += [sweep.table() for sweep in sweeps.find(results)]
     return [*sections, notes.of_checks(results), *notes.of_all(results)]

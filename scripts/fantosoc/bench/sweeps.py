@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fantosoc.bench.result import Measurement
+from fantosoc.catalog.variant import Variant
 from fantosoc.report import layout
 from fantosoc.soc.config import MEMORY_FIELDS, System
 from fantosoc.soc.memory import Memory, size_label
@@ -45,9 +46,11 @@ class Sweep:
     def title(self) -> str:
         first = self.rows[0]
         variant, system = first.variant, _held_fixed(first.variant.system, self.field)
+        length = f" {first.bytes:,} bytes," * variant.operation.has_message
+        source = f"measured on {first.board}" if first.board else "simulated"
         return (
-            f"{variant.impl.function.name} {variant.operation}, {first.bytes:,} bytes, on "
-            f"{system}: cycles by {self.subject}"
+            f"{variant.impl.function.name} {variant.operation},{length} on {system}: "
+            f"cycles by {self.subject} ({source})"
         )
 
     def table(self) -> layout.Table:
@@ -67,6 +70,12 @@ def _held_fixed(system: System, field: str) -> System:
         return System(system.cpu, system.cache, None, system.dcache, system.memory)
     cache = system.cache if system.caches.dcache else "on"
     return System(system.cpu, cache, system.icache, None, system.memory)
+
+
+def one_system(variants: Sequence[Variant]) -> list[Variant]:
+    """For each CPU and `--cache` setting, those on the first system selected."""
+    firsts = {(it.cpu, it.system.cache): it.system for it in reversed(variants)}
+    return [variant for variant in variants if variant.system in firsts.values()]
 
 
 def find(rows: Sequence[Measurement]) -> Iterator[Sweep]:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fantosoc.area import estimate
+from fantosoc.area import estimate, fmax_warnings
 from fantosoc.bench.measure import bench, workload
 from fantosoc.catalog.folders import catalog_with, find_folder
 from fantosoc.catalog.function import Values
 from fantosoc.catalog.impl import Impl
-from fantosoc.catalog.keywords import Names, Paths, several
+from fantosoc.catalog.keywords import Names, Paths, Sizes, several
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.selection import Selection, own_kernels
@@ -27,6 +27,7 @@ from fantosoc.hdl.model_check import verify_against_model
 from fantosoc.hdl.testbench import DEFAULT_SEED
 from fantosoc.lab import Lab
 from fantosoc.leakage.timing.command import examine
+from fantosoc.soc.memory import Memory, cache_bytes
 
 _INPUT_NAMES = {"key": "test key", "data": "input"}
 _BYTES_SHOWN = 400
@@ -103,6 +104,10 @@ def check_folder(
     folder: str | Path,
     *,
     cpu: Names = None,
+    icache: Sizes = None,
+    dcache: Sizes = None,
+    memory: Names = None,
+    fmax: bool = False,
     folders: Paths = None,
     cc: str | None = None,
     cflags: str = "",
@@ -121,7 +126,13 @@ def check_folder(
     lab = Lab(catalog, cc=cc, cflags=cflags)
     notes: list[str] = []
     cpus = several(cpu) or _default_cpus(impls, notes)
-    selected = lab.select(own_kernels(catalog, Selection(cpus=cpus))) if impls else []
+    asked = Selection(
+        cpus=cpus,
+        icaches=[str(cache_bytes("icache", size)) for size in several(icache)],
+        dcaches=[str(cache_bytes("dcache", size)) for size in several(dcache)],
+        memories=[str(Memory.named(name)) for name in several(memory)],
+    )
+    selected = lab.select(own_kernels(catalog, asked)) if impls else []
     own = [variant for variant in selected if variant.impl.folder == home]
     lab.check_ready(variant.system for variant in own)
     checked = {variant.impl for variant in own}
@@ -133,7 +144,9 @@ def check_folder(
         lab.runner(variant)
         operation, reference = variant.operation, lab.reference(variant)
         reference.outputs(workload(operation, operation.short_lengths()[0], seed, reference)[0])
-    areas = zip(units, estimate(units), strict=True)
+    blocks = estimate(units, fmax)
+    notes += fmax_warnings(blocks)
+    areas = zip(units, blocks, strict=True)
     unit_results = [
         CheckedUnit(unit, area, warnings[unit], prove_latency(unit), boundaries[unit])
         for unit, area in areas

@@ -1,5 +1,6 @@
 """What `check` prints."""
 
+from fantosoc.area import FMAX_HEADING, FMAX_NOTE, RoutedArea
 from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
 from fantosoc.hdl.formal.latency import Status
 from fantosoc.report import text_table
@@ -32,7 +33,7 @@ def _kernel_cells(checked: CheckedKernel) -> list[str]:
     speed_up = "-"
     if base and base.variant != variant:
         speed_up = f"{base.cycles / own.cycles:.2f}x over {base.variant.impl.name}"
-    names = [f"{variant.impl.function.name} {variant.impl.name}", variant.cpu.name]
+    names = [f"{variant.impl.function.name} {variant.impl.name}", str(variant.system)]
     timing = f"{checked.timing.verdict}" + ", no claim" * (variant.impl.constant_time != "yes")
     return [*names, str(variant.operation), f"{own.cycles_per_byte:,.2f}", speed_up, timing]
 
@@ -44,7 +45,10 @@ def text(review: Review) -> str:
         header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
         note = " ".join(["Every unit matched its model.", *map(_proof_note, units)])
         note += " Area is Yosys' estimate for Cyclone V."
-        table = text_table.render(header, list(map(_unit_cells, units)), "<<<>>>>>")
+        if isinstance(units[0].area, RoutedArea):
+            header, note = [*header, FMAX_HEADING], f"{note} {FMAX_NOTE}"
+        align = "<<<".ljust(len(header), ">")
+        table = text_table.render(header, list(map(_unit_cells, units)), align)
         warnings = "".join(f"{warning}\n" for row in units for warning in row.warnings)
         sections.append(warnings + table + text_table.wrap(note))
     if kernels:

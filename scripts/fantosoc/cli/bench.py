@@ -2,7 +2,7 @@
 
 import argparse
 
-from fantosoc.bench import bench_table, command, paper, paper_table, trade_offs
+from fantosoc.bench import bench_table, command, paper, paper_table, sweeps, trade_offs
 from fantosoc.bench.measure import DEFAULT_BYTES
 from fantosoc.bench.result import Measurement
 from fantosoc.cli import options as shared
@@ -52,7 +52,8 @@ def execute(options: argparse.Namespace) -> int:
     try:
         results = command.measured(lab, variants, options.bytes, options.seed, so_far.append)
         if options.html is not None:
-            swept = trade_offs.sweep(lab, trade_offs.one_operation(variants), results, options.seed)
+            chosen = trade_offs.one_operation(sweeps.one_system(variants))
+            swept = trade_offs.sweep(lab, chosen, results, options.seed)
     except FantosocError as error:
         if lab.board and so_far:
             write(so_far)

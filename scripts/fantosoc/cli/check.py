@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 from fantosoc.cli import options as shared
+from fantosoc.cli.area import add_fmax
 from fantosoc.cli.outputs import deliver
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.cpus.host import HOST
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.leakage.result import Verdict
 from fantosoc.support import tools
+from fantosoc.synth import nextpnr
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=(*OPEN_CPUS, HOST.name),
         help="may repeat (default: vexriscv, and nios2 once its compiler is built)",
     )
+    shared.add_memory(parser, action="append", default=[])
+    add_fmax(parser)
     shared.add_folders(parser)
     shared.add_compiler(parser)
     parser.add_argument("--seed", type=int, default=1, help="picks operands, keys and messages")
@@ -33,13 +37,17 @@ def execute(options: argparse.Namespace) -> int:
     from fantosoc.leakage.timing import report as timing_report
 
     found = command.check_folder(
-        options.folder, **shared.given(options, "cpu seed folders cc cflags")
+        options.folder,
+        **shared.given(options, "cpu icache dcache memory fmax seed folders cc cflags"),
     )
     leaking, undecided = found.claiming(Verdict.LEAK), found.claiming(Verdict.INCONCLUSIVE)
     sections = [report.text(found), *([timing_report.text(leaking)] if leaking else [])]
-    cpus = " and ".join(dict.fromkeys(it.timing.variant.cpu.name for it in found.checked_kernels))
+    cpus = " and ".join(
+        dict.fromkeys(str(it.timing.variant.system) for it in found.checked_kernels)
+    )
     sections += [] if leaking or undecided else [f"Passed{f' on {cpus}' if cpus else ''}.\n"]
     versions = found.tools | ({"yosys": tools.version("yosys")} if found.units else {})
+    versions |= {"nextpnr": nextpnr.version()} if found.units and options.fmax else {}
     results = [*found.checked_units, *found.checked_kernels]
     deliver(options, "\n".join(sections), "check", versions, results)
     for note in found.notes:

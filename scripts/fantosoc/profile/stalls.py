@@ -35,6 +35,7 @@ class Replay:
 
     def __init__(self, config: SocConfig) -> None:
         self._pipeline = config.processor.core.pipeline
+        self._least_miss = self._pipeline.fill // 2 + config.memory.latency
         self._code = _Tags(config.icache_bytes)
         self._data = _Tags(config.dcache_bytes) if config.dcache_bytes else None
 
@@ -78,7 +79,7 @@ class Replay:
                 operand = 0 if code_missed else max(0, min(left, needed - slot - branch))
                 left -= operand
                 # A fetch down a wrong path fills and evicts lines, and leaves no record.
-                unseen_miss = (new_line or last.jump) and left > pipeline.fill // 2
+                unseen_miss = (new_line or last.jump) and left > self._least_miss
                 if code_missed or (unseen_miss and own in (None, cause.STORE_BUFFER)):
                     rest = cause.INSTRUCTION_MISS
                 else:

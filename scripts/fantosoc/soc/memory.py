@@ -12,7 +12,7 @@ MOST_WAIT_STATES = 255
 # take the banks in turn.
 SDRAM_ROW_BYTES = 2048
 SDRAM_BANKS = 4
-_SDRAM_LATENCY = 20  # about the most that a lone access adds, with a change of row
+_SDRAM_LATENCY = 10  # about what a lone read of an open row adds
 
 
 @dataclass(frozen=True, order=True)
@@ -34,7 +34,7 @@ class Memory:
 
     @property
     def latency(self) -> int:
-        """Roughly what an access takes beyond the on-chip RAM's time, for setting time limits."""
+        """Roughly what an access takes beyond the on-chip RAM's time, for limits and thresholds."""
         return _SDRAM_LATENCY if self.sdram else self.wait_states
 
     def __str__(self) -> str:

@@ -92,7 +92,7 @@ class Simulator:
 
     @property
     def slowdown(self) -> int:
-        """At most how many times longer a program takes than with on-chip RAM."""
+        """The factor by which slow memory stretches a limit on cycles."""
         return 1 + self._config.memory.latency
 
     def close(self) -> None:
