@@ -6,6 +6,7 @@ _AEAD_IV = 0x0000_1000_808C_0001
 _HASH_IV = 0x0000_0801_00CC_0002
 _AEAD_RATE = 16
 _HASH_RATE = 8
+_TAG_BYTES = 16
 
 
 def sigma(lane: int, x: int) -> int:
@@ -38,22 +39,36 @@ def _padded_blocks(data: bytes, rate: int) -> list[int]:
     return [_number(data[start : start + rate]) for start in range(0, len(data), rate)]
 
 
-def encrypt(key: bytes, nonce: bytes, ad: bytes, message: bytes) -> bytes:
-    """The ciphertext, followed by the 16-byte tag."""
+def _duplex(
+    key: bytes, nonce: bytes, ad: bytes, text: bytes, decrypting: bool
+) -> tuple[bytes, bytes]:
+    """The other text, and the tag."""
     secret = _number(key)
     state = permute(_AEAD_IV | secret << 64 | _number(nonce) << 192, 12) ^ secret << 192
     for block in _padded_blocks(ad, _AEAD_RATE) if ad else ():
         state = permute(state ^ block, 8)
     state ^= 1 << 319
-    stream = b""
-    for block in _padded_blocks(message, _AEAD_RATE):
-        state = (permute(state, 8) if stream else state) ^ block
-        stream += _low_bytes(state, _AEAD_RATE)
-    tag = permute(state ^ secret << 128, 12) >> 192 ^ secret
-    return stream[: len(message)] + _low_bytes(tag, 16)
+    other = b""
+    for start in range(0, len(text) + 1, _AEAD_RATE):
+        given = text[start : start + _AEAD_RATE]
+        state = permute(state, 8) if start else state
+        other += (made := _low_bytes(state ^ _number(given), len(given)))
+        state ^= _padded_blocks(made if decrypting else given, _AEAD_RATE)[0]
+    return other, _low_bytes(permute(state ^ secret << 128, 12) >> 192 ^ secret, _TAG_BYTES)
 
 
-def hash256(message: bytes) -> bytes:
+def encrypt(key: bytes, nonce: bytes, ad: bytes, message: bytes) -> bytes:
+    """The ciphertext, followed by its tag."""
+    return b"".join(_duplex(key, nonce, ad, message, decrypting=False))
+
+
+def decrypt(key: bytes, nonce: bytes, ad: bytes, ciphertext: bytes) -> bytes | None:
+    """None for a forgery."""
+    message, tag = _duplex(key, nonce, ad, ciphertext[:-_TAG_BYTES], decrypting=True)
+    return message if tag == ciphertext[-_TAG_BYTES:] else None
+
+
+def hash(message: bytes) -> bytes:
     state = permute(_HASH_IV, 12)
     for block in _padded_blocks(message, _HASH_RATE):
         state = permute(state ^ block, 12)

@@ -1,0 +1,73 @@
+/* Ascon's permutation (NIST SP 800-232). No branch or address depends on the state. */
+#ifndef ASCON_PERMUTATION_H
+#define ASCON_PERMUTATION_H
+
+#if defined __nios2__ && !defined ASCON_SIGMA
+#include "layout_interleaved.h"
+#else
+#include "layout_halves.h"
+#endif
+
+#define ROUNDS 12
+
+/* Lanes 2 to 4 are kept inverted, so that the S-box needs no NOT. */
+typedef struct {
+    lane x[5];
+} ascon_state;
+
+/* Fifteen instructions. They leave lane 3 inverted, and no other. */
+ALWAYS_INLINE void substitute(ascon_state *state, unsigned half)
+{
+    const uint32_t x0 = state->x[0].word[half], x1 = state->x[1].word[half];
+    const uint32_t x2 = state->x[2].word[half], x3 = state->x[3].word[half];
+    const uint32_t x4 = state->x[4].word[half];
+    const uint32_t x12 = x1 ^ x2, x04 = x0 ^ x4, x34 = x3 ^ x4;
+    state->x[0].word[half] = (x1 | (x12 ^ x04)) ^ x34;
+    state->x[1].word[half] = ((x1 ^ x3) & x12) ^ x04;
+    state->x[2].word[half] = (x3 & x34) ^ x12;
+    state->x[3].word[half] = (x0 | x34) ^ x12;
+    state->x[4].word[half] = (x1 & x04) ^ x34;
+}
+
+ALWAYS_INLINE void run_round(ascon_state *state, unsigned round)
+{
+    state->x[2] = lane_xor(state->x[2], round_constant(round));
+    substitute(state, 0);
+    substitute(state, 1);
+    state->x[2] = diffuse(state->x[2], 2, true);
+    state->x[1] = diffuse(state->x[1], 1, false);
+    state->x[0] = diffuse(state->x[0], 0, false);
+    state->x[3] = diffuse(state->x[3], 3, false);
+    state->x[4] = diffuse(state->x[4], 4, true);
+}
+
+/* For the loop over whole blocks, in which the state stays in registers. */
+ALWAYS_INLINE void permute_in_line(ascon_state *state, unsigned rounds)
+{
+    const unsigned together = rounds < ROUNDS_UNROLLED ? rounds : ROUNDS_UNROLLED;
+    for (unsigned first = ROUNDS - rounds; first < ROUNDS; first += together) {
+        UNROLL(ROUNDS)
+        for (unsigned round = 0; round < together; round++)
+            run_round(state, first + round);
+    }
+}
+
+/* A small copy for everything else. `rounds` is even. */
+NEVER_INLINE void permute(ascon_state *stored, unsigned rounds)
+{
+    ascon_state state = *stored;
+    for (unsigned round = ROUNDS - rounds; round < ROUNDS; round += 2) {
+        run_round(&state, round);
+        run_round(&state, round + 1);
+    }
+    *stored = state;
+}
+
+/* The state after the first permutation of these five lanes. */
+ALWAYS_INLINE void initialize(ascon_state *state, lane x0, lane x1, lane x2, lane x3, lane x4)
+{
+    *state = (ascon_state){{x0, x1, lane_not(x2), lane_not(x3), lane_not(x4)}};
+    permute(state, ROUNDS);
+}
+
+#endif
