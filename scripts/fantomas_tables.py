@@ -46,7 +46,7 @@ def star() -> str:
         ]
         for impl in lab.catalog.impls
         for cpu in OPEN_CPUS
-        if impl.cipher.name == STAR
+        if impl.function.name == STAR
     ]
     header = ["Implementation", "CPU", "`fantomas`", f"`{STAR}`", "Cost"]
     return markdown(header, lines, text_columns=2)

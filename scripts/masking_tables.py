@@ -46,7 +46,7 @@ def _masked_table(columns: Sequence[str], cells: Callable[[str, Impl], list[str]
         for cipher in ciphers
         for impl in lab.catalog.impls
         for cpu in OPEN_CPUS
-        if impl.cipher.name == cipher
+        if impl.function.name == cipher
         and impl.masking
         and not impl.is_generated
         and cpu in impl.cpus

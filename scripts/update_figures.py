@@ -3,6 +3,7 @@
 import argparse
 import re
 
+import ascon_tables
 import fantomas_tables
 import figure_tables
 import generator_tables
@@ -11,7 +12,7 @@ from fantosoc.support import files, progress
 from figure_tables import ROOT
 
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
-TABLES |= generator_tables.TABLES
+TABLES |= ascon_tables.TABLES | generator_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -49,7 +49,7 @@ def test_a_users_name_takes_the_place_of_ours(tmp_path):
     edit(folder / MANIFEST, "gf_mul", "lbox")
     edit(folder / MANIFEST, "gf_toy", "present80")
     catalog = catalog_with([folder, another_fantomas(tmp_path, "table")])
-    impls = {(impl.cipher.name, impl.name): impl.folder for impl in catalog.impls}
+    impls = {(impl.function.name, impl.name): impl.folder for impl in catalog.impls}
     assert catalog.units["lbox"].folder == impls["present80", "plain"] == folder
     assert impls["fantomas", "table"] and not impls["fantomas", "parity"]
     assert not {("fantomas", "lbox"), ("present80", "bitsliced")} & set(impls)

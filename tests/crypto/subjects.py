@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from crypto.host import C_FOLDER, FUNCTIONS, Subject
+from fantosoc.catalog.cipher import Cipher
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import builtin_catalog
 
@@ -54,7 +55,11 @@ def needs_features(impl: Impl) -> pytest.MarkDecorator:
     return pytest.mark.skipif(bool(missing), reason=f"this CPU lacks {' and '.join(missing)}")
 
 
-_ALL = [impl for impl in builtin_catalog().impls if _runs_on_host(impl)]
+_ALL = [
+    impl
+    for impl in builtin_catalog().impls
+    if isinstance(impl.function, Cipher) and _runs_on_host(impl)
+]
 _ON_HOST = [impl for impl in _ALL if not impl.lacking_features]
 IMPLEMENTATIONS = [Subject.of(impl) for impl in _ON_HOST]
 PORTABLE = [Subject.of(impl) for impl in _ALL if impl.cpus != ("host",)]

@@ -14,7 +14,13 @@ from host.machines import AARCH64, ARMV7, MachineDriver, installed
 
 CATALOG = builtin_catalog()
 NEON = [impl for impl in CATALOG.impls if "neon" in impl.cpu_features]
-PORTABLE = [i for i in CATALOG.impls if {"host", "vexriscv"} <= set(i.cpus) and not i.is_generated]
+PORTABLE = [
+    i
+    for i in CATALOG.impls
+    if {"host", "vexriscv"} <= set(i.cpus)
+    and not i.is_generated
+    and i.function.name in CATALOG.ciphers
+]
 ALWAYS_EMULATED = ("fantomas_neon_x16", "present80_neon")
 ALWAYS_FOR_M4 = ("fantomas_bitsliced", "present80_bitsliced")
 CORTEX_M4 = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-ffreestanding", "-fno-pic")

@@ -19,7 +19,7 @@ from host.machines import AARCH64, ARMV7, NATIVE, Machine, MachineDriver, instal
 
 ROOT = Path(__file__).parents[2]
 C_FOLDER = Path(__file__).parent / "c"
-IMPLS = {impl.name: impl for impl in builtin_catalog().impls if impl.cipher.name == "fantomas"}
+IMPLS = {impl.name: impl for impl in builtin_catalog().impls if impl.function.name == "fantomas"}
 NATIVE_CHOICE = next(
     name
     for name in ("avx512", "avx2", "sse-x16", "neon-x16", "bitsliced")

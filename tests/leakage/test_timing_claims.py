@@ -31,6 +31,7 @@ def claims(*cpus):
         for impl in builtin_catalog().impls
         for cpu in cpus
         if impl.constant_time == "yes" and cpu in impl.cpus
+        if impl.function.name in builtin_catalog().ciphers
     ]
 
 

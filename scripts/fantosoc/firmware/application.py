@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.errors import BadInput
 from fantosoc.firmware import hal_library, missing_parts
-from fantosoc.firmware.compiler import Compiler
+from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.programs import kernel_objects, masking_flags, unless_given
 from fantosoc.firmware.toolchain import Toolchain
@@ -127,6 +128,8 @@ def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Seque
     for impl in called:
         defaults = unless_given(masking_flags(impl), kernel_flags)
         objects += kernel_objects(compiler, impl, kernel_flags, defaults)
+    if any(isinstance(impl.function, CFunction) for impl in called):
+        objects.append(compiler.compile(resource("sw/supercop/crypto_declassify.c"), STRICT_FLAGS))
     flags = [*cflags, *_libraries(compiler, sources)]
     elf = Elf(compiler.link(objects, flags))
     if units := elf.units_used(catalog.units.values()):
