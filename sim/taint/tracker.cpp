@@ -348,7 +348,8 @@ size_t taint_follow(Tracker *tracker, const Record *records, size_t count) {
     return done;
 }
 
-uint64_t taint_take_released(Tracker *tracker) { return std::exchange(tracker->released, 0); }
+uint64_t taint_released(Tracker *tracker) { return tracker->released; }
+void taint_forget_released(Tracker *tracker) { tracker->released = 0; }
 
 const Event *taint_event(Tracker *tracker, size_t index) {
     return index < tracker->events.size() ? &tracker->events[index] : nullptr;

@@ -3,17 +3,15 @@
 import json
 import platform
 
-import numpy as np
 import pytest
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.errors import CheckFailed
 from fantosoc.lab import Lab
 from fantosoc.leakage.timing import report as timing_report
-from fantosoc.leakage.timing import traces as timing_traces
 from fantosoc.leakage.timing.command import examine
+from fantosoc.report import layout
 from fantosoc.support.resources import resource
-from fantosoc.targets import trace
 from leakage import timing_specimen
 
 ONE_OPERATION = ("--mode", "ecb", "--direction", "encrypt")
@@ -62,7 +60,7 @@ def test_starting_states_differ_from_each_other_but_not_between_secrets(fantosoc
     assert (row["leaks"], kinds(row)) == (False, ["uncached"])
     cycles = {}
     for each in row["experiments"]:
-        if (each["bytes"], each["aligned"]) == (16, True):
+        if each["case"] == "one block":
             ((cycles[each["state"]], calls),) = each["histogram"]
             assert calls == 8
     assert cycles["warm"] < cycles["evicted-1"] < cycles["cold"]
@@ -103,21 +101,13 @@ def test_a_leak_is_named_under_other_flags(flags):
     row = (result := examined("vexriscv", f"-DKEY_BRANCH {flags}")).row()
     line = None if flags == "-g0" else timing_specimen.line_of("KEY_BRANCH")
     assert row["findings"][0]["line"] == line
-    assert "encrypt_blocks" in timing_report.text([result])
+    assert "encrypt_blocks" in layout.to_text(timing_report.text([result]))
 
 
 @pytest.mark.parametrize("target", ["vexriscv", "host"])
 def test_a_wrong_output_is_no_verdict(target):
     with pytest.raises(CheckFailed, match="differs from the Python model"):
         specimen(target, "-DWRONG_OUTPUT", traces=10)
-
-
-def test_a_slow_instruction_is_named():
-    steady, slow = np.zeros((2, 4), trace.RECORD)
-    steady["cycle"], slow["cycle"], slow["pc"] = [5, 6, 7, 8], [20, 21, 25, 26], [0, 4, 8, 12]
-    expected = timing_traces.durations(steady)
-    assert list(timing_traces.duration_differences(expected, steady)) == []
-    assert list(timing_traces.duration_differences(expected, slow)) == [("duration", 2, 8)]
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs the time-stamp counter")

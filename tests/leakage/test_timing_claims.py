@@ -3,12 +3,14 @@
 import pytest
 
 from crypto.subjects import needs_features
+from fantosoc.catalog.aead import Aead
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.leakage.timing import report as timing_report
 from fantosoc.leakage.timing.command import examine
+from fantosoc.report import layout
 
 LEVELS = ["-O0", "-O2", "-O3", "-Os"]
 
@@ -38,7 +40,12 @@ def claims(*cpus):
 def hold_simulated(lab, selection, **effort):
     rows = examine(lab, lab.select(selection), seed=1, **effort)
     verdicts = {(row.verdict.value, row.evidence.distinct_cycle_counts) for row in rows}
-    assert verdicts == {(False, 1)}, timing_report.text(rows)
+    assert verdicts == {(False, 1)}, layout.to_text(timing_report.text(rows))
+    for row in rows:  # whether a ciphertext was forged is the one thing that may be declared public
+        opens = (
+            isinstance(row.variant.impl.function, Aead) and row.variant.operation.name == "decrypt"
+        )
+        assert len(row.evidence.declassified) <= opens
 
 
 def hold_on_host(lab, selection, **effort):
@@ -47,7 +54,7 @@ def hold_on_host(lab, selection, **effort):
     for seed in range(3):
         rows = examine(lab, suspects, seed, **effort)
         suspects = [row.variant for row in rows if row.verdict.value]
-    assert not suspects, timing_report.text(rows)
+    assert not suspects, layout.to_text(timing_report.text(rows))
 
 
 @pytest.mark.full

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fantosoc.catalog.api_header import ApiHeader
 from fantosoc.catalog.cipher import Cipher
+from fantosoc.catalog.declassify import PublicLines
 from fantosoc.catalog.function import Function, Operation
 from fantosoc.cpus import host
 from fantosoc.errors import BadInput
@@ -47,6 +48,7 @@ class Impl:
     prefix: str = ""  # of a [[function]]'s symbols
     header: ApiHeader | None = None
     heap_bytes: int = USUAL_HEAP_BYTES
+    declassify: tuple[PublicLines, ...] = ()
 
     def offers(self, operation: Operation) -> bool:
         return operation.name in (self.directions or [operation.name]) and (

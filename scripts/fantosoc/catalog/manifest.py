@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fantosoc.catalog import function_table, manifest_files, unit_table
+from fantosoc.catalog import declassify, function_table, manifest_files, unit_table
 from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
 from fantosoc.catalog.function import Function
@@ -37,7 +37,7 @@ _KEYS = {
     "function": function_table.KEYS,
     "impl": "name summary cipher sources cpus units shares min_shares max_shares rng "
     "constant_time stack_bytes cflags cpu_features batch_blocks function exclude include_dirs "
-    "defines directions modes prefix header heap_bytes",
+    "defines directions modes prefix header heap_bytes declassify",
 }
 KINDS = tuple(_KEYS)
 
@@ -230,6 +230,7 @@ def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
             modes=function_table.directions(table, modes, "modes"),
             prefix=function_table.prefix(table),
             header=header,
+            declassify=declassify.read(table, folder),
             cflags={isa: _flags(cflags, isa, generated) for isa in ISAS},
         )
     )

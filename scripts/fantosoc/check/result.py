@@ -11,6 +11,8 @@ from fantosoc.leakage.timing.result import TimingResult
 from fantosoc.report.document import Record, Row
 from fantosoc.soc.unit import Unit
 
+_OF_TIMING = ("leaks", "covers", "findings", "declassified", "unreached")
+
 
 @dataclass(frozen=True)
 class CheckedUnit(Record):
@@ -37,7 +39,9 @@ class CheckedKernel(Record):
         if base := self.baseline:
             row["baseline"] = base.variant.impl.name
             row["speed_up"] = round(base.cycles / self.measured.cycles, 4)
-        return row | {"checked": "kernel", "leaks": self.timing.verdict.value}
+        timing = self.timing.row()
+        said = {name: timing[name] for name in _OF_TIMING if name in timing}
+        return row | {"checked": "kernel", **said}
 
 
 class Review:

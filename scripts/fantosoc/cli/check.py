@@ -11,6 +11,7 @@ from fantosoc.cpus import OPEN_CPUS
 from fantosoc.cpus.host import HOST
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.leakage.result import Verdict
+from fantosoc.report import layout
 from fantosoc.support import tools
 from fantosoc.synth import nextpnr
 
@@ -34,14 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     from fantosoc.check import command, report  # NumPy is slow to import
-    from fantosoc.leakage.timing import report as timing_report
+    from fantosoc.leakage.timing import remarks
 
     found = command.check_folder(
         options.folder,
         **shared.given(options, "cpu icache dcache memory fmax seed folders cc cflags"),
     )
     leaking, undecided = found.claiming(Verdict.LEAK), found.claiming(Verdict.INCONCLUSIVE)
-    sections = [report.text(found), *([timing_report.text(leaking)] if leaking else [])]
+    timing = layout.to_text(remarks.about([it.timing for it in found.checked_kernels]))
+    sections = [report.text(found), *filter(None, [timing])]
     cpus = " and ".join(
         dict.fromkeys(str(it.timing.variant.system) for it in found.checked_kernels)
     )

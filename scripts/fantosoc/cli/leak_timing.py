@@ -1,6 +1,7 @@
 """Test whether time, branches or cache lines depend on a secret."""
 
 import argparse
+from pathlib import Path
 
 from fantosoc.cli import options as shared
 from fantosoc.cli.leak_verdict import conclude
@@ -13,15 +14,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--traces",
         type=shared.positive,
         metavar="N",
-        help="calls on one block, from each starting state (default: what a few seconds allow)",
+        help="calls of the first case from each starting state (default: a few seconds' worth)",
     )
-    parser.add_argument("--quick", action="store_true", help="a short run, with few secrets")
+    parser.add_argument("--quick", action="store_true", help="a short run, with fewer calls")
+    parser.add_argument(
+        "--bytes",
+        action="append",
+        type=shared.length,
+        metavar="N",
+        help="also cover messages of this length; may repeat",
+    )
+    parser.add_argument(
+        "--inputs", type=Path, metavar="FILE.json", help="also cover these cases of your own"
+    )
     shared.add_random_seed(parser)
-    shared.add_outputs(parser, "json", "html")
+    shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
     from fantosoc.leakage.timing import command, report  # NumPy is slow to import
 
-    lab, keywords = shared.lab(options), shared.chosen(options, "traces quick seed")
+    lab, keywords = shared.lab(options), shared.chosen(options, "traces quick seed bytes inputs")
     return conclude(options, lab, report, command.timing_tests(lab=lab, **keywords))

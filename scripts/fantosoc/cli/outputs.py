@@ -23,6 +23,7 @@ _INPUTS = {
     "old": "the old run",
     "new": "the new run",
     "vectors": "the vectors",
+    "inputs": "the inputs",
     "key_file": "the key file",
 }
 # What a source may include, import or load without a manifest naming it.

@@ -10,6 +10,7 @@ from fantosoc.cpus.cpu import Isa
 from fantosoc.firmware import supercop_headers
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.masking import generated
+from fantosoc.support.resources import resource
 
 
 def kernel_flags(impl: Impl, isa: Isa, cflags: Sequence[str]) -> list[str]:
@@ -28,7 +29,8 @@ def unless_given(definitions: Sequence[str], cflags: Sequence[str]) -> list[str]
 
 def _source_flags(impl: Impl) -> list[str]:
     if not isinstance(impl.function, CFunction):
-        return [*impl.source_flags]
+        # For crypto_declassify.h.
+        return [*impl.source_flags, *[f"-I{resource('sw/supercop')}"] * bool(impl.folder)]
     beside = [f"-iquote{impl.header.path.parent}"] if impl.header else []
     supplied = [*supercop_flags(), f"-I{supercop_headers.folder()}", *impl.function.source_flags()]
     return [*beside, *impl.source_flags, *unless_given(supplied, impl.source_flags)]

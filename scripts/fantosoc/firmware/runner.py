@@ -26,6 +26,7 @@ class Runner:
     elf: Elf
     cflags: str
     code_bytes: int  # the implementation's code and tables that this variant keeps
+    kernel: tuple[Path, ...]  # the implementation's object files
 
     @property
     def message_address(self) -> int:
@@ -122,7 +123,10 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
         stub_flags += ["-DFUNCTION_CALLS_RANDOMBYTES"] * _calls_randombytes(kernel)
         objects += _supplied_objects(compiler, variant)
         link_flags += _HEAP_FLAGS * variant.cpu.in_soc
+    elif impl.folder:
+        declassify = resource("sw/supercop/crypto_declassify.c")
+        objects.append(compiler.compile(declassify, STRICT_FLAGS, ".job.o"))
     objects += job_objects(compiler, _own_job(variant, job), stub_flags)
     elf = Elf(compiler.link(objects, link_flags, impl.units, impl.stack_bytes * impl.shares))
     flags = " ".join(kernel_flags(impl, variant.cpu.isa, cflags))
-    return Runner(variant, elf, flags, _kept_bytes(elf, kernel))
+    return Runner(variant, elf, flags, _kept_bytes(elf, kernel), tuple(kernel))

@@ -37,6 +37,10 @@ class SourceLines:
             dwarf: Any = ELFFile(io.BytesIO(elf.path.read_bytes())).get_dwarf_info()
             self._units = [_Unit(dwarf, unit) for unit in dwarf.iter_CUs()]
 
+    def spans(self) -> Iterator[tuple[range, str | None, int]]:
+        """Each run of addresses that belongs to one line, with its file and that line."""
+        return itertools.chain.from_iterable(unit.spans() for unit in self._units)
+
     def frames(self, address: int) -> list[Frame]:
         """The instruction's own line, then each call that it was inlined through.
 
@@ -83,6 +87,10 @@ class _Unit:
     @functools.cached_property
     def _program(self) -> Any:
         return self._dwarf.line_program_for_CU(self._unit)
+
+    def spans(self) -> Iterator[tuple[range, str | None, int]]:
+        name = functools.cache(self._file)
+        return ((range(start, end), name(file), line) for start, end, file, line in self._lines)
 
     def frames(self, address: int) -> list[Frame]:
         index = bisect.bisect_right(self._lines, address, key=lambda row: row[0]) - 1

@@ -48,6 +48,10 @@ def paragraph(text: str) -> Html:
     return Html(f"<p>{escape(text)}</p>")
 
 
+def verbatim(text: str) -> Html:
+    return Html(f'<pre class="scroll">{escape(text)}</pre>')
+
+
 def figure(svg: Html, caption: str) -> Html:
     return Html(f"<figure>{svg}<figcaption>{escape(caption)}</figcaption></figure>")
 

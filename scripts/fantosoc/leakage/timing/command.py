@@ -1,14 +1,20 @@
-"""Tests whether the time that a call takes depends on its key, tweak or data."""
+"""Tests whether the time that a call takes depends on a secret."""
 
-from collections.abc import Sequence
+import hashlib
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Unpack
 
-from fantosoc.catalog.keywords import Select, count, random_unless_given
+from fantosoc.catalog.impl import NO_RNG
+from fantosoc.catalog.keywords import Select, count, random_unless_given, several
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
+from fantosoc.firmware.elf import Elf
 from fantosoc.lab import Lab, simulating
-from fantosoc.leakage.timing import host, simulated
-from fantosoc.leakage.timing.result import Sampled, TimingResult, Traced
+from fantosoc.leakage.result import Verdict
+from fantosoc.leakage.timing import cases, coverage, host, own_cases, simulated
+from fantosoc.leakage.timing.result import TimingResult
 from fantosoc.leakage.timing.trials import JOB
 from fantosoc.report.document import as_rows
 from fantosoc.support.parallel import parallel_map
@@ -17,9 +23,12 @@ from fantosoc.targets.base import Target
 
 _MOST_SIMULATED_TRACES = 100_000
 _MOST_HOST_TRACES = 10_000_000
+_COPIES = 4  # of a message in the RAM: its input and its output, in the frame and in a trial
 
 
-def _refuse_bad_request(variant: Variant, target: Target, traces: int | None) -> None:
+def _refuse_bad_request(
+    variant: Variant, target: Target, traces: int | None, lengths: Sequence[int]
+) -> None:
     if target.exact and not target.traceable:
         raise BadInput(
             f"{variant.cpu} runs only on a board, which gives no trace; "
@@ -28,20 +37,15 @@ def _refuse_bad_request(variant: Variant, target: Target, traces: int | None) ->
     least, most = (2, _MOST_SIMULATED_TRACES) if target.exact else (1, _MOST_HOST_TRACES)
     if traces is not None and not least <= traces <= most:
         raise BadInput(f"--traces on {variant.cpu} must be from {least} to {most:,}.")
+    for length in lengths:
+        if variant.operation.usable_length(length) > (limit := target.message_limit // _COPIES):
+            raise BadInput(
+                f"--bytes {length:,} is too large for this test; give at most {limit:,}."
+            )
 
 
-def _examine(
-    lab: Lab, variant: Variant, seed: int, quick: bool, traces: int | None
-) -> TimingResult:
-    target = lab.target(variant.system)
-    evidence: Traced | Sampled
-    with lab.session(variant, JOB) as session:
-        verdict, evidence = (simulated if target.exact else host).examine(
-            session, quick, traces, seed
-        )
-    calls = sum(experiment.traces for experiment in evidence.experiments)
-    test = (variant, "timing", seed, session.runner.cflags, target.source, verdict, calls)
-    return TimingResult(*test, variant.impl.constant_time, evidence)
+def _binary_digest(elf: Elf) -> str:
+    return hashlib.sha256(b"".join(content for _, content in elf.segments)).hexdigest()
 
 
 def examine(
@@ -51,13 +55,32 @@ def examine(
     *,
     quick: bool = False,
     traces: int | None = None,
+    lengths: Sequence[int] = (),
+    inputs: Path | None = None,
 ) -> list[TimingResult]:
+    """`lengths` and the cases in the file `inputs` are tried beside the usual ones."""
     for variant in variants:
-        _refuse_bad_request(variant, lab.target(variant.system), traces)
+        _refuse_bad_request(variant, lab.target(variant.system), traces, lengths)
+    tables = own_cases.read(inputs, [it.operation for it in variants]) if inputs else []
     lab.prepare(variants, JOB)
 
     def examined(variant: Variant) -> TimingResult:
-        return _examine(lab, variant, seed, quick, traces)
+        target, reference = lab.target(variant.system), lab.reference(variant)
+        source, runner = random.Random(seed), lab.runner(variant, JOB)
+        chosen = [
+            *cases.usual_cases(variant, reference, source),
+            *cases.of_lengths(lengths, reference, source),
+            *own_cases.cases(tables, reference, source),
+        ]
+        test = simulated.examine if target.exact else host.examine
+        verdict, covers, evidence = test(lab, variant, chosen, source, quick, traces)
+        is_masked = variant.impl.rng != NO_RNG
+        if verdict is Verdict.CLEAN and not (cases.secret_names(variant.operation) or is_masked):
+            verdict, covers = Verdict.INCONCLUSIVE, coverage.NO_SECRET
+        calls = sum(experiment.traces for experiment in evidence.experiments)
+        common = (variant, "timing", seed, runner.cflags, target.source, verdict, calls)
+        claim = variant.impl.constant_time
+        return TimingResult(*common, claim, _binary_digest(runner.elf), covers, evidence)
 
     exact = [variant for variant in variants if lab.target(variant.system).exact]
     results = parallel_map(examined, exact, "Timing")
@@ -75,12 +98,22 @@ def timing_tests(
     traces: int | None = None,
     quick: bool = False,
     seed: int | None = None,
+    bytes: int | Iterable[int] | None = None,
+    inputs: str | Path | None = None,
     **select: Unpack[Select],
 ) -> list[TimingResult]:
     """The rows of `fantosoc leak timing`; `leaks` is None where the test was inconclusive."""
     lab = simulating(lab, "the timing test")
     traces = None if traces is None else count("traces", traces)
-    return examine(lab, lab.variants(select), random_unless_given(seed), quick=quick, traces=traces)
+    return examine(
+        lab,
+        lab.variants(select),
+        random_unless_given(seed),
+        quick=quick,
+        traces=traces,
+        lengths=[count("bytes", length, 0) for length in several(bytes)],
+        inputs=None if inputs is None else Path(inputs),
+    )
 
 
 leak_timing = as_rows(timing_tests)

@@ -1,72 +1,112 @@
 """The timing test on the host, where time is noisy: one fixed secret against random ones."""
 
 import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fantosoc.catalog.impl import USUAL_BATCH_BLOCKS
+from fantosoc.catalog.cipher import CipherOperation
+from fantosoc.catalog.function import Values
+from fantosoc.catalog.reference import Reference
+from fantosoc.catalog.variant import Variant
+from fantosoc.errors import DoesNotFit
+from fantosoc.lab import Lab
 from fantosoc.leakage.result import Verdict
-from fantosoc.leakage.timing import statistics, trials
+from fantosoc.leakage.timing import cases as calls
+from fantosoc.leakage.timing import coverage, statistics, trials
+from fantosoc.leakage.timing.cases import Case
 from fantosoc.leakage.timing.result import Classes, Sampled
 from fantosoc.leakage.timing.statistics import Times
-from fantosoc.leakage.timing.trials import COLD, LONG_BLOCKS, Message, Trial
+from fantosoc.leakage.timing.taint.tracker import DECLASSIFY
+from fantosoc.leakage.timing.trials import COLD, JOB, CaseFrame, Trial
+from fantosoc.soc.protocol import SEED_BYTES
 from fantosoc.targets.session import Session
 
 QUICK_TRACES = 2 * statistics.ENOUGH_PER_CLASS
 FULL_TRACES = 100_000
-_LONG_SHARE = 5  # long messages get one in so many traces, once there are enough
+_OTHER_SHARE = 5  # each case after the first gets one in so many traces, once there are enough
 _BATCH_BYTES = 1 << 18
+_POOL = 64  # of a function's random secrets, each of which costs calls of its reference
+_DECLASSIFIED = (
+    "nothing, since the time varies and the host cannot tell whether only values that were "
+    "declared public made it so; test on a soft CPU"
+)
+
+
+def _random_inputs(case: Case, reference: Reference, source: random.Random) -> Callable[[], Values]:
+    if isinstance(reference.operation, CipherOperation):
+        sizes = [(it, len(case.inputs[it])) for it in calls.secret_names(reference.operation)]
+        return lambda: {**case.inputs, **{name: source.randbytes(size) for name, size in sizes}}
+    drawn = (calls.other_secrets(case, reference, source) for _ in range(_POOL))
+    pool = [calls.with_secrets(case, secrets, reference, source) for secrets in drawn]
+    return lambda: source.choice(pool)
 
 
 def _sample(
-    session: Session, message: Message, count: int, source: random.Random
+    session: Session, reference: Reference, case: Case, count: int, source: random.Random
 ) -> tuple[Times, Times]:
     """The classes come in random order, so that no drift or interruption can favour one."""
-    variant = session.variant
-    size = trials.secret_bytes(variant, message)
-    fixed = Trial(message, COLD, bytes(size))
+    frame, draw = CaseFrame(reference.operation, case), _random_inputs(case, reference, source)
+    if 2 * frame.trial_bytes > session.capacity:
+        raise DoesNotFit(f"{session.variant} leaves too little RAM for the test's messages.")
     is_fixed = [index % 2 == 0 for index in range(count)]
     source.shuffle(is_fixed)
-    step = _BATCH_BYTES // trials.trial_bytes(variant, message)
+    step = max(1, _BATCH_BYTES // frame.trial_bytes)
     cycles: list[int] = []
     for start in range(0, count, step):
-        classes = is_fixed[start : start + step]
-        batch = [
-            fixed if same else Trial(message, COLD, source.randbytes(size)) for same in classes
-        ]
-        reply = session.exchange(trials.pack(variant, batch))
-        answers = trials.unpack(variant, batch, reply.data)
-        # The model is too slow for them all, so it checks one of each class in each batch.
+        classes, seed = is_fixed[start : start + step], source.randbytes(SEED_BYTES)
+        fixed = Trial(frame, COLD, case.inputs, seed)
+        batch = [fixed if same else Trial(frame, COLD, draw(), seed) for same in classes]
+        answers = trials.unpack(batch, session.exchange(trials.pack(batch)).data)
+        # The reference is too slow for them all, so it checks one of each class in each batch.
         for index in map(classes.index, set(classes)):
-            trials.check(variant, batch[index], answers[index])
+            trials.check(session.variant, reference, batch[index], answers[index])
         cycles += [answer.cycles for answer in answers]
     times, chosen = np.array(cycles, np.int64), np.array(is_fixed)
     return times[chosen], times[~chosen]
 
 
-def _experiment(session: Session, message: Message, count: int, source: random.Random) -> Classes:
-    fixed, varied = _sample(session, message, count, source)
+def _experiment(case: Case, fixed: Times, varied: Times) -> Classes:
     t = statistics.max_t(fixed, varied)
     leaks = statistics.leaks(t, min(len(fixed), len(varied)))
+    shape = (case.name, case.length, len(fixed) + len(varied))
     rounded = None if t is None else round(t, 2)
-    return Classes(message.length, count, rounded, leaks, statistics.histograms(fixed, varied))
+    return Classes(*shape, rounded, leaks, statistics.histograms(fixed, varied))
+
+
+def _chosen(variant: Variant, cases: Sequence[Case]) -> list[Case]:
+    """Of the usual cases, a cipher's get a fixed secret of zeros."""
+    chosen, names = [case for case in cases if case.sampled], calls.secret_names(variant.operation)
+    return [
+        replace(it, inputs={**it.inputs, **{name: bytes(len(it.inputs[name])) for name in names}})
+        if isinstance(variant.operation, CipherOperation) and not it.is_users
+        else it
+        for it in chosen
+    ]
 
 
 def examine(
-    session: Session, quick: bool, traces: int | None, seed: int
-) -> tuple[Verdict, Sampled]:
+    lab: Lab,
+    variant: Variant,
+    cases: Sequence[Case],
+    source: random.Random,
+    quick: bool,
+    traces: int | None,
+) -> tuple[Verdict, str, Sampled]:
+    """Also returns what the verdict covers."""
     traces = traces or (QUICK_TRACES if quick else FULL_TRACES)
-    source = random.Random(seed)
-    size = session.variant.cipher.block_bytes
-    iv = source.randbytes(size)
-    long_traces = max(min(traces, QUICK_TRACES), traces // _LONG_SHARE)
-    batch = session.variant.impl.batch_blocks
-    long_blocks = LONG_BLOCKS + (batch if batch > USUAL_BATCH_BLOCKS else 0)
-    experiments = [
-        _experiment(session, Message(size, iv), traces, source),
-        _experiment(session, Message(long_blocks * size, iv), long_traces, source),
-    ]
+    other_traces = max(min(traces, QUICK_TRACES), traces // _OTHER_SHARE)
+    cases, reference = _chosen(variant, cases), lab.reference(variant)
+    with lab.session(variant, JOB) as session:
+        experiments = [
+            _experiment(it, *_sample(session, reference, it, other_traces if n else traces, source))
+            for n, it in enumerate(cases)
+        ]
     verdicts = [experiment.leaks for experiment in experiments]
     max_t = max((each.max_t for each in experiments if each.max_t is not None), default=None)
+    evidence = Sampled(max_t, experiments)
+    if any(verdicts) and (variant.impl.declassify or DECLASSIFY in session.runner.elf.symbols):
+        return Verdict.INCONCLUSIVE, _DECLASSIFIED, evidence
     verdict = Verdict(True if any(verdicts) else None if None in verdicts else False)
-    return verdict, Sampled(max_t, experiments)
+    return verdict, coverage.sampled(variant.operation, cases), evidence

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from fantosoc.leakage.result import Location
+from fantosoc.leakage.timing import remarks
 from fantosoc.leakage.timing import statistics as timing_statistics
-from fantosoc.leakage.timing import traces as timing_traces
 from fantosoc.leakage.timing.result import Classes, CycleCounts, Sampled, TimingResult, Traced
-from fantosoc.report import page, text_table
+from fantosoc.report import page
+from fantosoc.report.layout import Report, Table, Verbatim
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,16 +16,10 @@ if TYPE_CHECKING:
 _NAMING = ("implementation", "CPU", "operation", "calls")
 _SIMULATED_HEADER = (*_NAMING, "cold", "warm", "evicted", "code run", "verdict")
 _HOST_HEADER = (*_NAMING, "max |t|", "verdict")
-_FINDINGS = {
-    timing_traces.BRANCH: "a secret decides a branch",
-    timing_traces.CACHE_LINE: "a secret decides which cache line is touched",
-    timing_traces.DURATION: "a secret decides how long an instruction takes",
-    timing_traces.WITHIN_LINE: "a secret address stays inside one cache line",
-    timing_traces.UNCACHED: "a secret address passes the cache",
-}
 _SIMULATED_METHOD = (
-    "Simulated. Cold, warm and evicted give the distinct cycle counts from one starting state of "
-    "the caches; more than 1 is a leak, and so is a branch or a cache line that follows a secret."
+    "Simulated. Secrets are followed bit by bit through every retired instruction. Cold, warm and "
+    "evicted give the distinct cycle counts from one starting state of the caches; more than 1 is "
+    "a leak."
 )
 _HOST_METHOD = (
     "Measured on the host: Welch's test of a fixed secret against random ones. "
@@ -34,8 +28,6 @@ _HOST_METHOD = (
     "raise --traces. It needs the x86-64 time-stamp counter, and can miss a look-up that always "
     "hits the cache."
 )
-
-Table = tuple[Sequence[str], list[list[str]], str]
 
 
 def _cells(result: TimingResult) -> list[str]:
@@ -57,39 +49,12 @@ def _tables(rows: Sequence[TimingResult]) -> Iterator[tuple[Table, str]]:
         (Sampled, _HOST_HEADER, _HOST_METHOD),
     ):
         if cells := [_cells(row) for row in rows if isinstance(row.evidence, kind)]:
-            yield (header, cells, "<<<".ljust(len(header) - 1, ">") + "<"), method
+            yield Table(header, cells, "<<<".ljust(len(header) - 1, ">") + "<"), method
 
 
-def _place(location: Location) -> str:
-    own, *callers = location.frames
-    place = f"{own.file}:{own.line}" if own.file else f"{location.address:#010x}"
-    place += f", in {own.function}" if own.function else ""
-    return place + (f" (inlined in {callers[0].function})" if callers else "")
-
-
-def _findings(rows: Sequence[TimingResult]) -> list[str]:
-    """Operations that share a source line share a sentence."""
-    operations: dict[tuple[str, str], list[str]] = {}
-    for row in rows:
-        impl, system, operation = row.names
-        for finding in row.evidence.findings if isinstance(row.evidence, Traced) else ():
-            subject = f"{'Leak' if finding.leak else 'Note'}: {impl} on {system}"
-            fact = f"{_FINDINGS[finding.kind]}, first at {_place(finding.location)}"
-            operations.setdefault((subject, fact), []).append(operation)
-    return [
-        f"{subject} ({', '.join(each)}): {fact}." for (subject, fact), each in operations.items()
-    ]
-
-
-def _repeat(rows: Sequence[TimingResult]) -> str:
-    return f"Repeat this run with --seed {rows[0].seed}."
-
-
-def text(rows: Sequence[TimingResult]) -> str:
-    parts = [
-        f"{text_table.render(*table)}\n{text_table.wrap(method)}" for table, method in _tables(rows)
-    ]
-    return "\n".join([*parts, *map(text_table.wrap, [*_findings(rows), _repeat(rows)])])
+def text(rows: Sequence[TimingResult]) -> Report:
+    tables = [part for table in _tables(rows) for part in table]
+    return [*tables, *remarks.about(rows), f"Repeat this run with --seed {rows[0].seed}."]
 
 
 def _draw_states(experiments: Sequence[CycleCounts], axes: "Axes") -> None:
@@ -112,7 +77,7 @@ def _draw_classes(experiment: Classes, axes: "Axes") -> None:
 
 
 def _histogram(row: TimingResult) -> page.Html:
-    """Of the message that shows the most, and otherwise of one block."""
+    """Of the case that shows the most, and otherwise of the first."""
     from fantosoc.report import chart
 
     if isinstance(row.evidence, Sampled):
@@ -122,21 +87,24 @@ def _histogram(row: TimingResult) -> page.Html:
     else:
         counts = row.evidence.experiments
         shown = max(counts, key=lambda each: len(each.histogram) > 1)
-        alike = [it for it in counts if (it.bytes, it.aligned) == (shown.bytes, shown.aligned)]
+        alike = [it for it in counts if (it.case, it.bytes) == (shown.case, shown.bytes)]
         draw, length = functools.partial(_draw_states, alike), shown.bytes
         label = "cycles above the state's fastest call"
     caption = f"{row.variant.operation}, {length} bytes: {row.verdict}."
     return page.figure(chart.svg(draw, label, "calls", height=2.2), caption)
 
 
+def _in_html(part: Table | Verbatim | str) -> page.Html:
+    if isinstance(part, Table):
+        return page.table(part.header, part.rows, part.align)
+    return page.verbatim(part.text) if isinstance(part, Verbatim) else page.paragraph(part)
+
+
 def html(rows: Sequence[TimingResult], tools: Mapping[str, str]) -> str:
-    parts = []
-    for table, method in _tables(rows):
-        parts += [page.paragraph(method), page.table(*table)]
-    parts += map(page.paragraph, [*_findings(rows), _repeat(rows)])
+    content = list(map(_in_html, text(rows)))
     groups: dict[str, list[TimingResult]] = {}
     for row in rows:
         groups.setdefault(" on ".join(row.names[:2]), []).append(row)
     for title, group in groups.items():
-        parts += [page.heading(title), *map(_histogram, group)]
-    return page.render("Timing test", parts, tools)
+        content += [page.heading(title), *map(_histogram, group)]
+    return page.render("Timing test", content, tools)

@@ -1,52 +1,63 @@
-"""Finds where the traces of two calls part, when only their secrets differ."""
+"""Digests the trace of each timed call, and finds where two calls part."""
 
-from collections.abc import Iterator
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fantosoc.leakage.timing.kinds import Kind
 from fantosoc.soc import memory_map
 from fantosoc.targets.trace import Trace
 
-BRANCH, CACHE_LINE, DURATION = "branch", "cache_line", "duration"
-WITHIN_LINE, UNCACHED = "within_line", "uncached"
-LEAKS = (BRANCH, CACHE_LINE, DURATION)
+Words = NDArray[np.uint32]
 
-# A kind, the instruction's place in the call, and its address.
-Difference = tuple[str, int, int]
+_KEPT_INSTRUCTIONS = 1_000_000  # of a call, to say where it parted from another
 
 
-def _first(kind: str, where: NDArray[np.bool_], call: Trace) -> Iterator[Difference]:
-    if where.any():
-        index = int(where.argmax())
-        yield kind, index, int(call["pc"][index])
+@dataclass
+class Call:
+    """Takes its trace piece by piece, since a public-key operation's would fill the memory."""
 
+    start: int  # its first cycle
+    cycles: int = 0  # by the on-chip counter
+    released: int = 0  # a digest of the values that it declared public
+    _digests: list[int] = field(default_factory=lambda: [0, 0, 0])
+    _kept: list[Words] = field(default_factory=list)
 
-def address_differences(first: Trace, second: Trace, has_cache: bool) -> Iterator[Difference]:
-    """The first of each kind. Once the calls branch apart, nothing more can be compared."""
-    common = min(len(first), len(second))
-    parted = first["pc"][:common] != second["pc"][:common]
-    if parted.any():
-        common = int(parted.argmax())
-        yield BRANCH, common - 1, int(first["pc"][common - 1])
-    ours, theirs = first["address"][:common], second["address"][:common]
-    differ = ours != theirs
-    uncached = ((ours & theirs) >= memory_map.CACHE_BYPASS) | (not has_cache)
-    same_line = (ours ^ theirs) < memory_map.CACHE_LINE_BYTES
-    yield from _first(CACHE_LINE, differ & ~uncached & ~same_line, first)
-    yield from _first(WITHIN_LINE, differ & ~uncached & same_line, first)
-    yield from _first(UNCACHED, differ & uncached, first)
+    def extend(self, piece: Trace, has_cache: bool, bypassing: Sequence[int]) -> None:
+        """`bypassing` are the instruction words that pass the cache at any address."""
+        address = piece["address"]
+        cached = (address < memory_map.CACHE_BYPASS) & has_cache
+        cached &= ~np.isin(piece["instruction"], bypassing)
+        lines = np.where(cached, address // memory_map.CACHE_LINE_BYTES, 0)
+        columns = np.stack([piece["pc"], lines, piece["cycle"] - self.start]).astype(np.uint32)
+        self._digests = list(map(zlib.crc32, columns, self._digests))
+        if sum(kept.shape[1] for kept in self._kept) < _KEPT_INSTRUCTIONS:
+            self._kept.append(columns)
 
+    @property
+    def path(self) -> tuple[int, ...]:
+        """Stands for its instructions and the cache lines that they touched."""
+        return tuple(self._digests[:2])
 
-def durations(call: Trace) -> NDArray[np.uint32]:
-    """The cycles from the retirement of each instruction to that of the next."""
-    return np.diff(call["cycle"], prepend=call["cycle"][0]).astype(np.uint32)
+    @property
+    def timing(self) -> int:
+        """Stands for the cycle in which each instruction retired."""
+        return self._digests[2]
 
-
-def duration_differences(expected: NDArray[np.uint32], call: Trace) -> Iterator[Difference]:
-    """For calls from the same starting state."""
-    if len(expected) == len(call):
-        yield from _first(DURATION, expected != durations(call), call)
+    def parts_from(self, other: "Call") -> tuple[Kind, int]:
+        """The first way in which the two differ, and the address of the instruction to blame."""
+        ours, theirs = (np.concatenate(call._kept, axis=1) for call in (self, other))
+        common = min(ours.shape[1], theirs.shape[1])
+        differs = ours[:, :common] != theirs[:, :common]
+        if self.path == other.path:
+            return Kind.DURATION, int(ours[0, differs[2].argmax()])
+        at = int(differs[:2].any(axis=0).argmax())
+        if differs[0, at]:
+            return Kind.BRANCH, int(ours[0, at - 1])
+        return Kind.CACHE_LINE if differs[1, at] else Kind.BRANCH, int(ours[0, at])
 
 
 def longest_gap(reached: NDArray[np.bool_]) -> int:

@@ -112,7 +112,8 @@ def _load(path: Path) -> ctypes.CDLL:
         ("taint_write", ctypes.c_bool, pointer, _Word, text, text, size),
         ("taint_secret_bits", _Word, pointer, _Word),
         ("taint_follow", size, pointer, pointer, size),
-        ("taint_take_released", ctypes.c_uint64, pointer),
+        ("taint_released", ctypes.c_uint64, pointer),
+        ("taint_forget_released", None, pointer),
         ("taint_event", ctypes.POINTER(_Word * 7), pointer, size),
         ("taint_frame", ctypes.POINTER(_Word * 3), pointer, _Word),
     ):
@@ -132,6 +133,7 @@ class Tracker:
     ) -> None:
         self._library, self._isa = _load(library_path()), soc.isa
         self._handle = self._library.taint_create(ctypes.byref(_machine(soc, unproved)))
+        self.bypassing_instructions: list[int] = []  # those met so far
         for address, content in elf.segments:
             self.write(address, content, bytes(len(content)))
         declassifiers = [elf.symbols[DECLASSIFY]] if DECLASSIFY in elf.symbols else []
@@ -161,13 +163,18 @@ class Tracker:
         return int(self._library.taint_secret_bits(self._handle, address))
 
     def follow(self, trace: Trace) -> int:
-        """Returns a digest of the values that these instructions declared public."""
+        """Returns a digest of the values declared public since `forget_released`."""
         start, size, words, done = trace.ctypes.data, trace.itemsize, trace["instruction"], 0
         follow, count = self._library.taint_follow, len(trace)
         while (done := done + follow(self._handle, start + done * size, count - done)) < count:
             word = int(words[done])
-            self._library.taint_teach(self._handle, word, (_Word * 7)(*self._isa.effect(word)))
-        return int(self._library.taint_take_released(self._handle))
+            effect = self._isa.effect(word)
+            self._library.taint_teach(self._handle, word, (_Word * len(effect))(*effect))
+            self.bypassing_instructions += [word] * effect.bypasses
+        return int(self._library.taint_released(self._handle))
+
+    def forget_released(self) -> None:
+        self._library.taint_forget_released(self._handle)
 
     def _calls(self, stack: int) -> Iterator[int]:
         while stack:

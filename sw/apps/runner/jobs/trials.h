@@ -1,0 +1,99 @@
+/* The job of `leak timing`: times a batch of calls, each from a known starting state.
+ *
+ * The message holds the frame that every call works in, and then the `trial`s, which are answered
+ * in place. fantosoc/leakage/timing/trials.py mirrors this layout.
+ *
+ * Include it last, after defining the type `timed_call` and
+ *
+ *   static void begin(timed_call *, uint8_t *frame, const request *);   untimed
+ *   static void run(void *timed_call);
+ *   static void end(timed_call *);                                      untimed
+ *
+ * Secrets are followed through all of this, so none of it may branch on one. */
+#ifndef TRIALS_H
+#define TRIALS_H
+
+#include "job.h"
+#include "workspace.h"
+
+#define NOINLINE __attribute__((noinline))
+
+/* The request's settings. The frame's room is whole lines, so that no trial shares one with it. */
+enum { TRIALS, FRAME_ROOM };
+
+typedef uint32_t __attribute__((may_alias)) trial_word;
+
+/* Reached only past the cache: each lies elsewhere, and would leave a starting state of its own. */
+typedef volatile struct {
+    uint32_t cycles;
+    uint32_t frame_words;
+    uint32_t warm;          /* it starts from what the trial before it left */
+    uint32_t eviction_seed; /* 0 evicts nothing */
+    uint8_t seed[REQUEST_SEED_BYTES];
+    trial_word frame[];
+} trial;
+
+const char job_result_start[] = "result " VARIANT_FIELDS;
+
+NOINLINE static void copy(volatile trial_word *to, const volatile trial_word *from, size_t count)
+{
+    while (count--)
+        *to++ = *from++;
+}
+
+static void forget_history(void)
+{
+    hal_flush_icache();
+    hal_flush_dcache();
+    hal_reset_branch_predictor(); /* last, because the flushes' loops train it */
+}
+
+/* Takes about half of the data cache's lines, by reading the start-up code as data. */
+static void evict(uint32_t random)
+{
+#if ALT_CPU_DCACHE_SIZE
+    for (size_t at = 0; random && at < ALT_CPU_DCACHE_SIZE; at += ALT_CPU_DCACHE_LINE_SIZE) {
+        random = random * 1664525 + 1013904223;
+        if (random >> 31)
+            (void)((const volatile uint8_t *)RAM_BASE)[at];
+    }
+#else
+    (void)random;
+#endif
+}
+
+NOINLINE static uint64_t count_cycles(timed_call *work)
+{
+    return hal_count_cycles(run, work);
+}
+
+NOINLINE static void run_trial(timed_call *work, request *call, trial *next)
+{
+    copy((trial_word *)call->message, next->frame, next->frame_words);
+    for (size_t i = 0; i < REQUEST_SEED_BYTES; i++)
+        call->seed[i] = next->seed[i];
+    begin(work, call->message, call);
+    if (next->warm)
+        evict(next->eviction_seed);
+    else
+        forget_history();
+    next->cycles = (uint32_t)count_cycles(work);
+    end(work);
+    copy(next->frame, (const trial_word *)call->message, next->frame_words);
+}
+
+static uint64_t run_trials(timed_call *work, request *call)
+{
+    uintptr_t at = (uintptr_t)hal_uncached(call->message + call->settings[FRAME_ROOM]);
+    uint64_t total = 0;
+    for (uint32_t left = call->settings[TRIALS]; left; left--) {
+        trial *next = (trial *)at;
+        run_trial(work, call, next);
+        total += next->cycles;
+        at += sizeof(trial) + next->frame_words * sizeof(trial_word);
+    }
+    hal_flush_dcache(); /* the next batch may lay its trials where this one's frame was */
+    return total;
+}
+
+#endif
