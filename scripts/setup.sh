@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 packages="g++ gcc-riscv64-unknown-elf ghdl make picolibc-riscv64-unknown-elf python3-dev
-    python3-venv verilator yosys zlib1g-dev"
+    python3-venv tcl verilator yosys zlib1g-dev"
 # What building the Nios II compiler takes. The build itself waits until something needs it.
 command -v nios2-elf-gcc >/dev/null || packages="$packages binutils-source bison flex gcc-12-source
     libgmp-dev libmpc-dev libmpfr-dev newlib-source patch xz-utils"
@@ -14,7 +14,7 @@ command -v java >/dev/null || packages="$packages default-jre-headless"
 project=.
 stamp=.venv/installed
 if [ "${1:-}" = test ]; then
-    packages="$packages gcc-12-source git qemu-system-misc tcl xz-utils"
+    packages="$packages gcc-12-source git qemu-system-misc xz-utils"
     # For the C library: its example, and its builds for Arm.
     packages="$packages gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf libc6-dev-arm64-cross
         libc6-dev-armhf-cross pkgconf qemu-user"

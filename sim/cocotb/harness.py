@@ -1,6 +1,7 @@
 """What every bench shares: declaring tests, settings from the runner, and stepping a clock."""
 
 import functools
+import json
 import pickle
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import cocotb
 from cocotb.triggers import Timer
 
-from fantosoc.hdl.testbench import FAILURES_FILE, SETTINGS_FILE
+from fantosoc.hdl.testbench import FAILURES_FILE, FINDINGS_FILE, SETTINGS_FILE
 
 Dut = Any  # cocotb finds a design's signals at run time
 Test = Callable[[Dut], Awaitable[None]]
@@ -18,6 +19,11 @@ Test = Callable[[Dut], Awaitable[None]]
 def settings() -> Any:
     """The object given to `run_testbench`."""
     return pickle.loads(Path(SETTINGS_FILE).read_bytes())
+
+
+def record(findings: object) -> None:
+    """What `run_testbench` returns as its report's `findings`."""
+    Path(FINDINGS_FILE).write_bytes(json.dumps(findings).encode())
 
 
 def bench_test(*, skip: bool = False) -> Callable[[Test], object]:

@@ -3,12 +3,12 @@
 from harness import Dut, bench_test, settings
 from unit_driver import Call, Cpu
 
-UNIT, SEQUENCES = settings()
+UNIT, HABITS, SEQUENCES = settings()
 
 
 @bench_test()
 async def operands_at_comparisons(dut: Dut) -> None:
     for sequence in SEQUENCES:
-        cpu = await Cpu.after_reset(dut, UNIT)
+        cpu = await Cpu.after_reset(dut, UNIT, HABITS)
         for call in sequence:
             await cpu.execute(Call(*call))

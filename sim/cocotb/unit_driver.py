@@ -1,13 +1,15 @@
 """Issues instructions to a unit as a CPU does, and holds each result to the unit's model."""
 
 import random
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple
 
-from fantosoc.soc.unit import Unit
+from fantosoc.hdl.testbench import USUAL_HABITS, Habits
+from fantosoc.soc.unit import Model, Unit
 from harness import Dut, Pins, expect
 
-CONTROL_PORTS = ("clk", "clk_en", "reset", "start", "done")
+_LONGEST_TO_SHORTEN = 128
+_INSTRUCTIONS_SHOWN = 12
 
 
 class Call(NamedTuple):
@@ -31,66 +33,177 @@ def random_calls(unit: Unit, count: int) -> Iterator[Call]:
 
 
 class Cpu:
-    def __init__(self, dut: Dut, unit: Unit) -> None:
+    """Drives the canonical ports."""
+
+    # These outlast a test, as the design's state does.
+    unanswered: ClassVar[set[int]] = set()  # a CFU need not answer every function ID
+    _lasting_model: ClassVar[Model | None] = None
+
+    def __init__(self, dut: Dut, unit: Unit, habits: Habits = USUAL_HABITS) -> None:
         self.pins = Pins(dut)
         self.patience = 2 * unit.latency + 64  # in clock edges
-        self._unit = unit
-        widths = {"dataa": 32, "datab": 32, "result": 32, "n": unit.selector_bits}
-        widths |= dict.fromkeys(CONTROL_PORTS if unit.latency else (), 1)
+        self.edges = 0  # before the last instruction's `done`
+        self._unit, self._habits = unit, habits
+        self._latencies: dict[int, int] = {}
+        self._check_ports(dut)
+
+    def _check_ports(self, dut: Dut) -> None:
+        unit = self._unit
         entry = f"opcodes = {unit.opcodes} and latency = {unit.latency}"
-        for port, width in widths.items():
-            if width:
-                expect(hasattr(dut, port), f"there is no port `{port}`; {entry} call for one")
-                found = len(getattr(dut, port))
-                expect(found == width, f"`{port}` has {found} bits; {entry} call for {width}")
-        if not unit.latency:
+        for port, (_, width) in unit.ports.items():
+            expect(hasattr(dut, port), f"there is no port `{port}`; {entry} call for one")
+            found = len(getattr(dut, port))
+            expect(found == width, f"`{port}` has {found} bits; {entry} call for {width}")
+        if not unit.latency and not unit.folder:  # a user's may be a spare one, inside a wrapper
             expect(not hasattr(dut, "clk"), "the unit has a `clk`, but its latency is 0")
 
-    @classmethod
-    async def after_reset(cls, dut: Dut, unit: Unit) -> "Cpu":
-        cpu = cls(dut, unit)
+    @staticmethod
+    async def after_reset(dut: Dut, unit: Unit, habits: Habits = USUAL_HABITS) -> "Cpu":
+        cpu = (CfuPort if habits.own_handshake else Cpu)(dut, unit, habits)
         await cpu.reset()
         return cpu
 
     async def reset(self) -> None:
-        self._model = self._unit.new_model()
+        if self._habits.has_reset or not Cpu._lasting_model:
+            Cpu._lasting_model = self._unit.new_model()
+        self._model = Cpu._lasting_model
+        self._history: list[Call] = []
         if self._unit.latency:
-            await self.pins.reset(clk_en=1, start=0, **self.inputs(Call(0)))
+            await self.pins.reset(**self._idle_controls(clk_en=1), **self.inputs(Call(0)))
+
+    def _idle_controls(self, clk_en: int) -> dict[str, int]:
+        return {"start": 0, "clk_en": clk_en}
 
     def inputs(self, call: Call) -> dict[str, int]:
         operands = {"dataa": call.dataa, "datab": call.datab}
         return {"n": call.n, **operands} if self._unit.selector_bits else operands
 
-    async def execute(self, call: Call, *, freezing: bool = False) -> int:
-        """Returns the result, and leaves the number of clock edges before `done` in `edges`."""
-        clocked = self._unit.latency > 0
-        await self.pins.drive(**self.inputs(call), **({"start": 1, "clk_en": 1} if clocked else {}))
-        self.edges = await self._wait_for_done(call, freezing) if clocked else 0
-        got, expected = self.pins["result"], self._model(*call)
-        if expected is not None:
-            expect(got == expected, f"{call}: got {got:#010x}, expected {expected:#010x}")
-        if clocked:
-            await self.pins.edge()
-        return got
-
     async def idle(self, cycles: int, clk_en: int = 1) -> None:
         """Other instructions' operands pass by meanwhile. A Nios II also lowers `clk_en`."""
-        for call in random_calls(self._unit, cycles):
-            await self.pins.drive(start=0, clk_en=clk_en, **self.inputs(call))
-            expect(not self.pins["done"], "`done` is high with no instruction under way")
-            await self.pins.edge()
+        controls = self._idle_controls(0 if self._habits.paced else clk_en)
+        for _ in range(cycles):
+            passing = random_call(random.randrange(self._unit.opcodes))
+            await self.pins.cycle(**controls, **self.inputs(passing))
 
-    async def _wait_for_done(self, call: Call, freezing: bool) -> int:
-        edges, latency = 0, self._unit.latency
+    async def issue(self, call: Call, freezing: bool = False, reads: bool = True) -> int | None:
+        """The result, or None if the unit does not finish."""
+        self.edges = 0
+        if not self._unit.latency:
+            await self.pins.drive(**self.inputs(call))
+            return self.pins["result"] if reads else 0
+        await self.pins.drive(**self.inputs(call), start=1, clk_en=1)
         while not self.pins["done"]:
-            expect(edges < self.patience, f"{call}: no `done` within {edges} edges of `start`")
+            if self.edges == self.patience:
+                return None
             await self.pins.edge()
-            edges += 1
+            self.edges += 1
             while freezing and random.getrandbits(1):
                 await self.pins.cycle(clk_en=0, start=0)
             await self.pins.drive(clk_en=1, start=0)
-        expect(
-            edges <= latency if self._unit.stateful else edges == latency,
-            f"{call}: `done` came {edges} edges after `start`; the manifest's latency is {latency}",
-        )
-        return edges
+        result = self.pins["result"] if reads else 0
+        await self.pins.edge()
+        await self.idle(self._habits.paced)
+        return result
+
+    async def execute(self, call: Call, *, freezing: bool = False) -> int:
+        """Issues the call, holds its result and its latency to the manifest, and returns it."""
+        expected = self._model(*call)
+        if expected is None and call.n in Cpu.unanswered:
+            return 0
+        self._history.append(call)
+        got = await self.issue(call, freezing, reads=expected is not None)
+        if got is None and expected is None and self._unit.is_cfu:
+            Cpu.unanswered.add(call.n)
+            await self.reset()
+        elif problem := self._fault(call, got, expected):
+            expect(False, await self._with_its_cause(problem))
+        return got or 0
+
+    def _fault(self, call: Call, got: int | None, expected: int | None) -> str:
+        if got is None:
+            return f"{call}: no `done` within {self.edges} edges of `start`"
+        if problem := self._latency_fault(call):
+            return f"{call}: `done` came {self.edges} edges after `start`; {problem}"
+        wrong = expected is not None and got != expected
+        return f"{call}: got {got:#010x}, expected {expected:#010x}" if wrong else ""
+
+    def _latency_fault(self, call: Call) -> str:
+        unit = self._unit
+        exact = has_exact_latency(unit)
+        if self.edges > unit.latency or (exact and unit.opcodes == 1 and self.edges < unit.latency):
+            return f"the manifest's latency is {unit.latency}"
+        usual = self._latencies.setdefault(call.n, self.edges)
+        if exact and self.edges != usual:
+            return f"it took {usual} with other operands. If it may, set `variable_latency = true`"
+        return ""
+
+    async def _replay(self, calls: Sequence[Call]) -> str:
+        """What is wrong with the last of them, when they run from reset."""
+        await self.reset()
+        for call in calls:
+            expected = self._model(*call)
+            problem = self._fault(
+                call, await self.issue(call, reads=expected is not None), expected
+            )
+        return problem
+
+    async def _with_its_cause(self, problem: str) -> str:
+        """Adds the earlier instructions that it takes, as few as can be found."""
+        *earlier, last = self._history
+        if not self._unit.latency or not earlier:
+            return problem
+        lengths = [0, *(1 << power for power in range(len(earlier).bit_length() + 1))]
+        for length in lengths if self._habits.has_reset else ():
+            if again := await self._replay(
+                [*(suffix := earlier[max(0, len(earlier) - length) :]), last]
+            ):
+                earlier, problem = suffix, again
+                for index in reversed(range(length if length <= _LONGEST_TO_SHORTEN else 0)):
+                    fewer = earlier[:index] + earlier[index + 1 :]
+                    if again := await self._replay([*fewer, last]):
+                        earlier, problem = fewer, again
+                break
+        else:
+            if not self._unit.stateful:  # it takes a pause or a freeze, not other instructions
+                return problem
+        if not earlier:
+            return problem + ", as the first instruction after reset" * self._unit.stateful
+        hidden = len(earlier) - _INSTRUCTIONS_SHOWN
+        lines = [f"{problem}, after a reset and then:", *[f"{hidden} instructions"] * (hidden > 0)]
+        lines += map(str, earlier[-_INSTRUCTIONS_SHOWN:])
+        lines += ["If it should remember those, set `stateful = true`."] * (not self._unit.stateful)
+        return "\n  ".join(lines)
+
+
+def has_exact_latency(unit: Unit) -> bool:
+    """Whether each `n` must always take the same time."""
+    return not (unit.stateful or unit.variable_latency or unit.is_cfu)
+
+
+class CfuPort(Cpu):
+    """Drives a CFU's own handshake as VexRiscv may: it is not always ready, and moves on once
+    a command is accepted."""
+
+    def _check_ports(self, dut: Dut) -> None:
+        pass
+
+    def _idle_controls(self, clk_en: int) -> dict[str, int]:
+        return {"cmd_valid": 0, "rsp_ready": 1}
+
+    def _latency_fault(self, call: Call) -> str:
+        return ""
+
+    async def issue(self, call: Call, freezing: bool = False, reads: bool = True) -> int | None:
+        stalls, accepted, result = random.choice((0, 0, 0, 1, 3)), False, None
+        for self.edges in range(self.patience + 1):  # noqa: B020
+            ready = self.edges >= stalls
+            shown = random_call(random.randrange(self._unit.opcodes)) if accepted else call
+            await self.pins.drive(cmd_valid=not accepted, rsp_ready=ready, **self.inputs(shown))
+            accepted = accepted or bool(self.pins["cmd_ready"])
+            if ready and self.pins["rsp_valid"]:
+                expect(accepted, f"{call}: `rsp_valid` came before `cmd_ready`")
+                result = self.pins["result"] if reads else 0
+            await self.pins.edge()
+            if result is not None:
+                break
+        return result

@@ -9,15 +9,16 @@ module miter #(
   input  logic            clk,
   input  logic            start,
   input  logic            idle_clk_en,  // a Nios II lowers clk_en between instructions
-  input  logic [7:0]      n,
+  input  logic [9:0]      n,            // as wide as a CFU's function ID
   input  logic [63:0]     operands,
   input  logic [63:0]     other_operands,
   input  logic [7:0]      fault,        // which one the second copy has; read during reset
   output logic [Faults:0] differ        // bit 0 for `done`, and then a bit for each fault
 );
   logic         reset_q = 1'b1, legal_q = 1'b1, busy_q = 1'b0;
-  logic [7:0]   fault_q, held_n;
-  logic [135:0] instruction_q;
+  logic [7:0]   fault_q;
+  logic [9:0]   held_n;
+  logic [137:0] instruction_q;
   logic [63:0]  first_operands, second_operands;
   logic [31:0]  first_result, second_result;
   logic         first_done, second_done, active, legal;

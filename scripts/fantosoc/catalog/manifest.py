@@ -29,7 +29,7 @@ MANIFEST_NAME = "fantosoc.toml"
 FORMAT = 1
 MAX_SHARES = 10
 MAX_STACK_BYTES = 1 << 17
-_LONGEST_NAME = 40
+LONGEST_NAME = 40
 
 _KEYS = {
     "unit": unit_table.KEYS,
@@ -97,8 +97,8 @@ def _new_name(table: Table, taken: Iterable[str]) -> str:
     name = table.get("name", str)
     if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
         raise table.error("`name` must be lower-case letters, digits, - and _, a letter first")
-    if len(name) > _LONGEST_NAME:
-        raise table.error(f"`name` is too long; the limit is {_LONGEST_NAME} characters")
+    if len(name) > LONGEST_NAME:
+        raise table.error(f"`name` is too long; the limit is {LONGEST_NAME} characters")
     if c_name(name) in map(c_name, taken):
         raise table.error(f"the name {name!r} is taken; choose another")
     return name

@@ -23,7 +23,7 @@ from fantosoc.errors import BadInput, CheckFailed, unknown_name
 from fantosoc.firmware import nios2_gcc
 from fantosoc.hdl.formal.latency import prove_latency
 from fantosoc.hdl.lint import lint_added
-from fantosoc.hdl.model_check import verify_against_model
+from fantosoc.hdl.model_check import is_compared, verify_against_model
 from fantosoc.hdl.testbench import DEFAULT_SEED
 from fantosoc.lab import Lab
 from fantosoc.leakage.timing.command import examine
@@ -148,7 +148,9 @@ def check_folder(
     notes += fmax_warnings(blocks)
     areas = zip(units, blocks, strict=True)
     unit_results = [
-        CheckedUnit(unit, area, warnings[unit], prove_latency(unit), boundaries[unit])
+        CheckedUnit(
+            unit, area, warnings[unit], prove_latency(unit), boundaries[unit], is_compared(unit)
+        )
         for unit, area in areas
     ]
     return Review(unit_results, _kernels(lab, own, seed), notes, lab.tool_versions())

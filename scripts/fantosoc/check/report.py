@@ -2,7 +2,6 @@
 
 from fantosoc.area import FMAX_HEADING, FMAX_NOTE, RoutedArea
 from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
-from fantosoc.hdl.formal.latency import Status
 from fantosoc.report import text_table
 
 
@@ -12,13 +11,23 @@ def _unit_cells(checked: CheckedUnit) -> list[str]:
         unit.opcodes > 1
     )
     lint = f"{warnings} warning{'s' * (warnings > 1)}" if warnings else "clean"
-    return [unit.name, opcodes, lint, str(unit.latency), *checked.area.cells]
+    bound = (
+        "variable, up to " if unit.variable_latency else "up to " * (unit.stateful or unit.is_cfu)
+    )
+    return [unit.name, opcodes, lint, f"{bound}{unit.latency}", *checked.area.cells]
+
+
+def _model_note(units: list[CheckedUnit]) -> str:
+    if not (without := [it.unit.name for it in units if not it.compared]):
+        return "Every unit matched its model."
+    note = f"The results of {', '.join(without)} were not compared, since no model gives them."
+    return note + " Every other unit matched its model." * (len(without) < len(units))
 
 
 def _proof_note(checked: CheckedUnit) -> str:
     name, (status, reason) = checked.unit.name, checked.latency_proof
-    if status is Status.REFUTED:
-        return f"The latency of {name} depends on its operands."
+    if checked.unit.variable_latency:
+        return f"{name} has variable latency, so a secret operand is a timing leak."
     note = f"That no operand changes the latency of {name} is {status}: {reason}."
     if not (found := checked.boundaries):
         return f"{note} Its comparisons were not searched, since Yosys cannot read it."
@@ -43,7 +52,7 @@ def text(review: Review) -> str:
     sections = []
     if units:
         header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
-        note = " ".join(["Every unit matched its model.", *map(_proof_note, units)])
+        note = " ".join([_model_note(units), *map(_proof_note, units)])
         note += " Area is Yosys' estimate for Cyclone V."
         if isinstance(units[0].area, RoutedArea):
             header, note = [*header, FMAX_HEADING], f"{note} {FMAX_NOTE}"

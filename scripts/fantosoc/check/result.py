@@ -21,9 +21,11 @@ class CheckedUnit(Record):
     warnings: list[str]
     latency_proof: LatencyProof
     boundaries: Boundaries | None
+    compared: bool  # with a model
 
     def row(self) -> Row:
         facts = {name: getattr(self.unit, name) for name in ("first_opcode", "opcodes", "latency")}
+        facts |= {"variable_latency": self.unit.variable_latency, "compared": self.compared}
         facts["constant_latency"] = self.latency_proof.status.value
         return {"checked": "unit", **self.area.row(), **facts, "warnings": self.warnings}
 

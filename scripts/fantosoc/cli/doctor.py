@@ -58,6 +58,9 @@ def execute(_options: argparse.Namespace) -> int:
     ]
     java = tools.version("java") if shutil.which("java") else "not found"
     rows.append(["java", java, "--icache and --dcache on vexriscv (optional)"])
+    rows.append(
+        ["tclsh", "found" if shutil.which("tclsh") else "not found", "new --from (optional)"]
+    )
     print(text_table.render(["program", "version", "needed for"], rows, "<<<"))
     if absent:
         print(f"Intel's programs are for boards, and come with {vendor.VERSIONS}.")

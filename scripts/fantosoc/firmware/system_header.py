@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from fantosoc.hdl.ports import macro_form
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.unit import Unit
 
 HOST_MESSAGE_BYTES = 1 << 20
+_BAD_N = "the unit does not take this n; raise `opcodes` in its manifest"
 
 
 def _header(lines: Sequence[str]) -> str:
@@ -15,22 +17,30 @@ def _header(lines: Sequence[str]) -> str:
 
 
 def macro_name(unit: Unit) -> str:
-    return f"ALT_CI_{unit.instance.upper()}"
+    return f"ALT_CI_{unit.instruction_name.upper()}"
 
 
 def _unit_macros(unit: Unit) -> list[str]:
-    name = macro_name(unit)
+    name, form = macro_name(unit), macro_form(unit)
+    lines, opcode = [f"#define {name}_N {unit.first_opcode}"], f"{name}_N"
+    if form.selector_bits:
+        lines.append(f"#define {name}_N_MASK {(1 << form.selector_bits) - 1}")
+        opcode += f" + ((n) & {name}_N_MASK)"
+    operands = ["A", "B"][: form.operands]
     # A combinational unit holds no state, so the compiler may move or merge its calls.
-    qualifier = "volatile" if unit.latency else ""
-    lines = [f"#define {name}_N {unit.first_opcode}"]
-    if not unit.selector_bits:
-        return [*lines, f"#define {name}(A, B) CUSTOM_INSTRUCTION({qualifier}, {name}_N, A, B)"]
-    opcode = f"{name}_N + ((n) & {name}_N_MASK)"
-    return [
-        *lines,
-        f"#define {name}_N_MASK {len(unit.opcode_range) - 1}",
-        f"#define {name}(n, A, B) CUSTOM_INSTRUCTION({qualifier}, {opcode}, A, B)",
-    ]
+    arguments = ["volatile" if unit.latency else "", opcode, *[*operands, "0", "0"][:2]]
+    call = f"CUSTOM_INSTRUCTION({', '.join(arguments)})"
+    if form.selector_bits > unit.selector_bits:  # such an `n` would reach another unit
+        refusal = f'extern void {name}_BAD_N(void) __attribute__((error("{_BAD_N}")));'
+        guard = f"if ({opcode} >= {unit.opcode_range.stop}) {name}_BAD_N();"
+        call = f"__extension__({{ {refusal} {guard} {call}; }})"
+    if form.operands < 2 or unit.operands is not None:
+        call = f"__extension__({{ (int){call}; }})"
+    if unit.is_cfu:
+        lines.append(f"#define SYSTEM_CFU_FUNCTION_IDS {len(unit.opcode_range)}")
+    parameters = ", ".join(["n"] * bool(form.selector_bits) + operands)
+    lines.append(f"#define {name}({parameters}) {call}")
+    return lines
 
 
 def for_soc(config: SocConfig, units: Sequence[Unit]) -> str:

@@ -2,31 +2,55 @@
 
 from collections.abc import Sequence
 
-from fantosoc.gateware.rtl_sources import template
+from fantosoc.gateware.rtl_sources import native_cfu, template
 from fantosoc.hdl.isolation import module_name
+from fantosoc.hdl.survey import needs_pacing
 from fantosoc.soc.config import SocConfig
-from fantosoc.soc.unit import Unit
+from fantosoc.soc.unit import FUNCTION_ID_BITS, OPCODE_BITS, Unit
+from fantosoc.support import files
+from fantosoc.support.resources import package_file
 
 # A Nios II has a port for each kind of unit; the CFU adapter has one for both.
 COMBINATIONAL_MODULE = "combinational_units"
 MULTICYCLE_MODULE = "multicycle_units"
-_OPCODE_BITS = 8
+
+
+def _selected(unit: Unit, opcode: str, width: int) -> str:
+    if (bits := unit.selector_bits) >= width:
+        return "1'b1"
+    return f"{opcode}[{width - 1}:{bits}] == {width - bits}'d{unit.first_opcode >> bits}"
+
+
+def _handshake(unit: Unit) -> tuple[str, list[str]]:
+    """Any logic that it takes, and the unit's connections."""
+    name = unit.instance
+    start, done = f"start && {name}_selected", f"{name}_done"
+    clk_en, pacer = "clk_en", ""
+    if needs_pacing(unit):
+        wires = [f"{name}_paced_{signal}" for signal in ("clk_en", "start", "done")]
+        pacer = (
+            f"  logic {', '.join(wires)};\n"
+            f"  instruction_pacer {name}_pacer (.clk(clk), .reset(reset), .start({start}), "
+            ".done({}), .unit_clk_en({}), .unit_start({}), .unit_done({}));\n".format(done, *wires)
+        )
+        clk_en, start, done = wires
+    clocking = [".clk(clk)", f".clk_en({clk_en})", ".reset(reset)"]
+    return pacer, [*clocking, f".start({start})", f".done({done})"]
 
 
 def _instance(unit: Unit) -> str:
     name, bits = unit.instance, unit.selector_bits
+    pacer, handshake = _handshake(unit) if unit.latency else ("", [])
     ports = [".dataa(dataa)", ".datab(datab)", f".result({name}_result)"]
-    if bits:
+    if bits > OPCODE_BITS:
+        ports.append(f".n({{{bits - OPCODE_BITS}'d0, n}})")
+    elif bits:
         ports.append(f".n(n[{bits - 1}:0])")
-    if unit.latency:
-        ports += [".clk(clk)", ".clk_en(clk_en)", ".reset(reset)"]
-        ports += [f".start(start && {name}_selected)", f".done({name}_done)"]
-    prefix = f"{_OPCODE_BITS - bits}'d{unit.first_opcode >> bits}"
     return (
         f"  logic {name}_selected{f', {name}_done' if unit.latency else ''};\n"
         f"  logic [31:0] {name}_result;\n"
-        f"  assign {name}_selected = n[{_OPCODE_BITS - 1}:{bits}] == {prefix};\n"
-        f"  {module_name(unit)} {name} ({', '.join(ports)});\n"
+        f"  assign {name}_selected = {_selected(unit, 'n', OPCODE_BITS)};\n"
+        f"{pacer}  {module_name(unit)} {name} ({', '.join(ports + handshake)});\n"
     )
 
 
@@ -41,7 +65,19 @@ def systemverilog(units: Sequence[Unit], module: str = "custom_units") -> str:
     )
 
 
+def _shared_cfu_port(cfu: Unit) -> str:
+    function_id, bits = "cmd_payload_function_id", cfu.selector_bits
+    return files.read_text(package_file("gateware/shared_cfu_port.sv.in")).format(
+        module=module_name(cfu),
+        instance=cfu.instance,
+        selected=_selected(cfu, function_id, FUNCTION_ID_BITS),
+        selector=f"\n    .n        ({function_id}[{bits - 1}:0])," if bits else "",
+    )
+
+
 def for_soc(config: SocConfig) -> str:
+    if cfu := native_cfu(config):
+        return systemverilog([it for it in config.units if it != cfu]) + _shared_cfu_port(cfu)
     if config.processor.core.port_adapter:
         return systemverilog(config.units)
     combinational = [unit for unit in config.units if not unit.latency]

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from fantosoc.hdl.isolation import isolate
+from fantosoc.hdl.survey import needs_pacing
 from fantosoc.soc.config import SocConfig
+from fantosoc.soc.unit import CFU_MODULE, Unit
 from fantosoc.support import files
 from fantosoc.support.resources import resource, rtl_folder
 
@@ -28,6 +30,22 @@ def _core(config: SocConfig) -> list[Path]:
     return cpu.core.sources()
 
 
+def native_cfu(config: SocConfig) -> Unit | None:
+    """The user's CFU, if the CPU has a port that takes its own handshake."""
+    cfus = (unit for unit in config.units if unit.is_cfu)
+    return next(cfus, None) if config.processor.core.port_adapter else None
+
+
+def _unit_glue(config: SocConfig) -> list[Path]:
+    glue = list(map(resource, config.processor.core.port_adapter))
+    if native_cfu(config):  # then the module on the CPU's port is generated
+        glue = [path for path in glue if path.stem != CFU_MODULE]
+        glue.append(resource("hw/rtl/instructions/cfu_router.sv"))
+    if any(map(needs_pacing, config.units)):
+        glue.append(resource("hw/rtl/instructions/instruction_pacer.sv"))
+    return glue
+
+
 def for_soc(config: SocConfig) -> list[Path]:
     """Every file but the generated ones."""
     shared = [
@@ -37,8 +55,7 @@ def for_soc(config: SocConfig) -> list[Path]:
     ]
     if config.boot_loader:
         shared.append(resource("hw/rtl/board/restart_detector.sv"))
-    core = config.processor.core
-    ours = dict.fromkeys([*_core(config), *map(resource, core.port_adapter), *shared])
-    added = [isolate(unit) for unit in config.units if unit.folder]
+    ours = dict.fromkeys([*_core(config), *_unit_glue(config), *shared])
+    added = [isolate(unit, unit == native_cfu(config)) for unit in config.units if unit.folder]
     simulated = config.simulated
     return [*ours, *((it.simulated if simulated else it.synthesized).sources[0] for it in added)]

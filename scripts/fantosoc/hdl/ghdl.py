@@ -1,70 +1,126 @@
 """VHDL through GHDL: simulation under cocotb, and conversion for tools that read only Verilog."""
 
-import subprocess
+import json
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 from fantosoc.errors import BadInput
 from fantosoc.hdl import ghdl_netlist
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.step import run_on_copies
+from fantosoc.hdl.step import output_of, run_on_copies
 from fantosoc.support import cache, files, process, tools
 from fantosoc.support.resources import package_file
 
-# Many designs written for Quartus use Synopsys' std_logic_unsigned.
-OPTIONS = ("--std=08", "-fsynopsys")
+_STANDARDS = {2008: "--std=08", 1993: "--std=93c"}
+# Many designs written for Quartus use Synopsys' packages, and lean on its tolerance.
+_TOLERANT = ("-fsynopsys", "-fexplicit", "-frelaxed")
 _WARNINGS = ("--warn-unused", "--warn-binding")
+_REDUCTIONS = package_file("hdl/reductions.vhd")
+_MISC_PACKAGE = re.compile(rb"\bieee\s*\.\s*std_logic_misc\b", re.IGNORECASE)
+_FACTS = "facts.json"
 
 
-def simulation_command(design: Design, folder: Path) -> process.Command:
-    """Analyses the design into `folder`, where the command must then run."""
-    import cocotb.config  # slow to import, and conversion has no need of it
-
-    _analyse(design, folder)
-    cocotb_library = cocotb.config.lib_name_path("vpi", "ghdl")
-    return ["ghdl", "-r", *OPTIONS, design.top, f"--vpi={cocotb_library}", *_generics(design)]
+class Converted(NamedTuple):
+    verilog: Design
+    standard: int  # the year of the VHDL that it is written in
+    warnings: list[str]
+    latches: list[str]  # the file and line of each
 
 
-def as_verilog(design: Design) -> Design:
-    """A Verilog design as it is; a VHDL one as a netlist in the cache, its generics fixed."""
-    if not design.is_vhdl:
-        return design
-    netlist = f"{design.top}.v"
-
-    def convert(folder: Path) -> None:
-        _analyse(design, folder)
-        verilog, vhdl = (_synthesise(design, folder, form) for form in ("verilog", "vhdl"))
-        mended = ghdl_netlist.mend(verilog, vhdl)
-        (folder / netlist).write_bytes(
-            files.encode_text(ghdl_netlist.with_safe_names(mended, design.top))
-        )
-
-    code = (package_file("hdl/ghdl.py"), package_file("hdl/ghdl_netlist.py"))
-    folder = cache.cached("vhdl-netlist", [tools.banner("ghdl"), *code, *design.cache_key], convert)
-    return Design(design.top, (folder / netlist,))
+def _options(standard: int) -> list[str]:
+    return [_STANDARDS[standard], *_TOLERANT]
 
 
 def _generics(design: Design) -> list[str]:
     return [f"-g{name}={value}" for name, value in design.parameters.items()]
 
 
-def _analyse(design: Design, folder: Path) -> str:
-    """Returns the warnings. Importing first lets GHDL find the order of the files."""
-    ghdl = tools.require("ghdl")
+def _line_reached(error: BadInput) -> int:
+    place = re.search(r":(\d+):\d+:(?!warning)", str(error))
+    return int(place[1]) if place else 0
+
+
+def _analyse(design: Design, folder: Path) -> tuple[int, str]:
+    """The first standard that it meets, and GHDL's warnings."""
+    ghdl, names, errors = tools.require("ghdl"), design.copy_into(folder), []
     problem = f"GHDL cannot read {design.top}"
-    run_on_copies(design, [ghdl, "-i", *OPTIONS, *design.copy_into(folder)], folder, problem)
-    return run_on_copies(design, [ghdl, "-m", *OPTIONS, *_WARNINGS, design.top], folder, problem)
+    for standard in _STANDARDS:
+        try:  # importing first lets GHDL find the order of the files
+            run_on_copies(design, [ghdl, "-i", *_options(standard), *names], folder, problem)
+            make = [ghdl, "-m", *_options(standard), *_WARNINGS, design.top]
+            return standard, run_on_copies(design, make, folder, problem)
+        except BadInput as error:
+            errors.append(error)
+    raise max(errors, key=_line_reached)
 
 
-def warnings(design: Design, folder: Path) -> list[str]:
-    return [line for line in _analyse(design, folder).splitlines() if ":warning:" in line]
+def simulation_command(design: Design, folder: Path) -> process.Command:
+    """Analyses the design into `folder`, where the command must then run."""
+    import cocotb.config  # slow to import, and conversion has no need of it
+
+    standard, _ = _analyse(design, folder)
+    vpi = f"--vpi={cocotb.config.lib_name_path('vpi', 'ghdl')}"
+    return ["ghdl", "-r", *_options(standard), design.top, vpi, *_generics(design)]
 
 
-def _synthesise(design: Design, folder: Path, form: str) -> str:
-    command = ["ghdl", "--synth", *OPTIONS, f"--out={form}", *_generics(design), design.top]
-    # Not process.run, which would mix warnings into the netlist.
-    with process.child(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as ghdl:
-        netlist, log = (files.decode_text(stream) for stream in ghdl.communicate())
-    if ghdl.returncode:
-        said = process.last_lines(design.with_real_names(log))
-        raise BadInput(f"GHDL cannot synthesise {design.top}:\n{said}")
-    return netlist
+def _synthesise(design: Design, standard: int, folder: Path) -> tuple[str, str]:
+    """The netlist in Verilog and in VHDL."""
+    folder.mkdir()
+    names = design.copy_into(folder)
+    for copy in (folder / name for name in names):
+        copy.write_bytes(_MISC_PACKAGE.sub(b"work.fantosoc_reductions", copy.read_bytes()))
+    (folder / _REDUCTIONS.name).write_bytes(_REDUCTIONS.read_bytes())
+    command = ["ghdl", "--synth", "--latches", *_options(standard), *_generics(design)]
+    files_and_top = [_REDUCTIONS.name, *names, "-e", design.top]
+    problem = f"GHDL cannot synthesise {design.top}"
+    verilog, vhdl = (
+        output_of(design, [*command, f"--out={form}", *files_and_top], folder, problem)
+        for form in ("verilog", "vhdl")
+    )
+    return verilog, vhdl
+
+
+def _refuse_lost_latches(design: Design, verilog: str) -> None:
+    """GHDL 2.0 silently leaves a signal undriven if an `if` or a `when` latches all of it."""
+    for place, name in ghdl_netlist.undriven_signals(verilog):
+        path = Path(design.with_real_names(place.partition(":")[0]))
+        text = re.sub(r"--.*", "", files.read_source(path)).lower()
+        assignment = re.search(rf"(?:^|;|=>|\b(?:then|else|begin))[ \t]*{name}\s*<=", text, re.M)
+        if assignment and not re.search(r"\bif\b[^;]*\bgenerate\b", text):
+            line = text.count("\n", 0, assignment.end()) + 1
+            raise BadInput(
+                f"{path}:{line}: `{name}` is a latch of a kind that GHDL cannot synthesise. "
+                "Give it a value on every path, with a last `else` or a default before the `if`."
+            )
+
+
+def convert(design: Design) -> Converted:
+    """The netlist lies in the cache, with the design's generics fixed."""
+    netlist = f"{design.top}.v"
+
+    def build(folder: Path) -> None:
+        standard, log = _analyse(design, folder)
+        verilog, vhdl = _synthesise(design, standard, folder / "synthesis")
+        _refuse_lost_latches(design, verilog)
+        mended = ghdl_netlist.mend(verilog, vhdl)
+        (folder / netlist).write_bytes(
+            files.encode_text(ghdl_netlist.with_safe_names(mended, design.top))
+        )
+        warnings = [line for line in log.splitlines() if ":warning:" in line]
+        latches = list(map(design.with_real_names, ghdl_netlist.latches(mended)))
+        (folder / _FACTS).write_bytes(json.dumps([standard, warnings, latches]).encode())
+
+    key: list[cache.KeyPart] = [
+        tools.banner("ghdl"),
+        Path(__file__),
+        Path(ghdl_netlist.__file__),
+        _REDUCTIONS,
+    ]
+    folder = cache.cached("vhdl-netlist", [*key, *design.cache_key, repr(design.sources)], build)
+    facts = json.loads((folder / _FACTS).read_bytes())
+    return Converted(Design(design.top, (folder / netlist,)), *facts)
+
+
+def as_verilog(design: Design) -> Design:
+    return convert(design).verilog if design.is_vhdl else design

@@ -27,6 +27,42 @@ _KEYWORD = (
     r"^[ (]*(?:module|input|output|inout|wire|reg|localparam|assign|always|initial)"
     r"(?= (?!<?=|\w+ \($)|$)"
 )
+_PLACE = r"  /\* (\S+:\d+):\d+ +\*/\n"
+_UNDRIVEN = re.compile(
+    rf"{_PLACE}(?:  assign|  always @\*\n   ) (\w+) = \d+'b?\"?X+\"?; // \(i?signal\)"
+)
+# A net, and the words that it copies or chooses among.
+_CHOICE = re.compile(
+    rf"(?:{_PLACE})?(?:  assign (\w+) = (?:\w+ \? (\S+) : )?(\w+);"
+    r"|  always @\*\n    (?:(\w+) = (\w+);|case .*\n((?: +\S+: \w+ <= .*\n)+)))"
+)
+
+
+def undriven_signals(verilog: str) -> list[tuple[str, str]]:
+    """Where each is declared, and its name."""
+    return [(place, name.lower()) for place, name in _UNDRIVEN.findall(verilog)]
+
+
+def latches(verilog: str) -> list[str]:
+    """The file and line of each choice that can keep its own value."""
+    found = []
+    for module in verilog.split("endmodule"):
+        inputs: dict[str, set[str]] = {}
+        places = {}
+        for place, net, first, second, copy, original, arms in _CHOICE.findall(module):
+            chosen = re.findall(r": (\w+) <= (\S+);", arms)
+            net = net or copy or chosen[0][0]
+            inputs[net] = {first, second, original, *(value for _, value in chosen)}
+            if place and (first or arms):
+                places[net] = place
+        for net, place in places.items():
+            reached = list(inputs[net])
+            for each in reached:
+                reached += inputs.get(each, set()).difference(reached)
+            if net in reached:
+                found.append(place)
+                del inputs[net]  # one report for each loop
+    return found
 
 
 def mend(verilog: str, vhdl: str) -> str:

@@ -3,27 +3,32 @@
 import json
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fantosoc.hdl import ghdl, netlist
+from fantosoc.hdl import ghdl, netlist, preprocess, wrapper
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.modules import declared_in, top_file
-from fantosoc.hdl.step import run_on_copies
+from fantosoc.hdl.modules import declared_in, overrides
+from fantosoc.hdl.ports import Binding, bind
+from fantosoc.hdl.preprocess import Joined, identifier
 from fantosoc.soc.unit import Unit
 from fantosoc.support import files, tools
 from fantosoc.support.cache import KeyPart, cached
 
 _FACTS = "facts.json"
-_PREPROCESS = ("-E", "-P", "--pp-comments", "-DSYNTHESIS", "-Wno-REDEFMACRO")
+# Quartus takes a variable that is assigned with both = and <=.
+_TOLERANT = "/* verilator lint_off BLKANDNBLK */"
 
 
 @dataclass(frozen=True)
 class Isolated:
+    """Each design has the canonical ports."""
+
     simulated: Design  # Yosys' netlist, unless `unreadable` says why there is none
     synthesized: Design  # the user's text, with its attributes, unless it reads data files
+    estimated: Design  # likewise, for the open synthesis flows, which have no latch
     signals: list[str]  # of the netlist
-    data_files: list[str]
+    latches: list[str]  # the file and line of each
     unreadable: str
 
 
@@ -32,46 +37,90 @@ def module_name(unit: Unit) -> str:
     return f"{unit.instance}_{unit.top}" if unit.folder else unit.top
 
 
-def isolate(unit: Unit) -> Isolated:
-    design, name = ghdl.as_verilog(Design(unit.top, unit.rtl)), module_name(unit)
-    places = [*(path.parent for path in unit.rtl), *([unit.folder] if unit.folder else [])]
-    data_folders = list(dict.fromkeys(place.absolute() for place in places))
+def _wrapper(unit: Unit, binding: Binding, design: Design, own_handshake: bool) -> str:
+    if not wrapper.is_needed(unit, binding):
+        return ""
+    inner = identifier(design.top) + overrides(design)
+    return wrapper.verilog(unit, binding, module_name(unit), inner, own_handshake)
+
+
+def _with_own_names(unit: Unit, binding: Binding, joined: Joined, own_handshake: bool) -> str:
+    """The text, wrapped if need be, with the unit's name before those of its modules."""
+    design, wrapped = joined.design, wrapper.is_needed(unit, binding)
+    prefix = f"{unit.instance}_own_" if wrapped else f"{unit.instance}_"
+    names = {design.top, *declared_in(design)} - (set() if wrapped else set(unit.ports))
+    own = re.compile(rf"(?<![\w$`'])(?:{'|'.join(map(re.escape, names))})(?![\w$])")
+    text = f"{_TOLERANT}{own.sub(lambda name: prefix + name[0], joined.text)}\n"
+    text += "`default_nettype wire\n"
+    if not wrapped:
+        return text
+
+    def renamed(port: str) -> str:  # a port may share its name with a module
+        return prefix * (port in names) + port
+
+    ports = {renamed(port): shape for port, shape in binding.ports.items()}
+    roles = {role: renamed(port) for role, port in binding.names.items()}
+    binding, design = (
+        replace(binding, ports=ports, names=roles),
+        replace(design, top=renamed(design.top)),
+    )
+    return text + _wrapper(unit, binding, design, own_handshake)
+
+
+def isolate(unit: Unit, own_handshake: bool = False) -> Isolated:
+    """With `own_handshake`, a CFU keeps that in place of `clk_en`, `start` and `done`."""
+    binding, source, name = bind(unit), Design.of(unit), module_name(unit)
+    design = ghdl.as_verilog(source)
+    joined, outer = preprocess.join(design), _wrapper(unit, binding, design, own_handshake)
+    reads_data = "$readmem" in re.sub(r"//.*", "", joined.text)
+
+    def flatten(folder: Path) -> netlist.Flattened:
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            copy = Path(scratch, joined.copy_into(Path(scratch), outer))
+            return netlist.flatten(
+                *(
+                    copy,
+                    name if outer else unit.top,
+                    [it for it in source.folders if it.is_dir()],
+                    folder / f"{name}.v",
+                ),
+                wrapped=wrapper.INSTANCE if outer else "",
+                starts_at_zero="reset" not in binding.names,  # as an FPGA's registers do
+            )
 
     def build(folder: Path) -> list[str]:
-        joined = folder / "joined.sv"
-        with tempfile.TemporaryDirectory(dir=folder) as copies:
-            command = [tools.require("verilator"), *_PREPROCESS, *design.copy_into(Path(copies))]
-            text = run_on_copies(design, command, Path(copies), f"Verilator cannot read {unit.top}")
-        joined.write_bytes(files.encode_text(text))
-        own = "|".join({unit.top, *declared_in(design)} - set(unit.ports))
-        renamed = re.sub(rf"(?<![\w$`'])(?:{own})(?![\w$])", rf"{unit.instance}_\g<0>", text)
-        (folder / f"{name}.sv").write_bytes(
-            files.encode_text(f"{renamed}\n`default_nettype wire\n")
-        )
+        text = _with_own_names(unit, binding, joined, own_handshake)
+        (folder / f"{name}.sv").write_bytes(files.encode_text(text))
         try:
-            found = *netlist.flatten(joined, unit.top, data_folders, folder / f"{name}.v"), ""
+            found, unreadable = flatten(folder), ""
         except netlist.Unreadable as error:
-            if "$readmem" in re.sub(r"//.*", "", text):
-                problem = f"Yosys cannot read {unit.top}, so its data files cannot be built in"
-                raise netlist.Unreadable(f"{top_file(design)}: {problem}: {error}") from None
-            found = [], [], str(error)
-        (folder / _FACTS).write_bytes(json.dumps(found).encode())
-        return found[1]
+            found, unreadable = netlist.Flattened([], [], []), str(error)
+        (folder / _FACTS).write_bytes(
+            json.dumps([found.signals, found.latches, unreadable]).encode()
+        )
+        return found.data_files
 
-    key: list[KeyPart] = [name, *design.cache_key, *map(str, data_folders), Path(__file__)]
-    key += [Path(netlist.__file__), tools.banner("verilator"), tools.banner("yosys")]
+    key: list[KeyPart] = [name, outer, *preprocess.cache_key(design), *map(str, source.folders)]
+    key += [Path(__file__), Path(netlist.__file__), tools.banner("yosys")]
     folder = cached("isolated-unit", key, build)
-    signals, data_files, unreadable = json.loads((folder / _FACTS).read_bytes())
+    signals, latches, unreadable = json.loads((folder / _FACTS).read_bytes())
+    unreadable = joined.with_real_names(unreadable)
+    if unreadable and reads_data:
+        problem = f"Yosys cannot read {unit.top}, so its data files cannot be built in"
+        raise netlist.Unreadable(f"{binding.file}: {problem}: {unreadable}")
     text, flat = (folder / f"{name}{suffix}" for suffix in (".sv", ".v"))
+    synthesized = flat if reads_data else text
     return Isolated(
-        Design(name, (text if unreadable else flat,)),
-        Design(name, (flat if data_files else text,)),
-        *(signals, data_files, unreadable),
+        simulated=Design(name, (text if unreadable else flat,)),
+        synthesized=Design(name, (synthesized,)),
+        estimated=Design(name, (netlist.without_latches(flat) if latches else synthesized,)),
+        signals=signals,
+        latches=ghdl.convert(source).latches
+        if source.is_vhdl
+        else list(map(joined.place, latches)),
+        unreadable=unreadable,
     )
 
 
 def for_area(unit: Unit) -> Design:
-    """The unit's own files, unless they need data files."""
-    if unit.folder and (isolated := isolate(unit)).data_files:
-        return isolated.synthesized
-    return Design(unit.top, unit.rtl)
+    return isolate(unit).estimated if unit.folder else Design.of(unit)

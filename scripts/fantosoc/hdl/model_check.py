@@ -2,16 +2,18 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
+from fantosoc.hdl import wrapper
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.formal.boundaries import Boundaries, find_boundaries
 from fantosoc.hdl.formal.latency import Status, prove_latency
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.lint import doubt_about_simulation
-from fantosoc.hdl.modules import top_file
-from fantosoc.hdl.testbench import DEFAULT_SEED, check_unit, run_testbench
+from fantosoc.hdl.ports import bind
+from fantosoc.hdl.survey import needs_pacing
+from fantosoc.hdl.testbench import DEFAULT_SEED, Habits, check_unit, run_testbench
 from fantosoc.soc.unit import Unit
 from fantosoc.support import progress
 from fantosoc.support.cache import cached
@@ -21,62 +23,81 @@ from fantosoc.support.user_python import files_read
 _WORDS = (0, 1, 0x8000_0000, 0x9E37_79B9, 0xFFFF_FFFF)
 
 
-def _try_model(unit: Unit) -> None:
-    """Here a mistake gets its line number; inside the simulator it would blame the RTL."""
+def is_compared(unit: Unit) -> bool:
+    """Whether a model prescribes any of its results.
+
+    Here a mistake in the model gets its line number; inside the simulator it would blame the RTL.
+    """
     if not unit.model:
-        return
+        return False
     if not callable(unit.model.loaded):
         raise BadInput(f'{unit.model}: name the function in `model`, as in "model.py:function".')
     with unit.model.blamed():
         model = unit.new_model()
-        for call in itertools.product(range(unit.opcodes), _WORDS, _WORDS):
-            result = model(*call)
-            if result is not None and not (hasattr(result, "__index__") and 0 <= result < 1 << 32):
-                operands = ", ".join(map(hex, call))
-                raise BadInput(
-                    f"{unit.model}: {unit.model.attribute}({operands}) gave {result!r}; "
-                    "return a 32-bit unsigned integer, for instance with `& 0xFFFFFFFF`."
-                )
+        calls = list(itertools.product(range(unit.opcodes), _WORDS, _WORDS))
+        results = {call: result for call in calls if (result := model(*call)) is not None}
+    for call, result in results.items():
+        if not (hasattr(result, "__index__") and 0 <= result < 1 << 32):
+            operands = ", ".join(map(hex, call))
+            raise BadInput(
+                f"{unit.model}: {unit.model.attribute}({operands}) gave {result!r}; "
+                "return a 32-bit unsigned integer, for instance with `& 0xFFFFFFFF`."
+            )
+    return bool(results)
 
 
 def _run_testbench(
-    unit: Unit, design: Design, seed: int, heading: str, boundaries: Boundaries | None
+    unit: Unit, design: Design, habits: Habits, seed: int, heading: str, sequences: Sequence[object]
 ) -> None:
     try:
-        check_unit(unit, seed, design)
-        if boundaries and boundaries.sequences:
-            run_testbench(design, "sequence_bench", settings=(unit, boundaries.sequences))
+        unanswered = check_unit(unit, seed, design, habits).findings
+        if sequences:
+            run_testbench(design, "sequence_bench", settings=(unit, habits, sequences))
     except CheckFailed as failure:
         reasons = str(failure).splitlines()[1:]
         if not design.is_vhdl and (doubt := doubt_about_simulation(unit)):
             raise Inconclusive("\n  ".join([doubt, *reasons])) from failure
         raise CheckFailed("\n  ".join([heading, *reasons])) from failure
+    if unanswered and not habits.own_handshake:
+        progress.notice(
+            f"{unit.name} did not answer {len(unanswered)} of its function IDs, such as "
+            f"{unanswered[0]}. A program that issues one will hang."
+        )
 
 
 def _test(unit: Unit, seed: int) -> Boundaries | None:
-    _try_model(unit)
-    progress.notice(f"Testing {unit.name} against its model.")
-    design = Design(unit.top, unit.rtl)
-    if (proof := prove_latency(unit)).status is Status.REFUTED:
+    progress.notice(f"Testing {unit.name}{' against its model' * is_compared(unit)}.")
+    design, binding = Design.of(unit), bind(unit)
+    if not unit.variable_latency and (proof := prove_latency(unit)).status is Status.REFUTED:
         raise CheckFailed(
-            f"the latency of {top_file(design)} depends on its operands. Mend that, or set "
+            f"the latency of {binding.file} depends on its operands. Mend that, or set "
             f"`variable_latency = true` in the manifest.\n  {proof.reason}"
         )
     boundaries = find_boundaries(unit)
-    heading = f"{top_file(design)} disagrees with {unit.model}, or with its manifest:"
-    if design.is_vhdl:
-        _run_testbench(unit, design, seed, heading, boundaries)
+    sequences = boundaries.sequences if boundaries else []
+    habits = Habits(needs_pacing(unit), "reset" in binding.names, "clk_en" in binding.names)
+    judges = f"{unit.model}, or with its manifest" if unit.model else "its manifest"
+    heading = f"{binding.file} disagrees with {judges}:"
+    if design.is_vhdl and unit.model and not wrapper.is_needed(unit, binding):
+        _run_testbench(unit, design, habits, seed, heading, sequences)
         heading = (
-            f"{top_file(design)} is right in simulation, but not as GHDL synthesizes it. Look for "
+            f"{binding.file} is right in simulation, but not as GHDL synthesizes it. Look for "
             "a register with no reset, or write the expression in another way:"
         )
-    _run_testbench(unit, isolate(unit).simulated, seed, heading, boundaries)
+    _run_testbench(unit, isolate(unit).simulated, habits, seed, heading, sequences)
+    if unit.is_cfu:
+        heading = (
+            f"{binding.file} breaks the CFU handshake. It must read its inputs before it accepts "
+            "them, act once on each command, and hold its response until `rsp_ready`:"
+        )
+        own = isolate(unit, own_handshake=True).simulated
+        _run_testbench(unit, own, habits._replace(own_handshake=True), seed, heading, [])
     return boundaries
 
 
 def _unless_passed(unit: Unit, test: Callable[[], object]) -> None:
-    entry = repr((unit.model, unit.opcodes, unit.latency, unit.stateful))
-    design = Design(unit.top, unit.rtl)
+    entry = repr((unit.model, unit.opcodes, unit.latency, unit.stateful, unit.variable_latency))
+    design = Design.of(unit)
 
     def build(_folder: object) -> list[str]:
         test()

@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from fantosoc.hdl.design import Design
+from fantosoc.hdl import preprocess
+from fantosoc.hdl.design import Design, verilog_value
+from fantosoc.hdl.preprocess import identifier
 from fantosoc.hdl.step import run_on_copies
+from fantosoc.soc.unit import Ports
 from fantosoc.support import files, tools
 from fantosoc.support.cache import cached
 
 _OPTIONS = "--xml-only --xml-output design.xml --no-timing --bbox-unsup -Wno-fatal -Wno-lint"
+_HOLDER = "fantosoc_parameter_holder"
 # A comment matches too, with no name.
 _VHDL_UNIT = re.compile(r"--[^\n]*|/\*.*?\*/|\b(?:entity|package)\s+(\w+)\s+is\b", re.DOTALL)
 
@@ -18,20 +22,30 @@ _VHDL_UNIT = re.compile(r"--[^\n]*|/\*.*?\*/|\b(?:entity|package)\s+(\w+)\s+is\b
 class Module(NamedTuple):
     name: str  # or a package's
     file: Path
-    ports: dict[str, tuple[str, int]]  # the direction and width of each
+    ports: Ports
     signals: list[str]
+    used: set[str]  # the ports and signals that its logic names
+    clocked: bool
+
+
+def overrides(design: Design) -> str:
+    """Its parameters, as an instance of its top module sets them."""
+    values = [f".{identifier(n)}({verilog_value(it)})" for n, it in design.parameters.items()]
+    return f" #({', '.join(values)})" if values else ""
 
 
 def modules_of(design: Design) -> list[Module]:
     """All of them, whether or not the top module holds them."""
+    joined = preprocess.join(design)
+    holder = f"module {_HOLDER}; {identifier(design.top)}{overrides(design)} top (); endmodule\n"
 
     def parse(folder: Path) -> None:
-        command = [tools.require("verilator"), *_OPTIONS.split(), *design.copy_into(folder)]
-        run_on_copies(design, command, folder, f"Verilator cannot read {design.top}")
+        source = joined.copy_into(folder, holder if design.parameters else "")
+        command = [tools.require("verilator"), *_OPTIONS.split(), source]
+        run_on_copies(joined, command, folder, f"Verilator cannot read {design.top}")
 
-    folder = cached("modules", [*design.cache_key, _OPTIONS, tools.banner("verilator")], parse)
+    folder = cached("modules", [*preprocess.cache_key(design), _OPTIONS], parse)
     root = ElementTree.parse(folder / "design.xml").getroot()
-    names = {it.get("id"): it.get("filename", "") for it in root.iter("file")}
     types = {it.get("id"): it for it in root.iterfind("netlist/typetable/*")}
 
     def width(kind: ElementTree.Element) -> int:
@@ -46,14 +60,17 @@ def modules_of(design: Design) -> list[Module]:
         return own * (width(types[inner]) if (inner := kind.get("sub_dtype_id")) else 1)
 
     def described(module: ElementTree.Element) -> Module:
-        file = Path(design.with_real_names(names[module.attrib["loc"].partition(",")[0]]))
+        file = joined.file_of(module.attrib["loc"].split(",")[1])
         pins = [it.attrib for it in module.iterfind("var[@dir]")]
         ports = {it["name"]: (it["dir"], width(types[it["dtype_id"]])) for it in pins}
         variables = (it.attrib for it in module.iter("var") if it.get("vartype") != "integer")
         signals = [it["name"] for it in variables if not {"param", "localparam"} & set(it)]
-        return Module(module.attrib["origName"], file, ports, signals)
+        used = {it.attrib["name"] for it in module.iter("varref")}
+        clocked = any(it.get("edgeType") in ("POS", "NEG") for it in module.iter("senitem"))
+        return Module(module.attrib["origName"], file, ports, signals, used, clocked)
 
-    return [described(it) for it in root.iterfind("netlist/*") if it.tag in ("module", "package")]
+    found = (described(it) for it in root.iterfind("netlist/*") if it.tag in ("module", "package"))
+    return [module for module in found if module.name != _HOLDER]
 
 
 def declared_in(design: Design) -> dict[str, Path]:

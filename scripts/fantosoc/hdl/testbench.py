@@ -1,12 +1,13 @@
 """Runs a cocotb testbench from `sim/cocotb/`: with Verilator for Verilog, and GHDL for VHDL."""
 
+import json
 import os
 import pickle
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import find_libpython
@@ -21,22 +22,42 @@ from fantosoc.support.resources import resource
 # Files through which we and the testbench talk, in the folder where the simulator runs.
 SETTINGS_FILE = "settings.pickle"
 FAILURES_FILE = "failures.txt"
+FINDINGS_FILE = "findings.json"
 _RESULTS_FILE = "results.xml"
 
 DEFAULT_SEED = 1
 DEFAULT_TIME_LIMIT_SECONDS = 300.0
 
+ONES = 0xFFFF_FFFF
+CORNERS = (0, 1, ONES, 0x8000_0000, 0x7FFF_FFFF, 0x0000_FFFF, 0xFFFF_0000, 0x5555_5555, 0xAAAA_AAAA)
+
 
 class TestbenchReport(NamedTuple):
     passed: tuple[str, ...]  # names of the tests; never empty
+    findings: Any = None
+
+
+class Habits(NamedTuple):
+    """What a unit's testbench must know beyond the manifest."""
+
+    paced: bool = False  # it needs the pauses of a Nios II
+    has_reset: bool = True
+    has_clk_en: bool = True
+    own_handshake: bool = False  # the design is a CFU, with that in place of `start` and `done`
+
+
+USUAL_HABITS = Habits()
 
 
 def check_unit(
-    unit: Unit, seed: int = DEFAULT_SEED, design: Design | None = None
+    unit: Unit,
+    seed: int = DEFAULT_SEED,
+    design: Design | None = None,
+    habits: Habits = USUAL_HABITS,
 ) -> TestbenchReport:
     """Holds a unit's RTL, or another form of it, to its manifest: ports, results and latency."""
     return run_testbench(
-        design or Design(unit.top, unit.rtl), "unit_bench", settings=unit, seed=seed
+        design or Design.of(unit), "unit_bench", settings=(unit, habits), seed=seed
     )
 
 
@@ -114,4 +135,6 @@ def _judge(what: str, folder: Path, status: int, log: str) -> TestbenchReport:
         raise Inconclusive(f"{what} ran no tests:\n{process.last_lines(log)}")
     if status:
         raise Inconclusive(f"{what} ended with status {status}:\n{process.last_lines(log)}")
-    return TestbenchReport(tuple(case.attrib["name"] for case in ran))
+    saved = folder / FINDINGS_FILE
+    findings = json.loads(saved.read_bytes()) if saved.exists() else None
+    return TestbenchReport(tuple(case.attrib["name"] for case in ran), findings)

@@ -1,10 +1,13 @@
-"""Writes the example folder, named after the folder so that several can be used together."""
+"""`new`: a manifest for an existing unit, or the example, which is named after its folder."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
 
+from fantosoc.catalog.manifest import MANIFEST_NAME
 from fantosoc.errors import BadInput
+from fantosoc.new.existing import manifest_for
 from fantosoc.support import files
 from fantosoc.support.resources import package_file
 
@@ -40,9 +43,35 @@ def _contents(prefix: str, vhdl: bool, multicycle: bool) -> dict[str, str]:
     }
 
 
-def new(folder: str | Path, *, vhdl: bool = False, multicycle: bool = False) -> list[Path]:
-    """Writes the example of `fantosoc new`, never replacing a file. Returns those written."""
+def _describe(source: Path, folder: Path) -> Path:
+    manifest = folder / MANIFEST_NAME
+    if os.path.lexists(manifest) or os.path.isfile(folder):
+        raise BadInput(f"{manifest if folder.is_dir() else folder} exists; choose another folder.")
+    text = manifest_for(source, folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot write {folder}: {error.strerror}. Choose another place.") from error
+    files.write_text(manifest, text)
+    return manifest
+
+
+def new(
+    folder: str | Path,
+    *,
+    vhdl: bool = False,
+    multicycle: bool = False,
+    source: str | Path | None = None,
+) -> list[Path]:
+    """Writes the example of `fantosoc new`, never replacing a file. Returns those written.
+
+    With `source`, which is `--from`, it writes only a manifest for that unit.
+    """
     folder = Path(folder)
+    if source is not None:
+        if vhdl or multicycle:
+            raise BadInput("--vhdl and --multicycle choose an example; leave them out with --from.")
+        return [_describe(Path(source), folder)]
     contents = _contents(_prefix(folder), vhdl, multicycle)
     written: list[Path] = []
     try:

@@ -16,6 +16,7 @@ DEBIAN_PACKAGES = {
     "yosys": "yosys",
     "yosys-abc": "yosys",
     "ghdl": "ghdl",
+    "tclsh": "tcl",
     "java": "default-jre-headless",
 }
 

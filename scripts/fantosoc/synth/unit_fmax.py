@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from fantosoc.hdl.design import Design
-from fantosoc.hdl.isolation import for_area, isolate
+from fantosoc.hdl.isolation import for_area
 from fantosoc.soc.unit import Unit
 from fantosoc.support import files, tools
 from fantosoc.support.cache import cached
@@ -33,7 +33,7 @@ def _between_registers(unit: Unit, module: str) -> str:
 
 def fmax_mhz(unit: Unit) -> float | None:
     """None if no path leads from one register to another, as when the result is a constant."""
-    design = isolate(unit).synthesized if unit.folder else for_area(unit)
+    design = for_area(unit)
     top = _between_registers(unit, design.top)
 
     def route(folder: Path) -> None:

@@ -18,7 +18,7 @@ _FOLLOWS = "follows_operands"
 
 
 def design_of(unit: Unit) -> Design:
-    return isolate(unit).simulated if unit.folder else Design(unit.top, unit.rtl)
+    return isolate(unit).simulated if unit.folder else Design.of(unit)
 
 
 def read(design: Design, folder: Path) -> Module:

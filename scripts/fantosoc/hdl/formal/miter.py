@@ -15,7 +15,7 @@ from fantosoc.support.resources import resource
 SOURCE = resource("sim/formal/miter.sv")
 CIRCUIT = "miter.aig"
 FAULT_BITS = 8
-_INPUTS = {"clk": 1, "clk_en": 1, "reset": 1, "start": 1, "n": 8, "dataa": 32, "datab": 32}
+_INPUTS = {"clk": 1, "clk_en": 1, "reset": 1, "start": 1, "n": 10, "dataa": 32, "datab": 32}
 # Registers power up as an FPGA's do: with their initial value, or else zero.
 _TO_GATES = (
     "hierarchy -top miter; proc; flatten; opt_clean; memory_map; async2sync; techmap; "

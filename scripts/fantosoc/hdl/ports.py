@@ -1,0 +1,157 @@
+"""Finds what each port of a unit's own RTL is for, and refuses ports that no CPU could serve."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from fantosoc.errors import BadInput
+from fantosoc.hdl import ghdl
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.modules import Module, declared_in, modules_of, top_file
+from fantosoc.soc.unit import CFU_DATA, CFU_MODULE, OPCODE_BITS, Ports, Unit
+
+REGISTER_FILE_ROLES = ("readra", "readrb", "writerc", "a", "b", "c")
+NO_REGISTER_FILE = (
+    "Intel's internal-register-file form, which is not supported. Choose the unit's registers "
+    "with `n` or an operand instead"
+)
+NO_CONDUIT = "an external interface (a conduit), which is not supported"
+_WORDS = ("dataa", "datab", "result")
+_CFU_NEEDS = ("cmd_valid", "cmd_ready", "rsp_valid", "rsp_payload_outputs_0")
+
+
+@dataclass(frozen=True)
+class Binding:
+    file: Path  # that holds the top module
+    ports: Ports
+    names: dict[str, str]  # of the port that has each role
+    warnings: list[str]
+
+
+def by_name(roles: Mapping[str, str], ports: Collection[str]) -> dict[str, str]:
+    """The ports that are named after a role: in any case, and as in `ncs_dataa` or `clk_i`."""
+    names, prefixes = {}, {""}
+    for role in sorted(roles, key=len, reverse=True):
+        spelling = re.compile(rf"(\w*_)?{role}(_i|_o|_in|_out)?", re.IGNORECASE)
+        matches = [it for it in map(spelling.fullmatch, ports) if it]
+        if len(role) == 1:  # `reset_n` is no `n`
+            matches = [it for it in matches if (it[1] or "") in prefixes]
+        matches = [it for it in matches if it[0].lower() == role] or matches
+        if len(matches) == 1:
+            names[role] = matches[0][0]
+            prefixes.add(matches[0][1] or "")
+    return names
+
+
+def top_module(design: Design) -> tuple[Path, Module, bool]:
+    """Its file, what it declares, and whether the design holds any register."""
+    if (file := top_file(design)) is None:
+        is_cfu = CFU_MODULE in declared_in(design)
+        fix = 'set `interface = "cfu"`' if is_cfu else "rename yours, or give its name as `top`"
+        raise BadInput(
+            f"{', '.join(map(str, design.sources))}: there is no module or entity "
+            f"`{design.top}`; {fix} in the manifest."
+        )
+    modules = modules_of(ghdl.as_verilog(design))
+    top = next(module for module in modules if module.name == design.top)
+    return file, top, any(module.clocked for module in modules)
+
+
+def _needed(unit: Unit) -> list[str]:
+    if unit.is_cfu:
+        return list(_CFU_NEEDS)
+    return ["result", *["n"] * (unit.opcodes > 1), *["clk"] * (unit.latency > 0)]
+
+
+def _misfits(unit: Unit, ports: Ports, names: dict[str, str]) -> Iterator[str]:
+    for role, name in names.items():
+        direction, width = ports[name]
+        like = CFU_DATA.get(role, role)
+        if direction != unit.roles[role]:
+            yield f"`{name}` is an {direction}; make it an {unit.roles[role]}"
+        elif role == "n" and width < unit.selector_bits:
+            fix = f"make it {unit.selector_bits}, or lower `opcodes`"
+            yield f"`{name}` has a width of {width}; {fix}"
+        elif like != "n" and width != (wanted := 32 if like in _WORDS else 1):
+            yield f"`{name}` has a width of {width}; make it {wanted}"
+
+
+def _unserved(unit: Unit, top: Module, names: dict[str, str]) -> Iterator[str]:
+    """Roles that need a port, and inputs that the logic reads but no CPU would drive."""
+    others = [name for name in top.ports if name not in names.values()]
+    if not unit.is_cfu and "cmd_valid" in others:
+        yield 'they are CFU-Playground\'s; set `interface = "cfu"`'
+        return
+    if top.used.intersection(by_name(dict.fromkeys(REGISTER_FILE_ROLES[:3], ""), others).values()):
+        yield f"`readra`, `readrb` and `writerc` belong to {NO_REGISTER_FILE}"
+        return
+    live = [name for name in others if top.ports[name][0] != "output" and name in top.used]
+    outputs = [name for name in others if top.ports[name][0] == "output"]
+    for role, direction in unit.roles.items():
+        if role in names:
+            continue
+        needed = role in _needed(unit)
+        candidates = live if direction == "input" else outputs * needed
+        alike = difflib.get_close_matches(role, candidates, n=1, cutoff=0.5)
+        if alike:
+            live = [name for name in live if name not in alike]
+            yield (
+                f"there is no {direction} `{role}`; rename `{alike[0]}`, or set "
+                f'`ports = {{ {role} = "{alike[0]}" }}`'
+            )
+        elif needed:
+            yield f"there is no {direction} `{role}`; add it, or name yours under `ports`"
+    for name in live:
+        yield (
+            f"the logic uses `{name}`, which has no role; give it one under `ports`. Otherwise it "
+            f"is {NO_CONDUIT}"
+        )
+
+
+def bind(unit: Unit) -> Binding:
+    design = Design.of(unit)
+    file, top, has_registers = top_module(design)
+    given = {role: name.lower() if design.is_vhdl else name for role, name in unit.port_names}
+    problems = [
+        f"`ports` names `{it}`, which it lacks" for it in given.values() if it not in top.ports
+    ]
+    if not problems:
+        free = [name for name in top.ports if name not in given.values()]
+        names = by_name(unit.roles, free) | given
+        problems = [*_misfits(unit, top.ports, names), *_unserved(unit, top, names)]
+        if has_registers and not unit.latency and names.get("clk") in top.used:
+            problems.append(f"its registers use `{names['clk']}`; remove them, or set `latency`")
+    if problems:
+        entry = f"opcodes = {unit.opcodes} and latency = {unit.latency}"
+        heading = f"{file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
+        raise BadInput("\n  ".join([heading, *problems]))
+    warnings = [
+        f"{file}: the output `{name}` has no role, and is left open"
+        for name, (direction, _) in top.ports.items()
+        if direction == "output" and name not in names.values()
+    ]
+    if unit.opcodes == 1 and names.get("n") in top.used:
+        warnings.append(f"{file}: `{names['n']}` is always 0, unless you raise `opcodes`")
+    return Binding(file, top.ports, names, warnings)
+
+
+class MacroForm(NamedTuple):
+    """What the unit's C macro takes."""
+
+    selector_bits: int
+    operands: int
+
+
+def macro_form(unit: Unit) -> MacroForm:
+    """As Intel's tools would have it, so `n` is as wide as the unit's own port."""
+    if not unit.folder or unit.is_cfu:
+        return MacroForm(unit.selector_bits, 2)
+    binding = bind(unit)
+    selector_bits = binding.ports[binding.names["n"]][1] if "n" in binding.names else 0
+    operands = 2 if "datab" in binding.names else int("dataa" in binding.names)
+    return MacroForm(
+        min(selector_bits, OPCODE_BITS), operands if unit.operands is None else unit.operands
+    )
