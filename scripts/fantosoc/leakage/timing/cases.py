@@ -10,11 +10,15 @@ from fantosoc.catalog.c_function import CallOperation
 from fantosoc.catalog.cipher import CipherOperation
 from fantosoc.catalog.function import Operation, Values, flipped
 from fantosoc.catalog.impl import USUAL_BATCH_BLOCKS
+from fantosoc.catalog.kem import KemCall
 from fantosoc.catalog.plain_function import PlainFunction
 from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 
+SECRET_KEY = "secret_key"
+
 _PAST_A_BATCH = 3  # a pair and a single block
+_LONG_AD_BYTES = 137
 _LONG_MESSAGE_BYTES = 601  # of a function: past four blocks of any common hash or stream cipher
 
 
@@ -35,6 +39,7 @@ class Case:
     apart: bool = False  # a cipher's `out` is not its `in`
     sampled: bool = False  # the host's statistical test takes it too
     is_users: bool = False
+    public_key_at: slice | None = None  # in a KEM's secret key
 
 
 def secret_names(operation: Operation) -> list[str]:
@@ -112,6 +117,9 @@ def _of_function(
         sizes.add(shape)
         case = valid(inputs, Need.ALWAYS if has_cases else Need.USUAL if is_new else Need.SPARE)
         found += [case, *forged(case, Need.USUAL if is_new else Need.SPARE)[:1]]
+    if "ad_bytes" in operation.settings():
+        with_long_ad = operation.function.operation(operation.name, _LONG_AD_BYTES)
+        found.append(valid(with_long_ad.valid_inputs(first.length, source, reference), Need.USUAL))
     if operation.has_message and not has_cases:
         found.append(valid(reference.inputs(_LONG_MESSAGE_BYTES, source), Need.WIDE))
     return found
@@ -140,6 +148,29 @@ def of_lengths(lengths: Sequence[int], reference: Reference, source: random.Rand
     return found
 
 
+def with_public_key(cases: Sequence[Case], reference: Reference) -> list[Case]:
+    """Most KEMs keep a copy of the public key in the secret key, where it is no more secret."""
+    operation = reference.operation
+    if not isinstance(operation, KemCall) or SECRET_KEY not in secret_names(operation):
+        return [*cases]
+    keypair = operation.sibling("keypair")
+    keys = reference.succeeding(keypair, keypair.valid_inputs(0, random.Random(0), reference))
+    start, size = keys[SECRET_KEY].find(keys["public_key"]), len(keys["public_key"])
+    # A key that is all public would leave nothing to test.
+    is_part = start >= 0 and size < len(keys[SECRET_KEY])
+    return [
+        replace(it, public_key_at=slice(start, start + size) if is_part else None) for it in cases
+    ]
+
+
+def keeping_public_key(case: Case, secrets: Values, public: Values) -> Values:
+    """`secrets`, with the public key's place taken from `public`."""
+    if not (at := case.public_key_at) or SECRET_KEY not in secrets:
+        return secrets
+    key = secrets[SECRET_KEY]
+    return {**secrets, SECRET_KEY: key[: at.start] + public[SECRET_KEY][at] + key[at.stop :]}
+
+
 def other_secrets(case: Case, reference: Reference, source: random.Random) -> Values:
     """Random ones of the case's sizes, and of a form that the call accepts."""
     operation = reference.operation
@@ -154,7 +185,7 @@ def other_secrets(case: Case, reference: Reference, source: random.Random) -> Va
     else:
         drawn = {**reference.inputs(case.length, source)}
     fitting = (name for name in names if len(drawn.get(name, b"")) == len(case.inputs[name]))
-    return {name: drawn[name] for name in fitting}
+    return keeping_public_key(case, {name: drawn[name] for name in fitting}, case.inputs)
 
 
 def with_secrets(

@@ -72,6 +72,7 @@ def examine(
             *cases.of_lengths(lengths, reference, source),
             *own_cases.cases(tables, reference, source),
         ]
+        chosen = cases.with_public_key(chosen, reference)
         test = simulated.examine if target.exact else host.examine
         verdict, covers, evidence = test(lab, variant, chosen, source, quick, traces)
         is_masked = variant.impl.rng != NO_RNG

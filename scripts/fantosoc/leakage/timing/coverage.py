@@ -15,7 +15,8 @@ def _listed(numbers: Iterable[int]) -> str:
 
 def _public_inputs(operation: Operation, cases: Sequence[Case]) -> str:
     if not operation.has_message:
-        return "the public inputs tried"
+        copy = " (among them the secret key's copy of the public key)"
+        return "the public inputs tried" + copy * bool(cases[0].public_key_at)
     text = f"messages of {_listed(case.length for case in cases)} bytes"
     if "ad_bytes" in operation.settings():
         text += f" with {_listed(len(case.inputs['ad']) for case in cases)} bytes of AD"

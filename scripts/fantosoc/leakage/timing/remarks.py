@@ -41,7 +41,7 @@ def _stack(sites: Sequence[Site], further: int) -> str:
     lines = [f"at {_place(site.frames[0], site.own[0], numbers, site.location.address)}"]
     for depth in range(1, max(own, default=len(site.frames) - 1) + 1):
         how, frame = "inlined at" if depth < inlined else "called from", site.frames[depth]
-        lines.append(f"{how} {_place(frame, site.own[depth], [frame.line])}")
+        lines.append(f"  {how} {_place(frame, site.own[depth], [frame.line])}")
     return "".join(f"    {line}\n" for line in lines)
 
 

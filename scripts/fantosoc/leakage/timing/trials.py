@@ -11,7 +11,7 @@ from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import CheckFailed
 from fantosoc.firmware.runner import Job
-from fantosoc.leakage.timing.cases import Case, secret_names
+from fantosoc.leakage.timing.cases import Case, keeping_public_key, secret_names
 from fantosoc.soc import memory_map
 from fantosoc.soc.protocol import SEED_BYTES, Request
 from fantosoc.targets.session import wrong_output
@@ -41,7 +41,8 @@ class CaseFrame:
         self.size = len(self._blank)
         self.trial_bytes = _HEADER.size + self.size
         secrets = {name: _SECRET * len(case.inputs[name]) for name in secret_names(operation)}
-        self.secret_bits = self._filled(bytes(self.size), secrets)
+        zeros = {name: bytes(len(mask)) for name, mask in secrets.items()}
+        self.secret_bits = self._filled(bytes(self.size), keeping_public_key(case, secrets, zeros))
 
     @staticmethod
     def _of_cipher(case: Case) -> tuple[dict[str, int], bytes]:
