@@ -91,6 +91,19 @@ def test_planted_flaw_is_named(cpu, flaw, kind, leaks):
     assert finding["line"] == timing_specimen.line_of(flaw)
 
 
+@pytest.mark.full
+def test_wipe_is_followed_too():
+    (finding,) = specimen("vexriscv", "-DIN_WIPE")["findings"]
+    assert (finding["kind"], finding["line"]) == ("branch", timing_specimen.line_of("IN_WIPE"))
+
+
+@pytest.mark.full
+def test_a_line_that_no_call_reached_is_named():
+    report = layout.to_text(timing_report.text([examined("vexriscv", "-DNEVER_CALLED")]))
+    unreached = report[report.index("Not reached") :]
+    assert f"timing_specimen.c:{timing_specimen.line_of('NEVER_CALLED')}" in unreached
+
+
 def test_the_specimen_is_clean_without_a_flaw(cpu):
     row = specimen(cpu, "")
     assert (row["leaks"], row["findings"]) == (False, [])

@@ -38,6 +38,9 @@ static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t
         __asm__ volatile(".rept 200\n nop\n .endr");
         sink = table[ctx->key[0]]; /* WIDE_KERNEL */
     }
+#elif defined NEVER_CALLED
+    if (blocks == 1000)
+        sink = table[ctx->key[0]]; /* NEVER_CALLED */
 #elif defined KEY_LOOP
     for (unsigned i = 0; i < 20u * ctx->key[0]; i++)
         sink++;
@@ -48,5 +51,14 @@ static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t
         for (size_t i = 0; i < BLOCK_BYTES; i++)
             *out++ = *in++ ^ ctx->key[i] ^ ctx->tweak;
 }
+
+#ifdef IN_WIPE
+#define OWN_WIPE
+static void wipe(context *ctx)
+{
+    if (ctx->key[0] == 77) /* IN_WIPE */
+        sink = 1;
+}
+#endif
 
 #include "modes.h"

@@ -1,0 +1,2 @@
+def planted(secret):
+    return secret[0]
