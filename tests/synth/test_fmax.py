@@ -1,0 +1,48 @@
+"""`area --fmax`, and the CPUs' recorded areas."""
+
+import pytest
+
+from fantosoc import area
+from fantosoc.cpus import OPEN_CPUS
+from fantosoc.lab import Lab
+from fantosoc.synth.yosys import Yosys
+
+DIVIDER = """module divider(input [31:0] dataa, input [31:0] datab, output [31:0] result);
+  assign result = {20'd0, dataa[11:0] / datab[11:0]};
+endmodule
+"""
+
+
+def test_the_record_of_the_cpus_is_current():
+    """`scripts/update_figures.py area` renews it."""
+    assert [block.unit for block in area.recorded_cpus()] == list(OPEN_CPUS)
+
+
+def test_chosen_units_never_synthesize_a_cpu(monkeypatch):
+    monkeypatch.setattr(Yosys, "synthesize", lambda *_: pytest.fail("it synthesized"))
+    lab = Lab(units=["none"])
+    assert [block.unit for block in area.areas(lab=lab)] == list(OPEN_CPUS)
+    monkeypatch.setattr(area, "inputs", lambda design: ["another Yosys"])
+    assert area.areas(lab=lab) == []
+
+
+@pytest.mark.long
+def test_the_record_is_what_yosys_gives():
+    assert area.recorded_cpus() == area._synthesized(area._cpu_designs())
+
+
+@pytest.mark.full
+def test_a_slow_unit_draws_a_warning_and_a_quick_one_none(fantosoc, tmp_path):
+    (tmp_path / "divider.v").write_text(DIVIDER)
+    (tmp_path / "fantosoc.toml").write_text('[[unit]]\nname = "divider"\nrtl = ["divider.v"]\n')
+    command = ("area", "--with", tmp_path, "--units", "parity,divider", "--fmax")
+    outcome = fantosoc(*command, "--json", "-")
+    parity, divider = outcome.rows[:2]
+    assert divider["fmax_mhz"] < 50 < 100 < parity["fmax_mhz"]
+    assert "ECP5" in parity["fmax_device"] and parity["aluts"] < 50
+    assert "Warning: divider" in outcome.err and "parity" not in outcome.err
+    assert "ECP5 Fmax" in fantosoc(*command).out
+
+    checked = fantosoc("check", tmp_path, "--fmax", "--json", "-")
+    assert checked.rows[0]["fmax_mhz"] == divider["fmax_mhz"]
+    assert "50 MHz" in checked.err
