@@ -8,6 +8,7 @@ import fantomas_tables
 import figure_tables
 import generator_tables
 import masking_tables
+import memory_tables
 from fantosoc.support import files, progress
 from figure_tables import ROOT
 

@@ -44,11 +44,22 @@ int main(void)
     show(memory, 32, 10);
     for (int gap = 4; gap <= 8192; gap = gap == 4 ? 1024 : 2 * gap)
         show(hal_uncached(memory), gap, 10);
+    show(hal_uncached(memory), 4, 0);
     show(hal_uncached(memory), 4, 2);
     show(hal_uncached(memory), 4, 102);
 }
 """
-NAMES = ("two fills", "next word", "same row", "next bank", "third bank", "next row", "2", "102")
+NAMES = (
+    "two fills",
+    "next word",
+    "same row",
+    "next bank",
+    "third bank",
+    "next row",
+    "0",
+    "2",
+    "102",
+)
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +79,11 @@ def cycles(lab, impl, **system):
 
 def test_each_access_and_each_fill_waits_once(lab, cpu, c_file, capfd):
     quick, slow = (reads(lab, c_file, capfd, cpu=cpu, memory=it) for it in ("onchip", "wait:50"))
-    added = {name: slow[name] - quick[name] for name in NAMES}
-    assert added == dict.fromkeys(NAMES, 500) | {"two fills": 100, "2": 100, "102": 5100}
+    accesses = dict.fromkeys(NAMES, 10) | {"two fills": 2, "0": 0, "2": 2, "102": 102}
+    stack = slow["0"] - quick["0"]  # the function's own frame
+    assert {name: slow[name] - quick[name] - stack for name in NAMES} == {
+        name: 50 * count for name, count in accesses.items()
+    }
 
 
 def test_a_sweep_is_recorded_summed_up_and_logged(fantosoc, tmp_path):
@@ -97,7 +111,7 @@ def test_unmapped_addresses_still_fault_on_slow_memory(fantosoc, c_file):
 def test_profile_charges_wait_states_to_the_accesses(lab):
     quick, slow = api.profile(lab=lab, impl="table-bypass", memory=["onchip", "wait:20"], **ECB)
     look_ups = 64 * 12
-    assert slow["stalls"]["uncached_access"] - quick["stalls"]["uncached_access"] == 20 * look_ups
+    assert slow["causes"]["uncached_access"] - quick["causes"]["uncached_access"] == 20 * look_ups
 
 
 @pytest.mark.full
@@ -146,7 +160,7 @@ def test_small_caches_slow_the_nios2_down(lab, plain):
     for impl, cause in (("online", "instruction_miss"), ("table", "data_miss")):
         (small,) = api.profile(lab=plain, impl=impl, cpu="nios2", icache=512, dcache=512, **ECB)
         assert small["cycles"] > 1.2 * cycles(lab, impl, cpu="nios2")[0]
-        assert small["stalls"][cause] > 0.1 * small["cycles"]
+        assert small["causes"][cause] > 0.1 * small["cycles"]
 
 
 @pytest.mark.long
@@ -171,7 +185,7 @@ def test_vexriscv_generated_at_the_default_sizes_gives_the_shipped_counts(lab, m
 def test_vexriscv_runs_with_no_data_cache(plain):
     select = {"impl": "table", "icache": 1024, "dcache": "none", **ECB}
     (row,) = api.profile(lab=plain, **select)
-    assert (row["cache"], row["dcache"], row["stalls"]["data_miss"]) == ("off", 0, 0)
+    assert (row["cache"], row["dcache"], row["causes"]["data_miss"]) == ("off", 0, 0)
     del select["bytes"]
     assert api.leak_timing(lab=plain, quick=True, seed=1, **select)[0]["leaks"] is False
 

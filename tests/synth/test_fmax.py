@@ -1,11 +1,14 @@
 """`area --fmax`, and the CPUs' recorded areas."""
 
+from importlib import import_module
+
 import pytest
 
-from fantosoc import area
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.synth.yosys import Yosys
+
+area = import_module("fantosoc.area")  # the package gives that name to the function
 
 DIVIDER = """module divider(input [31:0] dataa, input [31:0] datab, output [31:0] result);
   assign result = {20'd0, dataa[11:0] / datab[11:0]};
