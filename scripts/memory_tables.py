@@ -25,7 +25,6 @@ SYSTEMS: dict[str, dict[str, str]] = {
     "1 KiB caches": {"icache": "1k", "dcache": "1k"},
     "32 KiB caches": {"icache": "32k", "dcache": "32k"},
     "SDRAM": {"memory": "sdram"},
-    "1 KiB caches, SDRAM": {"icache": "1k", "dcache": "1k", "memory": "sdram"},
 }
 CONTROLS = ("one-row", "two-banks", "two-rows")
 JUDGED = (
@@ -43,8 +42,9 @@ def _fantomas(system: System, impls: Sequence[str], mode: str = "ctr") -> list[V
 
 
 @functools.cache
-def _speed(cpu: str, impl: str, memory: str) -> float:
-    return bench(lab, _fantomas(System.named(cpu, memory=memory), [impl]))[0].cycles_per_byte
+def _speed(cpu: str, impl: str, memory: str, caches: str | None = None) -> float:
+    system = System.named(cpu, "on", caches, caches, memory)
+    return bench(lab, _fantomas(system, [impl]))[0].cycles_per_byte
 
 
 def _overtaken_at(cpu: str, table: str, parity: str) -> int:
@@ -60,13 +60,13 @@ def crossover() -> str:
     def line(cpu: str, pair: tuple[str, str]) -> list[str]:
         waits = _overtaken_at(cpu, *pair)
         speeds = (
-            " / ".join(f"{_speed(cpu, impl, memory):.1f}" for impl in pair)
-            for memory in ("onchip", f"wait:{waits}", "sdram")
+            " / ".join(f"{_speed(cpu, impl, *system):,.1f}" for impl in pair)
+            for system in (["onchip"], [f"wait:{waits}"], ["sdram"], ["sdram", "1k"])
         )
         return [f"`{cpu}`", " / ".join(f"`{impl}`" for impl in pair), f"**{waits}**", *speeds]
 
     header = ["CPU", "Table / instruction", "Instruction wins from N ="]
-    header += ["On-chip", "At that N", "SDRAM"]
+    header += ["On-chip", "At that N", "SDRAM", "SDRAM, 1 KiB caches"]
     return markdown(header, (line(cpu, pair) for cpu in OPEN_CPUS for pair in PAIRS), 2)
 
 
@@ -100,8 +100,8 @@ def headline() -> str:
 
 def _ours(cpu: str) -> list[Variant]:
     """Each built-in implementation: in CTR, or else in the first operation that it has."""
-    functions = [name for name, it in lab.catalog.functions.items()]
-    chosen = lab.select(Selection([cpu], functions))
+    functions = [name for name in lab.catalog.functions if name not in lab.catalog.ciphers]
+    chosen = lab.select(Selection([cpu], list(lab.catalog.ciphers), functions=functions))
     firsts: dict[object, Variant] = {}
     for variant in sorted(chosen, key=lambda variant: variant.operation.mode != "ctr"):
         if not variant.impl.folder:
@@ -128,7 +128,7 @@ def systems(cpu: str) -> str:
 
 
 def verdicts() -> str:
-    columns = list(SYSTEMS)[:4]
+    columns = list(SYSTEMS)
 
     def judged(cpu: str, column: str) -> dict[str, str]:
         variants = _fantomas(System.named(cpu, **SYSTEMS[column]), JUDGED, "ecb")
