@@ -85,16 +85,17 @@ def latency_chart() -> str:
 
 def headline() -> str:
     table, parity = PAIRS[0]
-    waits = " and ".join(f"{_overtaken_at(cpu, table, parity)} on `{cpu}`" for cpu in OPEN_CPUS)
+    waits = " and ".join(
+        f"{_overtaken_at(cpu, table, parity)} wait states on `{cpu}`" for cpu in OPEN_CPUS
+    )
     speeds = (
         " and ".join(f"{_speed(cpu, impl, 'sdram'):.0f}" for cpu in OPEN_CPUS)
         for impl in (parity, table)
     )
     return (
-        "The paper's bypassed table beats its parity instruction only on fast memory: the "
-        f"instruction wins once wait states reach {waits}.\n"
-        "On [simulated SDRAM](docs/memory.md) the instruction takes {} cycles a byte against the "
-        "table's {}, and the table is constant time only within one row.\n".format(*speeds)
+        f"The paper's parity instruction overtakes its bypassed table at {waits}.\n"
+        "On [SDRAM](docs/memory.md) it takes {} cycles a byte to the table's {}, and the table is "
+        "constant time only within one row.\n".format(*speeds)
     )
 
 
@@ -128,22 +129,20 @@ def systems(cpu: str) -> str:
 
 
 def verdicts() -> str:
-    columns = list(SYSTEMS)
-
     def judged(cpu: str, column: str) -> dict[str, str]:
         variants = _fantomas(System.named(cpu, **SYSTEMS[column]), JUDGED, "ecb")
         results = examine(lab, variants, TIMING_SEED, quick=True)
         return {it.variant.impl.name: str(it.verdict) for it in results}
 
-    found = {column: [judged(cpu, column) for cpu in OPEN_CPUS] for column in columns}
+    found = {column: [judged(cpu, column) for cpu in OPEN_CPUS] for column in SYSTEMS}
     lines = (
         [
             f"`{impl}`" + " (control)" * (impl in CONTROLS),
-            *(" / ".join(dict.fromkeys(it[impl] for it in found[column])) for column in columns),
+            *(" / ".join(dict.fromkeys(it[impl] for it in found[column])) for column in SYSTEMS),
         ]
         for impl in JUDGED
     )
-    return markdown(["Implementation", *columns], lines, 1 + len(columns))
+    return markdown(["Implementation", *SYSTEMS], lines, 1 + len(SYSTEMS))
 
 
 TABLES: dict[str, Callable[[], str]] = {

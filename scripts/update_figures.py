@@ -14,6 +14,7 @@ from figure_tables import ROOT
 
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
 TABLES |= ascon_tables.TABLES | generator_tables.TABLES
+TABLES |= memory_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
