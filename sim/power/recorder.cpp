@@ -1,88 +1,86 @@
-// Adds power traces to the simulator: a snapshot, and a short run from it for each input.
+// Adds power traces to the simulator: a snapshot, and a run from it for each input.
 // Built after harness.cpp, in the same translation unit. Driven by fantosoc/leakage/power/scope.py.
 #include <cstring>
 #include <vector>
 
 #include "Vsim_top__Syms.h"
+#include "model_logic.h"
+#include "sampling.h"
 
-struct Probe {
-    const uint8_t *value;
-    size_t bytes;
-};
-
-// Mirrored in model.py and scope.py.
-enum class Sampling : uint32_t { HammingWeight, HammingDistance };
-
+// Mirrored in scope.py.
 struct Recording {
-    Sampling sampling;
-    const uint32_t *open_pcs;
+    const uint32_t *open_pcs;  // sampling starts when the first of these retires
     size_t open_pc_count;
-    uint64_t most_cycles_before;
-    uint64_t cycles;
-    const Probe *probes;
-    size_t probe_count;
-    uint8_t *input_lanes[4];
-    size_t input_bytes;
+    const uint32_t *round_pcs;  // it stops when `rounds` of these have,
+    size_t round_pc_count;
+    uint64_t rounds;
+    uint32_t end_pc;  // or this one
+    uint64_t most_cycles_before, most_cycles;
+    const uint32_t *const *stage_pcs;
+    size_t stage_count;
 
-    bool transitions() const { return sampling == Sampling::HammingDistance; }
-
-    // Before the probes' come the register file's, and among weights the stored word's.
-    size_t samples_per_cycle() const { return (transitions() ? 1 : 2) + probe_count; }
+    uint16_t *samples;
+    // For each cycle: whether an instruction retired, the last that did, and those in the stages.
+    uint32_t *places;
+    uint64_t cycles_before, cycles;
 };
 
 class Recorder {
 public:
-    explicit Recorder(Simulation &sim) : sim_(sim) {}
+    using Word = uint32_t;
 
-    bool run_to(const uint32_t *pcs, size_t count, uint64_t budget) {
-        Verilated::threadContextp(&sim_.context_);
-        for (const Vsim_top &top = *sim_.top_; budget; budget--) {
-            if (sim_.step() > Stop::Starved) return false;
-            if (top.retired && std::count(pcs, pcs + count, top.pc)) return true;
-        }
-        return false;
+    Retirement retirement;
+    Logic logic;
+
+    explicit Recorder(Simulation &sim) : sim_(sim), variables_(model_variables(*sim.top_->rootp)) {
+        const Vsim_top &top = *sim.top_;
+        retirement = {probe(top.retired),       probe(top.pc),     probe(top.written_register),
+                      probe(top.written_value), probe(top.stores), probe(top.store_data),
+                      monitor_.registers_};
+        logic = {kModelTerms, kModelCycle, variables_.data(), variables_.size()};
     }
 
     // All of the model's state is plain data in its symbol table, which stays where it is.
-    void take_snapshot() {
+    bool take_snapshot(uint32_t pc, uint64_t budget) {
+        Verilated::threadContextp(&sim_.context_);
+        do
+            if (!budget-- || !step()) return false;
+        while (!retires(&pc, 1));
         snapshot_.assign(model(), model() + sizeof(Vsim_top__Syms));
         monitor_ = sim_.monitor;
+        return true;
+    }
+
+    void restore(const Probes &probes, const uint8_t *mail) {
+        Verilated::threadContextp(&sim_.context_);
+        std::memcpy(model(), snapshot_.data(), snapshot_.size());
+        sim_.monitor = monitor_;
+        sim_.output.clear();
+        for (size_t i = 0; i < probes.mailbox_bytes; i++) *probes.mailbox[i] = mail[i];
     }
 
 #ifdef __x86_64__
     __attribute__((target("popcnt")))
 #endif
-    bool record(const Recording &how, const uint8_t *input, uint16_t *samples) {
-        std::memcpy(model(), snapshot_.data(), snapshot_.size());
-        sim_.monitor = monitor_;
-        sim_.output.clear();
-        for (size_t i = 0; i < how.input_bytes; i++) how.input_lanes[i % 4][i / 4] = input[i];
-        if (!run_to(how.open_pcs, how.open_pc_count, how.most_cycles_before)) return false;
-
-        uint32_t registers[32];
-        std::memcpy(registers, sim_.monitor.registers_, sizeof registers);
-        previous_.clear();
-        for (const Probe *probe = how.probes; probe != how.probes + how.probe_count; probe++)
-            previous_.insert(previous_.end(), probe->value, probe->value + probe->bytes);
-        if (!how.transitions()) std::fill(previous_.begin(), previous_.end(), 0);
-
-        const Vsim_top &top = *sim_.top_;
-        for (uint64_t cycle = 0; cycle < how.cycles; cycle++) {
-            if (sim_.step() > Stop::Starved) return false;
-            uint32_t written = 0;
-            if (top.retired && top.written_register) {
-                written = top.written_value;
-                if (how.transitions()) written ^= registers[top.written_register];
-                registers[top.written_register] = top.written_value;
-            }
-            *samples++ = __builtin_popcount(written);
-            if (!how.transitions())
-                *samples++ = top.retired && top.stores ? __builtin_popcount(top.store_data) : 0;
-            uint8_t *previous = previous_.data();
-            for (size_t i = 0; i < how.probe_count; previous += how.probes[i++].bytes)
-                *samples++ = distance(how.probes[i], previous, how.transitions());
+    bool record(const Probes &probes, const uint8_t *mail, Recording &run) {
+        restore(probes, mail);
+        Sampler<Recorder> sampler(*this, probes, retirement);
+        run.cycles_before = run.cycles = 0;
+        for (;; run.cycles_before++) {
+            if (run.cycles_before == run.most_cycles_before || !step()) return false;
+            if (retires(run.open_pcs, run.open_pc_count)) break;
+            sampler.skip();
         }
-        return true;
+        uint32_t *place = run.places;
+        for (uint64_t rounds = 0;;) {
+            sampler.sample(run.samples + run.cycles++ * probes.samples_per_cycle());
+            *place++ = sim_.top_->retired;
+            *place++ = sim_.monitor.pc;
+            for (size_t i = 0; i < run.stage_count; i++) *place++ = *run.stage_pcs[i];
+            if (run.cycles == run.most_cycles || retires(&run.end_pc, 1)) return true;
+            if (retires(run.round_pcs, run.round_pc_count) && ++rounds == run.rounds) return true;
+            if (!step()) return false;
+        }
     }
 
     // A line for each visible variable: scope, name, address and size.
@@ -100,31 +98,35 @@ public:
         return listing_.c_str();
     }
 
+    static Word read(const Probe &probe) {
+        Word word = 0;
+        if (probe.bytes == sizeof word) std::memcpy(&word, probe.value, sizeof word);
+        else for (size_t i = 0; i < probe.bytes; i++) word |= probe.value[i] << 8 * i;
+        return word;
+    }
+    static Word control(const Probe &probe) { return read(probe); }
+    static Word constant(uint32_t number) { return number; }
+    static Word distance(Word a, Word b) { return __builtin_popcount(a ^ b); }
+    static Word add(Word a, Word b) { return a + b; }
+
 private:
     Simulation &sim_;
+    const std::vector<Storage> variables_;
     Monitor monitor_;
-    std::vector<uint8_t> snapshot_, previous_;
+    std::vector<uint8_t> snapshot_;
     std::string listing_;
 
     uint8_t *model() { return reinterpret_cast<uint8_t *>(sim_.top_->rootp->vlSymsp); }
 
-    template <typename Word>
-    static unsigned word_distance(const uint8_t *value, uint8_t *previous, bool remember) {
-        Word now, before;
-        std::memcpy(&now, value, sizeof now);
-        std::memcpy(&before, previous, sizeof before);
-        if (remember) std::memcpy(previous, &now, sizeof now);
-        return __builtin_popcount(now ^ before);
+    template <typename Port>
+    static Probe probe(const Port &port) {
+        return {reinterpret_cast<const uint8_t *>(&port), sizeof port};
     }
 
-    static unsigned distance(const Probe &probe, uint8_t *previous, bool remember) {
-        unsigned bits = 0;
-        size_t at = 0;
-        for (; at + 4 <= probe.bytes; at += 4)
-            bits += word_distance<uint32_t>(probe.value + at, previous + at, remember);
-        for (; at < probe.bytes; at++)
-            bits += word_distance<uint8_t>(probe.value + at, previous + at, remember);
-        return bits;
+    bool step() { return sim_.step() <= Stop::Starved; }
+
+    bool retires(const uint32_t *pcs, size_t count) const {
+        return sim_.top_->retired && std::count(pcs, pcs + count, sim_.top_->pc);
     }
 };
 
@@ -134,22 +136,22 @@ extern "C" {
 Recorder *power_create(Simulation *sim) { return new Recorder(*sim); }
 void power_destroy(Recorder *recorder) { delete recorder; }
 const char *power_variables(Recorder *recorder) { return recorder->variables(); }
+const Logic *power_logic(Recorder *recorder) { return &recorder->logic; }
+const Retirement *power_retirement(Recorder *recorder) { return &recorder->retirement; }
+
+void power_restore(Recorder *recorder, const Probes *probes, const uint8_t *mail) {
+    recorder->restore(*probes, mail);
+}
 
 bool power_snapshot_at(Recorder *recorder, uint32_t pc, uint64_t budget) try {
-    if (!recorder->run_to(&pc, 1, budget)) return false;
-    recorder->take_snapshot();
-    return true;
+    return recorder->take_snapshot(pc, budget);
 } catch (const std::runtime_error &) {
     return false;
 }
 
-bool power_record(Recorder *recorder, const Recording *how, const uint8_t *inputs, size_t count,
-                  uint16_t *samples) try {
-    const size_t length = how->cycles * how->samples_per_cycle();
-    for (size_t i = 0; i < count; i++)
-        if (!recorder->record(*how, inputs + i * how->input_bytes, samples + i * length))
-            return false;
-    return true;
+bool power_record(Recorder *recorder, const Probes *probes, const uint8_t *mail,
+                  Recording *run) try {
+    return recorder->record(*probes, mail, *run);
 } catch (const std::runtime_error &) {
     return false;
 }

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fantosoc.leakage.power import batches
-from fantosoc.leakage.power import command as examine
+from fantosoc.leakage.power import batches, device, evaluation
 from fantosoc.leakage.power.model import CAVEAT
 from fantosoc.support.progress import Progress
 
@@ -42,7 +41,7 @@ def line_of(flaw):
 
 @pytest.mark.parametrize("model", ["value", "transition"])
 def test_shares_kept_apart_are_clean_until_the_masks_are_off(row, cpu, model):
-    options = ("--cpu", cpu, "--model", model, "--rounds", "all")
+    options = ("--cpu", cpu, "--model", model)
     clean = row(*options)
     assert (clean["leaks"], clean["traces"], clean["findings"]) == (False, 2000, [])
     assert row(*options, "--no-masks")["leaks"]
@@ -63,9 +62,55 @@ def test_unshared_value_is_named_in_each_stage_that_holds_it(row, cpu):
     assert (findings[0]["signal"], findings[0]["line"]) == ("memory-stage result", finding["line"])
 
 
-def test_window_is_the_first_round_unless_widened(row):
-    assert not row(flaw="LATE")["leaks"]
-    assert row("--rounds", "all", flaw="LATE")["findings"][0]["line"] == line_of("LATE")
+def test_window_holds_all_rounds_unless_narrowed(row):
+    assert row(flaw="LATE")["findings"][0]["line"] == line_of("LATE")
+    first = row("--rounds", 1, flaw="LATE")
+    assert (first["leaks"], first["window"]["all_rounds"]) == (False, False)
+
+
+@pytest.mark.parametrize("flaw", ["FIRST_OF_ALL", "LAST_OF_ALL"])
+def test_window_holds_the_instructions_next_to_its_marks(row, cpu, flaw):
+    assert row("--cpu", cpu, flaw=flaw)["findings"][0]["line"] == line_of(flaw)
+
+
+def test_window_holds_every_block(row):
+    both = row("--bytes", 8, flaw="SECOND_BLOCK")
+    assert (both["findings"][0]["line"], both["window"]["openings"]) == (line_of("SECOND_BLOCK"), 2)
+
+
+def test_key_that_is_not_shared_by_design_is_reported_and_can_be_tested(power):
+    outcome = power("--model", "transition")
+    assert outcome.status == 0
+    assert "the key is not shared, by design" in " ".join(outcome.out.split())
+    assert power("--model", "transition", "--vary", "key").status == 1
+
+
+def test_window_that_misses_the_secret_is_inconclusive(row):
+    missed = row(flaw="EARLY_CLOSE")
+    assert missed["leaks"] is None
+    assert "With the masks off" in missed["inconclusive_because"][0]
+
+
+def test_window_that_is_cut_short_is_inconclusive(row, monkeypatch):
+    cycles = row(flaw="LATE")["findings"][0]["cycle"]
+    monkeypatch.setattr(device, "MOST_CYCLES", cycles - 3)
+    short = row("--model", "transition", flaw="LATE")
+    assert (short["leaks"], short["window"]["cut_short"]) == (None, True)
+    assert any("cut short" in reason for reason in short["inconclusive_because"])
+
+
+def test_traces_of_varying_length_are_aligned_at_the_marks(row):
+    late = row("--cflags=-DLOOK_UP -DLATE", traces=500)
+    assert (late["window"]["steady"], late["findings"][0]["line"]) == (False, line_of("LATE"))
+    assert row(flaw="LOOK_UP", traces=500)["leaks"] is False
+
+
+def test_report_names_the_idle_units_that_the_soc_held(row):
+    bare = row("--cpu", "nios2")
+    assert (bare["units"], "lbox" in bare["absent_units"]) == ([], True)
+    held = row("--cpu", "nios2", "--units", "lbox", "--model", "transition")
+    assert (held["idle_units"], "lbox" in held["absent_units"]) == (["lbox"], False)
+    assert held["window"]["samples"] > 15 * held["window"]["cycles"]
 
 
 def test_two_shares_leak_at_second_order(row):
@@ -75,7 +120,7 @@ def test_two_shares_leak_at_second_order(row):
 
 
 def test_second_order_on_part_of_a_window_is_never_clean(row, monkeypatch):
-    monkeypatch.setattr(examine, "MOST_PAIRED_SAMPLES", 1)
+    monkeypatch.setattr(evaluation, "MOST_PAIRED_SAMPLES", 1)
     partial = row("--order", 2, traces=200)
     assert (partial["leaks"], partial["fixed_values"]) == (None, 4)
 
@@ -85,7 +130,7 @@ def test_other_modes_vary_what_enters_the_cipher(row, mode):
     assert row("--mode", mode, "--bytes", 8, flaw="UNSHARE")["leaks"]
 
 
-def test_code_without_marks_is_tested_from_its_start(fantosoc):
+def test_code_without_marks_is_tested_over_the_whole_call(fantosoc):
     outcome = fantosoc("leak", "power", "--impl", "diagonal", "--traces", 200)
     assert outcome.status == 1
     assert "no MASKED_WINDOW_OPEN()" in outcome.out
@@ -123,21 +168,21 @@ def test_exported_traces_give_the_same_t_in_scipy(row, tmp_path):
 def test_interrupted_run_carries_on_to_the_same_result(row, monkeypatch):
     whole, summarise, started = row(traces=6000), batches.summarise, []
 
-    def interrupted(job, batch):
-        if batch.number >= 3:
+    def interrupted(*arguments):
+        if arguments[-1].traces.start >= 2000:
             raise KeyboardInterrupt
-        return summarise(job, batch)
+        return summarise(*arguments)
 
-    def watched(job, batch):
-        started.append(batch.number)
-        return summarise(job, batch)
+    def watched(*arguments):
+        started.append(arguments[-1].traces.start)
+        return summarise(*arguments)
 
     monkeypatch.setattr(batches, "summarise", interrupted)
     with pytest.raises(KeyboardInterrupt):
         row(traces=6000)
     monkeypatch.setattr(batches, "summarise", watched)
     assert row(traces=6000) == whole
-    assert sorted(started) == [3, 4, 5]
+    assert sorted(start for start in started if start >= 500) == [2000] * 5 + [2500] * 5
     assert row("--seed", 2, traces=6000)["t_by_cycle"] != whole["t_by_cycle"]
 
 
@@ -155,7 +200,7 @@ def test_cluster_that_loses_a_worker_gives_the_same_result(row, monkeypatch):
         before = set(client.nthreads())
 
         def lose_a_worker(_progress, text):
-            if text.startswith("5,000 of"):  # with later batches under way
+            if text.startswith("5,000 of 12,000"):  # with later batches under way
                 cluster.workers[0].process.process.kill()
 
         monkeypatch.setattr(Progress, "show", lose_a_worker)
@@ -167,6 +212,7 @@ def test_cluster_that_loses_a_worker_gives_the_same_result(row, monkeypatch):
     ("arguments", "advice"),
     [
         (("--model", "transitions"), "did you mean 'transition'"),
+        (("--vary", "keys"), "did you mean 'key'"),
         (("--order", 3), "1 or 2"),
         (("--traces", 5), "from 100"),
         (("--bytes", 17), "multiple of 16"),

@@ -1,10 +1,11 @@
-"""The assembly kernels of masked Fantomas, beyond the first round of one block's encryption."""
+"""The assembly kernels of masked Fantomas, beyond one block's encryption."""
 
 import pytest
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.lab import Lab
 from fantosoc.leakage.power import command as examine
+from fantosoc.leakage.power.settings import Settings
 
 # Each kernel, with a message that fills it.
 KERNELS = [("masked-lbox", 32), ("masked", 16), ("masked", 512)]
@@ -12,7 +13,7 @@ KERNELS = [("masked-lbox", 32), ("masked", 16), ("masked", 512)]
 
 def leaks(lab, cpu, impl, length, direction="encrypt", **settings):
     variants = examine.select(lab, Selection([cpu], ["fantomas"], [impl], directions=[direction]))
-    chosen = examine.Settings("transition", traces=1000, message_bytes=length, **settings)
+    chosen = Settings("transition", traces=1000, message_bytes=length, **settings)
     (row,) = examine.examine(lab, variants, chosen)
     return row.verdict.value
 
@@ -20,8 +21,8 @@ def leaks(lab, cpu, impl, length, direction="encrypt", **settings):
 @pytest.mark.long
 @pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
 @pytest.mark.parametrize(("impl", "length"), KERNELS)
-def test_two_rounds_keep_their_shares_apart(lab, cpu, impl, length, direction):
-    assert leaks(lab, cpu, impl, length, direction, rounds=2) is False
+def test_all_rounds_keep_their_shares_apart(lab, cpu, impl, length, direction):
+    assert leaks(lab, cpu, impl, length, direction) is False
 
 
 @pytest.mark.parametrize(

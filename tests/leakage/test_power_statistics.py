@@ -5,8 +5,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fantosoc.leakage.power.batches import (
+    BATCH_TRACES,
+    FIXED_VALUES,
+    RANDOM,
+    Experiment,
+    draw,
+    plan,
+)
 from fantosoc.leakage.power.campaign import THRESHOLD, Campaign
 from fantosoc.leakage.power.moments import Moments, welch_t
+from fantosoc.leakage.result import Verdict
 
 
 def weights(seed, traces, samples, chance=0.5):
@@ -42,30 +51,68 @@ def test_constant_samples_leak_only_if_they_differ():
     assert different < -THRESHOLD
 
 
-def campaign(path, shifted):
-    """`shifted` gives the sample, if any, at which the classes of each set differ."""
+def campaign(path, shifts):
+    """`shifts` gives, for a set and a fixed value, the t of each sample's mean at 1,000 traces."""
 
-    def run(batches):
+    def run(samples, batches):
         for batch in batches:
-            fixed, varied = (weights([batch.which_set, batch.number, c], 500, 4) for c in (0, 1))
-            if (sample := shifted[batch.which_set]) is not None:
-                fixed[:, sample] += 2
-            yield Moments.of(fixed, 1), Moments.of(varied, 1)
+            noise = np.resize([1.0, -1.0], (len(batch.traces), 1)) * 1000**0.5 / 2
+            values = (noise + shifts.get((batch.which_set, batch.group), [0, 0]))[:, samples]
+            yield Moments(len(values), np.array([values.sum(0), (values**2).sum(0)]))
 
-    return Campaign(run, 0, path, lambda _text: None)
+    return Campaign(run, 2, BATCH_TRACES, path, lambda _text: None)
 
 
-@pytest.mark.parametrize(("second", "leaks"), [(1, True), (2, False), (None, False)])
-def test_peak_counts_only_if_a_second_set_has_it_at_the_same_sample(tmp_path, second, leaks):
-    verdict = campaign(tmp_path / "saved", (1, second)).decide(4000)
-    assert abs(verdict.t[1]) > THRESHOLD
-    assert (verdict.leaks, verdict.traces) == (leaks, 1000 if leaks else 4000)
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [
+        ([5, 0], Verdict.LEAK),
+        ([3, 0], Verdict.LEAK),  # by a second set four times as large
+        ([2.2, 0], Verdict.INCONCLUSIVE),
+        ([1, 0], Verdict.CLEAN),
+        ([-9, 0], Verdict.CLEAN),
+        ([0, 9], Verdict.CLEAN),
+    ],
+)
+def test_peak_is_confirmed_refuted_or_left_open(tmp_path, second, verdict):
+    test = campaign(tmp_path / "saved", {(0, 2): [5, 0], (1, 2): second}).decide(1000, 1000)
+    assert (test.verdict, test.peaks, test.strongest) == (verdict, 1, 2)
+
+
+def test_strong_leak_stops_the_campaign_at_the_first_look(tmp_path):
+    test = campaign(tmp_path / "saved", {(0, 0): [0, 30], (1, 0): [0, 30]}).decide(8000, 1000)
+    assert (test.verdict, test.traces) == (Verdict.LEAK, 1000)
+
+
+def test_chance_peaks_among_many_samples_are_refuted(tmp_path):
+    source = np.random.default_rng(1)
+
+    def run(samples, batches):
+        for batch in batches:
+            count = len(batch.traces)
+            sums = source.normal(0, count**0.5, len(samples))
+            yield Moments(count, np.array([sums, np.full(len(samples), count)]))
+
+    test = Campaign(run, 300_000, BATCH_TRACES, tmp_path / "saved", str).decide(1000, 1000)
+    assert (test.verdict, test.peaks > 0) == (Verdict.CLEAN, True)
 
 
 def test_what_is_kept_does_not_grow_with_the_traces(tmp_path):
     def kept(traces):
-        campaign(tmp_path / str(traces), (None, None)).decide(traces)
-        sums, _history = pickle.loads((tmp_path / str(traces)).read_bytes())
+        (saved := tmp_path / str(traces)).touch()
+        campaign(saved, {}).decide(traces, 1000)
+        sums, _history = pickle.loads(saved.read_bytes())
         return len(pickle.dumps(sums))
 
     assert kept(100_000) == kept(1000)
+
+
+def test_traces_do_not_depend_on_how_they_are_batched():
+    experiment = Experiment(None, 1, bytes(56), range(48, 52), ())
+
+    def drawn(group, most):
+        return np.concatenate([draw(experiment, it) for it in plan(0, group, 0, 1100, most)])
+
+    assert np.array_equal(drawn(RANDOM, 500), drawn(RANDOM, 37))
+    fixed = [np.unique(drawn(group, 500)[:, 48:], axis=0) for group in range(FIXED_VALUES)]
+    assert len(np.unique(fixed, axis=0)) == FIXED_VALUES

@@ -40,6 +40,7 @@ class Impl:
     share_range: range = range(1, 2)
     rng: str = NO_RNG
     folder: Path | None = None  # as for a unit
+    key_shared: bool = True  # false if its masking leaves the key out, by design
     cpu_features: tuple[str, ...] = ()  # that the host's processor must have
     batch_blocks: int = USUAL_BATCH_BLOCKS  # the most that it takes at once
     source_flags: tuple[str, ...] = ()  # from `include_dirs` and `defines`

@@ -37,7 +37,7 @@ _KEYS = {
     "function": function_table.KEYS,
     "impl": "name summary cipher sources cpus units shares min_shares max_shares rng "
     "constant_time stack_bytes cflags cpu_features batch_blocks function exclude include_dirs "
-    "defines directions modes prefix header heap_bytes declassify",
+    "defines directions modes prefix header heap_bytes declassify key_shared",
 }
 KINDS = tuple(_KEYS)
 
@@ -218,6 +218,7 @@ def _add_impl(catalog: Catalog, table: Table, folder: Path) -> None:
             share_range=range(fewest, most + 1),
             rng=table.choice("rng", rngs, RNGS[0] if most > 1 or generated else NO_RNG),
             constant_time=table.choice("constant_time", CONSTANT_TIME_CLAIMS),
+            key_shared=table.get("key_shared", bool, True),
             folder=catalog.owner(folder),
             cpu_features=table.texts("cpu_features", ()),
             batch_blocks=table.number("batch_blocks", 1, 512, USUAL_BATCH_BLOCKS),

@@ -1,4 +1,4 @@
-"""Test whether the power that the RTL would draw depends on the cipher's input."""
+"""Test whether the power that the RTL would draw depends on the input or the key."""
 
 import argparse
 
@@ -20,12 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--order", type=shared.positive, metavar="N", help="1 (the default) or 2")
     group.add_argument(
-        "--traces", type=shared.positive, metavar="N", help="of both classes (default: 10,000)"
+        "--vary", action="append", metavar="WHAT", help="input or key (default: each in turn)"
+    )
+    group.add_argument(
+        "--traces", type=shared.positive, metavar="N", help="of each t-test (default: 10,000)"
     )
     group.add_argument(
         "--no-masks", dest="masks", action="store_false", help="all masks are 0, so it must leak"
     )
-    group.add_argument("--rounds", type=_rounds, metavar="N", help="to record, or all (default: 1)")
+    group.add_argument("--rounds", type=_rounds, metavar="N", help="to record (default: all)")
     group.add_argument(
         "--bytes",
         type=shared.positive,
@@ -35,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--seed", type=int, help="of the key, inputs and masks (default: 1)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument("--export", metavar="FILE.npz", help="also write the traces, for NumPy")
-    shared.add_outputs(parser, "json", "html")
+    shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -43,6 +46,6 @@ def execute(options: argparse.Namespace) -> int:
 
     lab, keywords = (
         shared.lab(options),
-        shared.chosen(options, "model order traces masks rounds bytes seed scheduler export"),
+        shared.chosen(options, "model order traces masks rounds vary bytes seed scheduler export"),
     )
     return conclude(options, lab, report, command.power_tests(lab=lab, **keywords))

@@ -95,6 +95,7 @@ class Rtl:
     power_signals: Sequence[tuple[Stage | None, Mapping[str, Variable]]]
     # Joins the core's one port to the units. Without one, it has a port for each kind of unit.
     port_adapter: tuple[str, ...] = ()
+    in_dcache: tuple[Variable, ...] = ()  # power signals that it lacks if built with no data cache
     # Makes the sources for other cache sizes, if those are no parameters of the RTL.
     generate: Callable[[Caches], list[Path]] | None = None
 

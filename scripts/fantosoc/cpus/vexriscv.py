@@ -68,6 +68,7 @@ _RTL = Rtl(
         (None, {"bus write data": _own("dBusWishbone_DAT_MOSI"), "bus read data": RAM_OUTPUT}),
     ],
     port_adapter=("hw/rtl/instructions/cfu_adapter.sv", "hw/litex/Cfu.sv"),
+    in_dcache=(_IN_WRITE_BACK["loaded word"],),
     generate=vexriscv_generator.generate,
 )
 VEXRISCV = Cpu(

@@ -126,11 +126,6 @@ class Simulator:
             yield cells + row * SDRAM_ROW_BYTES + column, slice(done, end)
             done = end
 
-    def lanes(self, address: int, count: int) -> Iterator[int]:
-        """The host addresses of a range's first four bytes. Each lane holds every fourth byte."""
-        assert not self._config.memory.sdram
-        return (cells for cells, _ in self._spans(address, count))
-
     def cells(self, address: int, count: int) -> list[int]:
         """The host address of each byte of a range."""
         places = [0] * count

@@ -5,19 +5,20 @@ The C++ is compiled directly: Verilator's makefiles refuse folders with a space 
 
 import os
 import shutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fantosoc.errors import ToolMissing
 from fantosoc.gateware import litex_soc
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.memory import size_label
 from fantosoc.support import process, progress, tools
-from fantosoc.support.cache import cached
+from fantosoc.support.cache import KeyPart, cached
 from fantosoc.support.resources import resource
 
 _LIBRARY = "simulator.so"
 _HARNESS = ("visible.vlt", "harness.cpp", "monitor.h", "trace.h")
-_RECORDER = "sim/power/recorder.cpp"
 _VERILATOR_FLAGS = (
     "--cc --top-module sim_top -O3 --x-assign fast --x-initial fast --noassert --no-timing "
     "--timescale 1ns/1ps -DSYNTHESIS -Wno-fatal -Wno-lint -Wno-style -Wno-COMBDLY -Wno-INITIALDLY "
@@ -27,6 +28,14 @@ _CXX_FLAGS = (
     "-std=c++17 -fPIC -fvisibility=hidden -fno-stack-protector -fcf-protection=none "
     "-DVL_USER_FATAL -DVL_USER_FINISH -DVM_COVERAGE=0 -DVM_SC=0 -faligned-new"
 )
+
+
+class Probes(NamedTuple):
+    """What a recorder of inner signals adds to a simulator."""
+
+    visible: str  # Verilator's configuration
+    driver: Callable[[Path], Path]  # its C++, given the folder of Verilator's model
+    key: Sequence[KeyPart]
 
 
 def _checked(command: process.Command, folder: Path | None = None) -> str:
@@ -58,7 +67,7 @@ def _runtime(waves: bool) -> Path:
     return cached("verilator-runtime", key, build) / "runtime.o"
 
 
-def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
+def _build(config: SocConfig, waves: bool, probes: Probes | None, folder: Path) -> None:
     features = [f"{name} {size_label(size)}" for name, size in config.resized_caches.items()]
     features += ["SDRAM"] * config.memory.sdram + ["probes"] * bool(probes)
     kind = f"{config.cpu} simulator" + (f" with {', '.join(features)}" if features else "")
@@ -67,12 +76,9 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
     litex_soc.generate(config, work)
     for name in ("sim_top.sv", f"{config.cpu}_probe.sv", *_HARNESS):
         shutil.copyfile(resource("sim/verilator") / name, work / name)
-    drivers = ["harness.cpp"]
     if probes:
-        drivers.append("recorder.cpp")
-        shutil.copyfile(resource(_RECORDER), work / drivers[-1])
         with (work / "visible.vlt").open("a") as visible:
-            visible.write(probes)
+            visible.write(probes.visible)
     for verilog in work.glob("Vex*.v"):  # these marks would keep Verilator from inlining the core
         verilog.write_bytes(verilog.read_bytes().replace(b"/* verilator public */", b""))
     # Packages go first, since other files import them.
@@ -80,6 +86,7 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
     flags = [*_VERILATOR_FLAGS.split(), *(["--trace-fst"] if waves else [])]
     _checked([tools.require("verilator"), *flags, "visible.vlt", *sources], work)
     generated = sorted(f"model/{path.name}" for path in (work / "model").glob("*.cpp"))
+    drivers = ["harness.cpp", *([f"model/{probes.driver(work / 'model').name}"] if probes else [])]
     _write_includes(work / "all.cpp", [*generated, *drivers])
     options = ["-O1" if waves else "-O2", "-w", "-Imodel", "-shared", "-o", f"../{_LIBRARY}"]
     libraries = ["-pthread", *(["-lz"] if waves else [])]
@@ -87,15 +94,13 @@ def _build(config: SocConfig, waves: bool, probes: str, folder: Path) -> None:
     shutil.rmtree(work)
 
 
-def simulator_library(config: SocConfig, waves: bool = False, probes: str = "") -> Path:
-    """`probes` is Verilator configuration that makes signals visible to the power recorder."""
+def simulator_library(config: SocConfig, waves: bool = False, probes: Probes | None = None) -> Path:
     key = [
         *litex_soc.inputs(config),
         resource("sim/verilator"),
         Path(__file__),
         f"waves={waves}",
-        probes,
-        resource(_RECORDER) if probes else "",
+        *([probes.visible, *probes.key] if probes else []),
         tools.banner("verilator"),
         tools.banner("g++"),
     ]

@@ -36,13 +36,27 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     *ctx = (context){load_little_endian(key, 0), rng};
 }
 
-NEVER_INLINE void shared_rounds(uint32_t shares[3], uint32_t key)
+NEVER_INLINE void shared_rounds(uint32_t shares[3], uint32_t key, size_t block)
 {
+    (void)block;
     STEP(MOVE FIRST ", zero; " MOVE SECOND ", zero");
     FLUSH();
     FLUSH();
+#ifdef FIRST_OF_ALL
+    STEP(LOAD FIRST ", 0(%0); " LOAD SECOND ", 8(%0)");
+#endif
     MASKED_WINDOW_OPEN();
+#ifdef FIRST_OF_ALL
+    STEP("xor " FIRST ", " FIRST ", " SECOND); /* FIRST_OF_ALL */
+#endif
     FLUSH();
+#ifdef EARLY_CLOSE
+    MASKED_WINDOW_CLOSE();
+#endif
+#ifdef LOOK_UP /* by one share, so that the cache misses at random */
+    static const volatile uint8_t table[64] = {1};
+    (void)table[shares[2] % sizeof table];
+#endif
     STEP(LOAD FIRST ", 0(%0); xor " FIRST ", " FIRST ", %1; " STORE FIRST ", 0(%0)");
     FLUSH();
     STEP(LOAD SECOND ", 8(%0)");
@@ -57,8 +71,14 @@ NEVER_INLINE void shared_rounds(uint32_t shares[3], uint32_t key)
     FLUSH();
 #ifdef LATE
     STEP("xor " FIRST ", " FIRST ", " SECOND); /* LATE */
+#elif defined SECOND_BLOCK
+    if (block == 1)
+        STEP("xor " FIRST ", " FIRST ", " SECOND); /* SECOND_BLOCK */
 #endif
     FLUSH();
+#ifdef LAST_OF_ALL
+    STEP("xor " FIRST ", " FIRST ", " SECOND); /* LAST_OF_ALL */
+#endif
     MASKED_WINDOW_CLOSE();
     STEP("xor " FIRST ", " FIRST ", " SECOND); /* outside the window, so never a leak */
 }
@@ -69,7 +89,7 @@ static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t
         uint32_t word[SHARES];
         share(word, load_word(in, i), ctx->rng);
         uint32_t apart[3] = {word[0], 0, word[1]};
-        shared_rounds(apart, ctx->key);
+        shared_rounds(apart, ctx->key, i);
 #ifdef WRONG
         apart[0]++;
 #endif

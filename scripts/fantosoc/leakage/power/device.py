@@ -9,15 +9,16 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.errors import CheckFailed, DoesNotFit
 from fantosoc.firmware.elf import Elf
 from fantosoc.lab import Lab
-from fantosoc.leakage.power import scope, signals
-from fantosoc.leakage.power.model import LeakageModel
+from fantosoc.leakage.power import arguments, libraries, mailbox, scope
+from fantosoc.leakage.power.model import MODELS
+from fantosoc.leakage.power.settings import MOST_CYCLES, Settings
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
 from fantosoc.soc.protocol import SEED_BYTES
+from fantosoc.soc.unit import Unit
 from fantosoc.targets import faults
 from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedConsole
-from fantosoc.targets.verilate import simulator_library
 
 JOB = ("power.c",)
 _OPEN, _ROUND_END, _CLOSE = 1, 2, 3  # the kinds of mark in sw/crypto/masking.h
@@ -29,67 +30,90 @@ class DeviceUnderTest:
     elf: Elf
     cflags: str
     setup: scope.Setup
-    input_bytes: int
+    mail: mailbox.Layout
+    arguments: dict[str, list[str]]  # the names of those in each test
+    ignored: frozenset[str]  # the key or the input, if the output does not follow it
+    message_bytes: int
+    call_cycles: int
     marked: bool  # its code says where the window is
-    round_ends: frozenset[int]
-    closes: frozenset[int]
+    takes_masks: bool  # from a generator that the job can turn off
 
 
-def _marks(elf: Elf, kind: int) -> frozenset[int]:
+def _marks(elf: Elf, kind: int) -> tuple[int, ...]:
     marks = struct.iter_unpack("<II", elf.section(".debug_masking"))
-    return frozenset(at for at, its in marks if its == kind and at >= memory_map.RAM_BASE)
+    return tuple(sorted({at for at, its in marks if its == kind and at >= memory_map.RAM_BASE}))
 
 
-def library_for(config: SocConfig) -> bytes:
-    probes = signals.verilator_config(config.processor.core, config.units)
-    return simulator_library(config, probes=probes).read_bytes()
+def _instructions_of(unit: Unit, elf: Elf) -> tuple[int, ...]:
+    words = (at for start, content in elf.segments for at in range(start, start + len(content), 4))
+    return tuple(at for at in words if elf.opcode_at(at) in unit.opcode_range)
 
 
 def probed_soc(lab: Lab, variant: Variant) -> SocConfig:
-    """Without the units that the variant leaves idle, which would only slow the simulation."""
-    return replace(lab.soc(variant.system), units=variant.impl.units)
+    """Idle units slow the simulation, so they are left out unless the user names them."""
+    soc = lab.soc(variant.system)
+    return soc if lab.units_were_chosen else replace(soc, units=variant.impl.units)
 
 
-def prepare(
-    lab: Lab, variant: Variant, model: LeakageModel, masks: bool, message_bytes: int, seed: int
-) -> DeviceUnderTest:
-    cipher, source = variant.cipher, random.Random(seed)
+def prepare(lab: Lab, variant: Variant, settings: Settings) -> DeviceUnderTest:
     runner, config = lab.runner(variant, JOB), probed_soc(lab, variant)
-    elf, library = runner.elf, library_for(config)
+    elf, library = runner.elf, libraries.probed_simulator(config)
     faults.check_loadable(elf, config)
 
-    key, tweak = source.randbytes(cipher.key_bytes), source.randbytes(cipher.tweak_bytes)
-    counts = variant.operation.mode == "ctr"  # then the counter is what enters the cipher
-    block = source.randbytes(cipher.block_bytes if counts else message_bytes)
-    iv, data = (block, bytes(message_bytes)) if counts else (bytes(cipher.block_bytes), block)
-    inputs = {"key": key, "tweak": tweak, "iv": iv, "data": data}
-    request = variant.operation.request(inputs)
-    request = replace(request, seed=source.randbytes(SEED_BYTES), settings=(not masks,))
+    operation, reference = variant.operation, lab.reference(variant)
+    length = arguments.message_bytes(variant, settings)
+    call = arguments.choose(variant, reference, settings)
+    mail, (mailed, room) = mailbox.lay_out(call), mailbox.job_settings(operation, length, call)
+    # The warm-up has masks of its own, so the shares that it leaves behind tell nothing of a trace.
+    seed = random.Random(f"warm-up {settings.seed}").randbytes(SEED_BYTES)
+    request = replace(
+        operation.request(call.inputs), seed=seed, settings=(not settings.masks, *mailed)
+    )
 
     with contextlib.closing(scope.boot(library, config, elf.segments)) as simulator:
         simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS, strict=True)
         session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
-        if len(data) + memory_map.CACHE_LINE_BYTES + SEED_BYTES + len(block) > session.capacity:
-            raise DoesNotFit(f"{variant} has no room for --bytes {message_bytes}; give fewer.")
-        outputs = variant.operation.outputs(session.exchange(request).data)
-        cycles, mailbox = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
-    if outputs != variant.operation.reference(inputs):
+        if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
+            raise DoesNotFit(f"{variant} has no room for --bytes {length}; give fewer.")
+        reply = session.exchange(request)
+        cycles, place = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
+    if operation.outputs(reply.data) != reference.outputs(call.inputs):
         raise CheckFailed(f"{variant} gives a wrong output; mend that before testing for leaks.")
 
     opens = _marks(elf, _OPEN)
+    marks = scope.Marks(
+        snapshot=elf.symbols["power_snapshot"],
+        opens=opens or (elf.symbols[variant.entry_point],),
+        round_ends=_marks(elf, _ROUND_END),
+        closes=_marks(elf, _CLOSE),
+        call_end=elf.symbols["power_call_ended"],
+    )
     setup = scope.Setup(
         library=library,
+        replay_library=libraries.replay_library(),
         config=config,
-        model=model,
+        model=MODELS[settings.model],
         segments=tuple(elf.segments),
         request=request.encode(),
-        snapshot_pc=elf.symbols["power_snapshot"],
-        open_pcs=tuple(sorted(opens or {elf.symbols[variant.entry_point]})),
-        most_cycles=2 * cycles,
-        mailbox=int.from_bytes(mailbox, "little"),
+        job_cycles=2 * cycles,
+        mailbox=int.from_bytes(place, "little"),
+        mailbox_bytes=mail.size,
+        pilots=mail.pilots(),
+        marks=marks,
+        unit_instructions=tuple(_instructions_of(unit, elf) for unit in config.units),
+        rounds=settings.rounds,
+        most_cycles=MOST_CYCLES,
     )
-    closes = _marks(elf, _CLOSE) | {elf.symbols["power_call_ended"]}
-    ends = _marks(elf, _ROUND_END)
     return DeviceUnderTest(
-        variant, elf, runner.cflags, setup, len(block), bool(opens), ends, closes
+        variant=variant,
+        elf=elf,
+        cflags=runner.cflags,
+        setup=setup,
+        mail=mail,
+        arguments={name: list(call.groups[name].names) for name in call.varied},
+        ignored=mailbox.ignored(call, reference),
+        message_bytes=length,
+        call_cycles=reply.cycles,
+        marked=bool(opens),
+        takes_masks="power_masks_off" in elf.symbols,
     )

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 
 class Sampling(enum.IntEnum):
-    """Mirrored in sim/power/recorder.cpp."""
+    """Mirrored in sim/power/sampling.h."""
 
     HAMMING_WEIGHT = 0
     HAMMING_DISTANCE = 1
+
+    def __str__(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
 
 class LeakageModel(NamedTuple):

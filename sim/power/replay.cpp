@@ -1,0 +1,68 @@
+// Follows one call symbolically, and then computes its power samples for many inputs at once.
+// One library serves every SoC. Driven by fantosoc/leakage/power/replay.py.
+#include <string>
+
+#include "symbolic_soc.h"
+#include "vector_program.h"
+
+struct Replay {
+    SymbolicSoc soc;
+    const Probes &probes;
+    const Retirement &retirement;
+    Sampler<SymbolicSoc> sampler{soc, probes, retirement};
+
+    // A sample is given as its node, or as the complement of its value if that is constant.
+    void follow(size_t cycles, const bool *wanted, int32_t *named) {
+        const size_t width = wanted ? probes.samples_per_cycle() : 0;
+        std::vector<Value> samples(cycles * width);
+        for (size_t cycle = 0; cycle < cycles; cycle++) {
+            soc.step();
+            if (soc.control(retirement.retired)) soc.control(retirement.pc);
+            wanted ? sampler.sample(&samples[cycle * width]) : sampler.skip();
+        }
+        for (size_t i = 0; i < samples.size(); i++)
+            if (!wanted[i]) samples[i] = {};
+        soc.graph.collect([&](auto visit) {
+            for (std::vector<Value> *roots : {&soc.cells, &sampler.held, &samples})
+                for (Value &value : *roots) visit(value);
+        });
+        for (const Value &sample : samples) *named++ = sample.node ? sample.node : ~sample.ones;
+    }
+};
+
+static thread_local std::string refusal;
+
+template <typename Work>
+static auto unless_refused(Work work) -> decltype(work()) try {
+    return work();
+} catch (const NoReplay &reason) {
+    refusal = reason.what();
+    return {};
+}
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// Why this thread's last call returned null.
+const char *replay_refusal() { return refusal.c_str(); }
+
+Replay *replay_create(const Logic *logic, const Probes *probes, const Retirement *retirement) {
+    return unless_refused([&] { return new Replay{{*logic, *probes}, *probes, *retirement}; });
+}
+void replay_destroy(Replay *replay) { delete replay; }
+
+Replay *replay_follow(Replay *replay, size_t cycles, const bool *wanted, int32_t *samples) {
+    return unless_refused([&] { return replay->follow(cycles, wanted, samples), replay; });
+}
+
+VectorProgram *program_create(const Replay *replay, const uint32_t *samples, size_t count) {
+    return unless_refused([&] { return new VectorProgram(replay->soc.graph, samples, count); });
+}
+void program_destroy(VectorProgram *program) { delete program; }
+
+void program_run(const VectorProgram *program, const uint8_t *mail, size_t mail_bytes,
+                 size_t traces, uint16_t *samples, double *powers) {
+    program->run(mail, mail_bytes, traces, {samples, powers});
+}
+}
+#pragma GCC visibility pop

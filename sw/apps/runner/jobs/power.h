@@ -1,0 +1,98 @@
+/* What the power jobs of ciphers and of functions share. After a warm-up call the simulator takes a
+ * snapshot; for each trace it goes back there, writes the mailbox, and runs on. The mailbox is the
+ * seed of the masks and then the arguments; fantosoc/leakage/power/mailbox.py mirrors it.
+ *
+ * The job defines POWER_MASKS, a cipher_rng *, if its code takes masks. */
+#ifndef POWER_H
+#define POWER_H
+
+#include "job.h"
+#include "workspace.h"
+
+#define NOINLINE __attribute__((noinline))
+#define WORDS(bytes) (((bytes) + 3) / 4)
+#define SEED_WORDS WORDS(REQUEST_SEED_BYTES)
+#define LINE_BYTES ALT_CPU_ICACHE_LINE_SIZE
+
+enum { MASKS_OFF, OWN_SETTINGS }; /* the request's settings */
+
+typedef uint32_t __attribute__((may_alias)) any_word;
+typedef const volatile uint32_t *mail; /* past the cache */
+
+const char job_result_start[] = "result " VARIANT_FIELDS;
+
+/* The host finds everything named power_ in the ELF file. */
+volatile uint32_t power_mailbox;
+
+__attribute__((noinline, used)) void power_snapshot(void)
+{
+    __asm__ volatile("nop; nop; nop; nop" : : : "memory"); /* so no load is under way */
+}
+
+__attribute__((noinline, used)) void power_call_ended(void)
+{
+    __asm__ volatile("" : : : "memory");
+}
+
+/* Returns where the next argument starts. */
+NOINLINE static mail take_mail(void *to, mail from, size_t bytes)
+{
+    any_word *word = to;
+    for (; bytes >= 4; bytes -= 4)
+        *word++ = *from++;
+    if (bytes) {
+        uint8_t *byte = (uint8_t *)word;
+        for (uint32_t last = *from++; bytes; bytes--, last >>= 8)
+            *byte++ = (uint8_t)last;
+    }
+    return from;
+}
+
+static inline uint8_t *put_mail(uint8_t *to, const void *from, size_t bytes)
+{
+    __builtin_memcpy(to, from, bytes);
+    return to + 4 * WORDS(bytes);
+}
+
+/* The mailbox follows the message, on a line of its own. Returns where its arguments go. */
+static inline uint8_t *open_mailbox(const request *call)
+{
+    uint8_t *place = call->message + (call->length + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+    power_mailbox = (uintptr_t)place;
+    return put_mail(place, call->seed, sizeof call->seed);
+}
+
+static inline mail close_mailbox(void)
+{
+    hal_flush_dcache();
+    return (mail)hal_uncached((void *)power_mailbox);
+}
+
+#ifdef POWER_MASKS
+__attribute__((noinline, used)) void power_masks_off(void)
+{
+    rng_give_zeros(POWER_MASKS);
+}
+#endif
+
+/* Returns where the arguments start. */
+static inline mail take_seed(mail box, const request *call)
+{
+#if defined POWER_MASKS && defined RANDOM_SOURCE_SEED
+    /* Random words need no mixing, which would take a third of a short trace's time. */
+    for (size_t i = 0; i < RNG_STATE_WORDS; i++)
+        IOWR(RANDOM_SOURCE_0_BASE, RANDOM_SOURCE_SEED + i, box[i]);
+#elif defined POWER_MASKS
+    _Alignas(4) uint8_t seed[RNG_SEED_BYTES];
+    take_mail(seed, box, sizeof seed);
+    rng_seed(POWER_MASKS, seed);
+#endif
+    if (call->settings[MASKS_OFF]) {
+#ifdef POWER_MASKS
+        power_masks_off();
+#endif
+    }
+    return box + SEED_WORDS;
+}
+
+#endif

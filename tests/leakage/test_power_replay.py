@@ -1,0 +1,71 @@
+"""The replay must give the simulator's traces, or refuse."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fantosoc.catalog.selection import Selection
+from fantosoc.lab import open_lab
+from fantosoc.leakage.power import command, device, source, window
+from fantosoc.leakage.power.scope import Scope
+from fantosoc.leakage.power.settings import Settings
+
+SPECIMEN = Path(__file__).with_name("power_specimen")
+
+
+def setup_of(lab, cpu, cipher, impl, model="transition"):
+    (variant,) = command.select(lab, Selection([cpu], [cipher], [impl]))
+    return device.prepare(lab, variant, Settings(model)).setup
+
+
+def assert_same_as_simulated(setup, traces):
+    replayed, scope = source.Source(setup), Scope(setup)
+    assert not replayed.why_simulated
+    mail = np.random.default_rng(5).integers(0, 256, (traces, setup.mailbox_bytes), np.uint8)
+    mail[0], mail[1] = 0, 255
+    simulated = np.array([window.trace(scope, replayed.window, row).ravel() for row in mail])
+    columns = np.arange(simulated.shape[1])
+    assert np.array_equal(replayed.samples(mail, columns), simulated)
+    exact = simulated.astype(float)
+    assert np.array_equal(
+        replayed.moments(mail, columns, 1).powers, [exact.sum(0), (exact**2).sum(0)]
+    )
+
+
+@pytest.mark.parametrize("model", ["value", "transition"])
+def test_every_sample_of_every_lane_is_the_simulators(cpu, model):
+    setup = setup_of(open_lab(folders=SPECIMEN), cpu, "specimen", "shared", model)
+    assert_same_as_simulated(setup, 300)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "impl"),
+    [
+        ("nios2", "masked-lbox"),
+        ("nios2", "masked-engine"),
+        *(
+            pytest.param("vexriscv", it, marks=pytest.mark.long)
+            for it in ("masked", "masked-engine")
+        ),
+    ],
+)
+def test_units_and_shifters_are_replayed(lab, cpu, impl):
+    assert_same_as_simulated(setup_of(lab, cpu, "fantomas", impl), 20)
+
+
+def test_look_up_by_a_share_is_simulated():
+    lab = open_lab(folders=SPECIMEN, cflags="-DLOOK_UP")
+    assert "data" in source.Source(setup_of(lab, "vexriscv", "specimen", "shared")).why_simulated
+
+
+def test_replay_that_differs_from_the_simulator_is_dropped(monkeypatch):
+    setup = setup_of(open_lab(folders=SPECIMEN), "vexriscv", "specimen", "shared")
+    find = window.find
+
+    def a_cycle_late(scope):
+        return replace(found := find(scope), cycles_before=found.cycles_before + 1)
+
+    monkeypatch.setattr(window, "find", a_cycle_late)
+    assert "differs" in source.Source(setup).why_simulated
