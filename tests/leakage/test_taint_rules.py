@@ -2,12 +2,14 @@
 
 import contextlib
 import random
+import subprocess
 
 import numpy as np
 import pytest
 
 from fantosoc.leakage.timing.taint.tracker import Sink, Tracker
 from fantosoc.soc.config import System
+from fantosoc.support.resources import resource
 from fantosoc.targets import trace as records
 from leakage.instruction_sets import MNEMONICS, traced
 
@@ -76,7 +78,11 @@ def program(cpu, source, masks):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 13))]
+    "seed",
+    [
+        pytest.param(0, marks=pytest.mark.full),
+        *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 13)),
+    ],
 )
 def test_every_bit_that_varies_is_marked_and_most_others_are_not(lab, cpu, c_file, seed):
     source = random.Random(seed)
@@ -99,3 +105,8 @@ def test_every_bit_that_varies_is_marked_and_most_others_are_not(lab, cpu, c_fil
         np.unpackbits(it.view(np.uint8)).sum() for it in (marked & ~varied, ~varied)
     )
     assert needless < steady / 3
+
+
+def test_the_tracker_compiles_without_a_warning():
+    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
+    subprocess.run(["g++", *flags, resource("sim/taint/tracker.cpp")], check=True)

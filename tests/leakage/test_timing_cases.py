@@ -1,6 +1,7 @@
 """Folders whose timing a test by sampling gets wrong, as `check` and `leak timing` report them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,14 @@ def test_a_leak_in_a_library_names_its_caller(fantosoc, tmp_path):
     assert "plain.c:15, in encrypt_blocks" in outcome.out
     (row,) = json.loads(results.read_text())["rows"]
     assert {each["called_from"][0]["line"] for each in row["findings"]} == {15}
+
+
+@full
+def test_a_wide_path_is_found_though_the_manifest_does_not_mention_it(fantosoc, tmp_path):
+    manifest = shutil.copytree(CASES / "long-64", tmp_path / "long") / "fantosoc.toml"
+    manifest.write_text(manifest.read_text().replace("batch_blocks = 64", ""))
+    outcome = fantosoc("leak", "timing", "--with", manifest.parent, "--quick")
+    assert (outcome.status, "mine.c:20," in outcome.out) == (1, True)
 
 
 def own_inputs(fantosoc, tmp_path, text, *more):

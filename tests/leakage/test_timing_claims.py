@@ -18,22 +18,26 @@ LEVELS = ["-O0", "-O2", "-O3", "-Os"]
 def marks(impl, cpu):
     """Generated code is all of one make, so a short run takes one sample of it. Portable code
     gets the SoCs' exact test, beside which a short statistical one adds little."""
-    slow = impl.is_generated and (impl.cipher.name, cpu) != ("clyde128", "vexriscv")
+    slow = impl.is_generated and (impl.function.name, cpu) != ("clyde128", "vexriscv")
     slow |= cpu == "host" and "vexriscv" in impl.cpus
     return [needs_features(impl)] * (cpu == "host") + [pytest.mark.long] * slow
+
+
+def selection_of(impl, cpu):
+    kind = "ciphers" if impl.function.name in builtin_catalog().ciphers else "functions"
+    return Selection([cpu], impls=[impl.name], **{kind: [impl.function.name]})
 
 
 def claims(*cpus):
     return [
         pytest.param(
-            Selection([cpu], [impl.cipher.name], [impl.name]),
-            id=f"{impl.cipher.name}-{impl.name}-{cpu}",
+            selection_of(impl, cpu),
+            id=f"{impl.function.name}-{impl.name}-{cpu}",
             marks=marks(impl, cpu),
         )
         for impl in builtin_catalog().impls
         for cpu in cpus
         if impl.constant_time == "yes" and cpu in impl.cpus
-        if impl.function.name in builtin_catalog().ciphers
     ]
 
 

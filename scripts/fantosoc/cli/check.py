@@ -61,5 +61,8 @@ def execute(options: argparse.Namespace) -> int:
             '`constant_time = "no"` in the manifest.'
         )
     if undecided:
-        raise Inconclusive("the quick timing test did not decide; run `fantosoc leak timing`.")
+        raise Inconclusive(
+            "the timing test did not decide: the report says why, and `fantosoc leak timing` "
+            "runs it in full."
+        )
     return 0

@@ -17,6 +17,7 @@ class Abi(NamedTuple):
     calls: Sequence[Pattern] = ()
     returns: Sequence[Pattern] = ()
     exception_returns: Sequence[Pattern] = ()
+    first_argument: int = 0  # the register of a C function's first argument
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,6 @@ class Isa:
     trap_names: Mapping[int, str] = field(default_factory=dict)
     custom_opcode: Callable[[int], int | None] = lambda word: None
     effect: Callable[[int], Effect] = lambda word: Effect(Flow.UNKNOWN)
-    first_argument: int = 0  # the register of a C function's first argument
 
 
 class Caches(NamedTuple):

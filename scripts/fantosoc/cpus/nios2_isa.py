@@ -132,6 +132,7 @@ _ABI = Abi(
     calls=[_pattern("call"), _pattern("callr")],
     returns=[_pattern("ret")],
     exception_returns=[_pattern("eret")],
+    first_argument=4,
 )
 NIOS2_R1 = Isa(
     name="nios2",
@@ -152,5 +153,4 @@ NIOS2_R1 = Isa(
     },
     custom_opcode=lambda word: word >> 6 & 0xFF if word & 63 == OP["custom"] else None,
     effect=_effect,
-    first_argument=4,
 )

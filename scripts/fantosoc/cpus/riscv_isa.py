@@ -58,6 +58,7 @@ _ABI = Abi(
     calls=[(0xFFF, _RA << 7 | JAL), (0xFFF, _RA << 7 | JALR)],
     returns=[(0xFFFF_FFFF, _RA << 15 | JALR)],
     exception_returns=[(0xFFFF_FFFF, _MRET)],
+    first_argument=10,
 )
 RV32IM = Isa(
     name="vexriscv",
@@ -77,5 +78,4 @@ RV32IM = Isa(
     },
     custom_opcode=_custom_opcode,
     effect=_effect,
-    first_argument=10,
 )

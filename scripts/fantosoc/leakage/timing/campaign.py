@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fantosoc.catalog.function import Values
@@ -77,7 +77,10 @@ class Campaign:
 
     def run(self, cases: Sequence[Case], traces: int | None) -> None:
         """`traces` is the first case's number of secrets, in place of what the effort affords."""
-        effort, (first, *others) = self._effort, self._frames(cases)
+        effort, (first, *others) = (
+            self._effort,
+            self._frames(it for it in cases if it.need is not Need.LAST),
+        )
         self._first_length = first.case.length
         self._first_cycles = self._compare([(next(self._groups(first, COLD)), 0)])[0].cycles
         self.covered.append(first.case)
@@ -100,11 +103,16 @@ class Campaign:
                 left -= self._cost(frame, COLD)
                 self._compare(self._of_other(frame))
 
+    def run_last(self, cases: Sequence[Case], wanted: Callable[[], bool]) -> None:
+        for frame in self._frames(it for it in cases if it.need is Need.LAST):
+            if self._cost(frame, COLD) <= self._effort.slow_cycles and wanted():
+                self._compare(self._of_other(frame))
+
     def repeat(self, groups: Sequence[Group]) -> list[Call]:
         costed = [(group, self._cost(group[0].frame, group[-1].state)) for group in groups]
         return [observed[-1][1] for observed in self._observer.run(costed)]
 
-    def _frames(self, cases: Sequence[Case]) -> list[CaseFrame]:
+    def _frames(self, cases: Iterable[Case]) -> list[CaseFrame]:
         frames = (CaseFrame(self._variant.operation, case) for case in cases)
         return [it for it in frames if it.case.need is Need.ALWAYS or self._observer.holds(it)]
 

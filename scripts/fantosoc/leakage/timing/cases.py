@@ -18,6 +18,8 @@ from fantosoc.catalog.variant import Variant
 SECRET_KEY = "secret_key"
 
 _PAST_A_BATCH = 3  # a pair and a single block
+_LAST_BLOCKS = (131, 515)
+_LAST_BYTES = 4099
 _LONG_AD_BYTES = 137
 _LONG_MESSAGE_BYTES = 601  # of a function: past four blocks of any common hash or stream cipher
 
@@ -27,6 +29,7 @@ class Need(enum.Enum):
     USUAL = enum.auto()  # unless it is very slow
     WIDE = enum.auto()  # as SPARE; but a long stretch of unreached code calls for it at any cost
     SPARE = enum.auto()  # if it is cheap, or might reach new code
+    LAST = enum.auto()  # only while lines that the user wrote are still unreached
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,8 @@ def _of_cipher(variant: Variant, source: random.Random) -> list[Case]:
     long = case(f"{blocks} blocks", blocks * size, Need.ALWAYS if declared else Need.WIDE)
     spare = [odd, apart(odd, Need.SPARE), _sampled(long), apart(long, Need.SPARE)]
     spare.append(misaligned(long, Need.SPARE))
+    longer = (count for count in _LAST_BLOCKS if count > blocks and variant.impl.folder)
+    spare += [case(f"{count} blocks", count * size, Need.LAST) for count in longer]
     return [_sampled(block), apart(block, Need.ALWAYS), misaligned(block, Need.ALWAYS), *spare]
 
 
@@ -122,6 +127,7 @@ def _of_function(
         found.append(valid(with_long_ad.valid_inputs(first.length, source, reference), Need.USUAL))
     if operation.has_message and not has_cases:
         found.append(valid(reference.inputs(_LONG_MESSAGE_BYTES, source), Need.WIDE))
+        found.append(valid(reference.inputs(_LAST_BYTES, source), Need.LAST))
     return found
 
 

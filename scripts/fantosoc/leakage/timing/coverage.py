@@ -6,6 +6,11 @@ from fantosoc.catalog.function import Operation
 from fantosoc.leakage.timing.cases import Case
 
 NO_SECRET = "nothing, since no argument is secret; mark one with `secret` in the manifest"
+DECLASSIFIED_ON_HOST = (
+    "nothing, since the time varies and the host cannot tell whether only values that were "
+    "declared public made it so; test on a soft CPU"
+)
+NOTHING = (NO_SECRET, DECLASSIFIED_ON_HOST)
 
 
 def _listed(numbers: Iterable[int]) -> str:

@@ -14,6 +14,8 @@ from fantosoc.soc.config import SocConfig
 
 Place = tuple[int, tuple[int, ...]]  # an instruction, and the calls that led to it
 
+_tables = functools.lru_cache(maxsize=8)(Tables)
+
 
 class Findings:
     def __init__(self, soc: SocConfig, runner: Runner, events: Sequence[Event]) -> None:
@@ -30,16 +32,12 @@ class Findings:
             if it.pc not in leaking or (kind.weight is Weight.LEAK and it.varying)
         ]
 
-    @functools.cached_property
-    def _tables(self) -> Tables:
-        return Tables(self._runner.elf.path, self._runner.kernel)
-
     def _kind(self, event: Event) -> Kind:
         if event.sink in (Sink.CACHED_ADDRESS, Sink.BYPASSED_ADDRESS):
             kind = addresses.judge(self._soc, event.varying, event.sink is Sink.BYPASSED_ADDRESS)
-            if kind is Kind.WITHIN_LINE and not self._tables.promise(
-                event.low, event.bytes, event.varying
-            ):
+            if kind is Kind.WITHIN_LINE and not _tables(
+                self._runner.elf.path, self._runner.kernel
+            ).promise(event.low, event.bytes, event.varying):
                 return Kind.CHANCE_LINE
             return kind
         if event.sink is Sink.UNIT:

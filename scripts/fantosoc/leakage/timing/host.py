@@ -28,10 +28,6 @@ FULL_TRACES = 100_000
 _OTHER_SHARE = 5  # each case after the first gets one in so many traces, once there are enough
 _BATCH_BYTES = 1 << 18
 _POOL = 64  # of a function's random secrets, each of which costs calls of its reference
-_DECLASSIFIED = (
-    "nothing, since the time varies and the host cannot tell whether only values that were "
-    "declared public made it so; test on a soft CPU"
-)
 
 
 def _random_inputs(case: Case, reference: Reference, source: random.Random) -> Callable[[], Values]:
@@ -107,6 +103,6 @@ def examine(
     max_t = max((each.max_t for each in experiments if each.max_t is not None), default=None)
     evidence = Sampled(max_t, experiments)
     if any(verdicts) and (variant.impl.declassify or DECLASSIFY in session.runner.elf.symbols):
-        return Verdict.INCONCLUSIVE, _DECLASSIFIED, evidence
+        return Verdict.INCONCLUSIVE, coverage.DECLASSIFIED_ON_HOST, evidence
     verdict = Verdict(True if any(verdicts) else None if None in verdicts else False)
     return verdict, coverage.sampled(variant.operation, cases), evidence

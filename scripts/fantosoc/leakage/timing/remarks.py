@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fantosoc.firmware.source_lines import Frame
 from fantosoc.leakage.result import Verdict
+from fantosoc.leakage.timing import coverage
 from fantosoc.leakage.timing.kinds import Weight
 from fantosoc.leakage.timing.result import Site, SourceLine, TimingResult, Traced
 from fantosoc.report import text_table
@@ -107,7 +108,7 @@ def _unreached(rows: Sequence[TimingResult]) -> Iterator[str]:
 def _coverage(rows: Sequence[TimingResult]) -> Iterator[str]:
     groups = defaultdict(list)
     for row in rows:
-        if row.verdict is Verdict.CLEAN or row.covers.startswith("nothing"):
+        if row.verdict is Verdict.CLEAN or row.covers in coverage.NOTHING:
             groups[str(row.verdict).capitalize(), row.covers].append(row)
     for (label, covers), group in groups.items():
         yield f"{_subject(label, group)}. This covers {covers}."

@@ -1,7 +1,6 @@
 """The timing test on a simulated CPU: follows the secrets, and compares exact cycle counts."""
 
 import contextlib
-import functools
 import random
 from collections.abc import Sequence
 
@@ -60,10 +59,19 @@ def examine(
         observer = Observer(Session(console, runner, lab.known_units), soc, taint, reference)
         campaign = Campaign(observer, variant, reference, QUICK if quick else FULL, source)
         campaign.run(cases, traces)
-        judged = functools.partial(Findings, soc, runner)
-        if not (findings := judged(list(taint.events()))).has(Weight.LEAK):
+
+        def judged() -> Findings:
+            return Findings(soc, runner, list(taint.events()))
+
+        def lacks_own_lines() -> bool:
+            sites = Sites(elf, impl, {*judged().addresses, *observer.unreached})
+            return any(line.own for line in _unreached(sites, observer.unreached))
+
+        if not judged().has(Weight.LEAK):
+            campaign.run_last(cases, lambda: bool(impl.folder) and lacks_own_lines())
+        if not judged().has(Weight.LEAK):
             campaign.comparison.explain_paths(campaign.repeat)
-            findings = judged(list(taint.events()))
+        findings = judged()
     if not findings.has(Weight.LEAK):  # otherwise they are its consequence
         for kind, pc in campaign.comparison.differences.items():
             findings.add(kind, pc)
@@ -81,8 +89,5 @@ def examine(
         experiments=experiments,
     )
     covers = coverage.traced(variant.operation, campaign.covered, len(evidence.declassified))
-    return (
-        Verdict(True if leaks else None if findings.has(Weight.DOUBT) else False),
-        covers,
-        evidence,
-    )
+    verdict = Verdict(True if leaks else None if findings.has(Weight.DOUBT) else False)
+    return verdict, covers, evidence

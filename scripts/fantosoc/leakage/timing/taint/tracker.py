@@ -12,7 +12,7 @@ from fantosoc.errors import ToolMissing
 from fantosoc.firmware.elf import Elf
 from fantosoc.soc import memory_map
 from fantosoc.soc.config import SocConfig
-from fantosoc.soc.unit import Unit
+from fantosoc.soc.unit import FUNCTION_ID_BITS, Unit
 from fantosoc.support import process, tools
 from fantosoc.support.cache import KeyPart, cached, check_can_execute
 from fantosoc.support.resources import resource
@@ -22,7 +22,8 @@ DECLASSIFY = "crypto_declassify"
 
 _LIBRARY = "tracker.so"
 _FLAGS = ("-std=c++17", "-O2", "-fPIC", "-shared")
-_OPCODES = 1024
+_OPCODES = 1 << FUNCTION_ID_BITS
+_LARGEST_WAY = 4096  # a larger cache may have several, in which addresses meet this much sooner
 _RANDOM_STATUS = memory_map.RANDOM_SOURCE.base + 8  # its one public register
 _FUNCTION_START, _DECLASSIFIES, _EXCUSED = 1, 2, 4
 _Word = ctypes.c_uint32
@@ -80,8 +81,8 @@ def _machine(soc: SocConfig, unproved: Collection[Unit]) -> _Machine:
     return _Machine(
         (soc.ram.base, soc.ram.size, memory_map.CACHE_BYPASS),
         (memory_map.RANDOM_SOURCE.base, memory_map.RANDOM_SOURCE.size, _RANDOM_STATUS),
-        soc.isa.first_argument,
-        (window, soc.dcache_bytes),
+        soc.isa.abi.first_argument,
+        (window, min(soc.dcache_bytes, _LARGEST_WAY)),
         tuple(units),
     )
 
