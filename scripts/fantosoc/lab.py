@@ -65,6 +65,7 @@ class Lab:
         self.cflags = split_flags(cflags)
         self._compilers: dict[System, Compiler] = {}
         self._runners: dict[tuple[Variant, Job], Runner] = {}
+        self._simulated: dict[System, SimulatedTarget] = {}
         self._lock = threading.Lock()
         self.log = log
         self._references = References(self.catalog, self.cflags)
@@ -127,7 +128,7 @@ class Lab:
         if self._connection:
             probe = functools.partial(self.program, resource("sw/apps/loader/identify.c"), system)
             return BoardTarget(self._connection, self.soc(system), probe)
-        return SimulatedTarget(self.soc(system))
+        return self._simulated.setdefault(system, SimulatedTarget(self.soc(system)))
 
     def require_traces(self, variants: Sequence[Variant], problem: str) -> None:
         for variant in variants:

@@ -20,6 +20,7 @@ from fantosoc.support.cache import KeyPart, cached, check_can_execute
 from fantosoc.support.resources import resource
 
 STRICT_FLAGS = ("-std=gnu11", "-Wall", "-Wextra", "-Werror")
+_NAMES_NO_FILE = re.compile(r"-D\w+(=.*)?|-std=\w+|-[OWfm][\w-]*|--param=[\w-]+=\d+")
 _COMMON_FLAGS = ("-O2", "-g", "-ffunction-sections", "-fdata-sections")
 # Keeps GCC from turning a kernel's loops into calls to the C library.
 _GCC_FLAGS = ("-fno-tree-loop-distribute-patterns",)
@@ -137,7 +138,9 @@ class Compiler:
             failure = f"{source} does not compile"
             # The preprocessed text covers every header, so the include folders are no part of
             # the key, and SoCs share the objects that do not read system.h.
-            ours = tuple(flags) == STRICT_FLAGS and source.is_relative_to(resource("sw"))
+            ours = source.is_relative_to(resource("sw")) and all(
+                map(_NAMES_NO_FILE.fullmatch, flags)
+            )
             ours = ours and str(source).isascii()  # other names may not survive in line markers
             preprocess = self._preprocessed_once if ours else _preprocessed
             text = preprocess([*command, "-E", "-w", str(source)], failure)

@@ -4,6 +4,7 @@ import bisect
 import io
 import struct
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -18,6 +19,12 @@ from fantosoc.support import files
 
 _MAGIC = b"\x7fELF"
 MAX_BYTES = 64 * 1024 * 1024
+_FUNCTION = 2  # STT_FUNC
+# A symbol's name, value, size, info and section, in each class of file.
+_SYMBOL_LAYOUTS = {
+    32: ("IIIBxH", itemgetter(0, 1, 2, 3, 4)),
+    64: ("IBxHQQ", itemgetter(0, 3, 4, 1, 2)),
+}
 _RISCV_COMPRESSED_OR_FLOAT = 0x7
 
 
@@ -70,15 +77,19 @@ class Elf:
         self._functions.sort()
 
     def _read_symbols(self, table: SymbolTableSection) -> None:
-        for symbol in table.iter_symbols():
-            if symbol["st_shndx"] == "SHN_UNDEF":
-                self.undefined.add(symbol.name)
+        """Unpacked here, since pyelftools takes 50 ms for a runner's symbols."""
+        names = table.stringtable.data()
+        layout, fields = _SYMBOL_LAYOUTS[table.elffile.elfclass]
+        for entry in struct.iter_unpack("><"[table.elffile.little_endian] + layout, table.data()):
+            start, value, size, info, section = fields(entry)
+            name = files.decode_text(names[start : names.index(0, start)])
+            if not section:
+                self.undefined.add(name)
                 continue
-            self.symbols[symbol.name] = symbol["st_value"]
-            if symbol["st_info"]["type"] == "STT_FUNC":
+            self.symbols[name] = value
+            if info & 15 == _FUNCTION:
                 # GCC names a specialised copy of f something like f.constprop.0.
-                name = symbol.name.partition(".")[0]
-                self._functions.append((symbol["st_value"], symbol["st_size"], name))
+                self._functions.append((value, size, name.partition(".")[0]))
 
     @property
     def function_starts(self) -> list[int]:

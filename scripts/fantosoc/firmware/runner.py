@@ -14,6 +14,7 @@ from fantosoc.firmware.system_header import macro_name
 from fantosoc.soc.unit import Unit
 from fantosoc.support.resources import resource
 
+MESSAGE_SYMBOL = "__heap_start"
 Job = tuple[str, ...]  # its sources, in sw/apps/runner/jobs/
 BENCH_JOB: Job = ("bench.c",)
 _RANDOMBYTES = {"randombytes", "PQCLEAN_randombytes"}
@@ -31,7 +32,7 @@ class Runner:
     @property
     def message_address(self) -> int:
         """Where an SoC's runner puts a request's data, which for a [[function]] is the frame."""
-        return self.elf.symbols["__heap_start"]
+        return self.elf.symbols[MESSAGE_SYMBOL]
 
 
 def _stub_flags(variant: Variant) -> list[str]:

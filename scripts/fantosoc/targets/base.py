@@ -1,7 +1,7 @@
 """What every target offers: start a program, then talk to it over its console."""
 
 from contextlib import AbstractContextManager
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from fantosoc.firmware.elf import Elf
 
@@ -17,6 +17,15 @@ class Console(Protocol):
 
     def allow(self, cycles: int) -> None:
         """From now, the program may run this long before it counts as stuck."""
+
+
+@runtime_checkable
+class OpenRam(Protocol):
+    """A console whose host can also reach the RAM, behind the caches."""
+
+    def write_ram(self, address: int, content: bytes) -> None: ...
+
+    def read_ram(self, address: int, count: int) -> bytes: ...
 
 
 class Target(Protocol):

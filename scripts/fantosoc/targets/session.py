@@ -11,12 +11,12 @@ from fantosoc.catalog.reference import Reference
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import CheckFailed, DoesNotFit, ProgramFault
 from fantosoc.firmware.elf import Elf
-from fantosoc.firmware.runner import Runner
+from fantosoc.firmware.runner import MESSAGE_SYMBOL, Runner
 from fantosoc.soc import protocol
 from fantosoc.soc.protocol import Request
 from fantosoc.soc.unit import Unit
 from fantosoc.targets import faults
-from fantosoc.targets.base import Console
+from fantosoc.targets.base import Console, OpenRam
 
 # Far above the slowest honest implementation at -O0; beyond it, a call counts as stuck.
 _BASE_CYCLES = 20_000_000
@@ -56,12 +56,19 @@ class Dialogue:
         if len(request.data) > self.capacity:
             room = f"a message of at most {self.capacity:,} bytes"
             raise DoesNotFit(f"{self._name} has room for {room}")
-        self.console.send(request.encode())
+        # Hex over a simulated console takes about as many cycles as the calls. A log still has it.
+        ram = self.console if isinstance(self.console, OpenRam) and self._heard is None else None
+        if ram:
+            ram.write_ram(self._elf.symbols[MESSAGE_SYMBOL], request.data)
+        self.console.send(request.encode(in_ram=ram is not None))
         result = self._expect("result").fields
         if any(result.get(name) != str(value) for name, value in echoed.items()):
             raise ProgramFault(f"the firmware that answered is not {self._name}")
         stack_bytes = int(result["stack_bytes"]) if "stack_bytes" in result else None
-        return Reply(bytes.fromhex(result["data"]), int(result["cycles"]), stack_bytes)
+        data = bytes.fromhex(result["data"])
+        if ram:
+            data = ram.read_ram(self._elf.symbols[MESSAGE_SYMBOL], int(result["bytes"]))
+        return Reply(data, int(result["cycles"]), stack_bytes)
 
     @contextlib.contextmanager
     def unlogged(self) -> Iterator[None]:

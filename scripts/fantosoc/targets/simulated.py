@@ -1,6 +1,7 @@
 """The simulated SoC as a target."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ class SimulatedConsole:
     def __init__(self, simulator: Simulator, elf: Elf) -> None:
         self.simulator = simulator
         self.between_slices: list[Callable[[], None]] = []
+        self.write_ram, self.read_ram = simulator.write_ram, simulator.read_ram
         self._elf = elf
         self._pending_fault: ProgramFault | None = None
         self.allow(_START_UP_CYCLES * simulator.slowdown)
@@ -91,8 +93,12 @@ class SimulatedTarget:
     def message_limit(self) -> int:
         return self.config.ram_bytes - _FIRMWARE_ALLOWANCE
 
+    @functools.cached_property
+    def _library(self) -> Path:
+        return simulator_library(self.config, self.waves is not None)
+
     def prepare(self) -> None:
-        simulator_library(self.config, self.waves is not None)
+        _ = self._library
 
     @contextlib.contextmanager
     def start(self, elf: Elf) -> Iterator[SimulatedConsole]:
@@ -101,8 +107,7 @@ class SimulatedTarget:
             address == self.config.ram.base for address, _ in elf.segments
         ):
             raise BadInput(f"{elf.path} has no code at the reset address {self.config.ram.base:#x}")
-        library = simulator_library(self.config, self.waves is not None)
-        with contextlib.closing(Simulator(library, self.config, self.waves)) as simulator:
+        with contextlib.closing(Simulator(self._library, self.config, self.waves)) as simulator:
             mapped: tuple[memory_map.Region, ...] = memory_map.PERIPHERALS
             if self.config.boot_loader:
                 mapped += (memory_map.BOOT_ROM,)

@@ -27,13 +27,15 @@ int main(void)
             const uint64_t cycles = job_answer(&call);
             const size_t stack_bytes = stack_bytes_used();
             hal_check_stack();
+            if (call.in_ram)
+                hal_flush_dcache();
             report_begin(job_result_start);
             report_number("bytes", call.length);
             report_number("cycles", cycles);
             if (stack_was_painted())
                 report_number("stack_bytes", stack_bytes);
             job_report(&call);
-            report_bytes("data", call.message, call.length);
+            report_bytes("data", call.message, call.in_ram ? 0 : call.length);
         } else {
             report_begin("damaged");
         }

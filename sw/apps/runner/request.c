@@ -52,6 +52,17 @@ static bool take_field(reader *line, const char *name, uint8_t *bytes, size_t ca
     return take_text(line, name) && take_hex(line, bytes, capacity, &length);
 }
 
+static bool take_data(reader *line, request *call)
+{
+    call->in_ram = line->next == 'i';
+    if (!call->in_ram)
+        return take_text(line, "data=") &&
+               take_hex(line, call->message, call->capacity, &call->length);
+    hal_flush_dcache(); /* it may hold the last message */
+    return take_field(line, "in_ram=", (uint8_t *)&call->length, sizeof call->length) &&
+           call->length <= call->capacity;
+}
+
 static bool take_settings(reader *line, request *call)
 {
     return line->next == '*' ||
@@ -82,8 +93,7 @@ bool request_read(request *call)
                        take_field(&line, " tweak=", call->tweak, sizeof call->tweak) &&
                        take_field(&line, " iv=", call->iv, sizeof call->iv) &&
                        take_field(&line, " seed=", call->seed, sizeof call->seed) &&
-                       take_text(&line, " data=") &&
-                       take_hex(&line, call->message, call->capacity, &call->length) &&
+                       take_text(&line, " ") && take_data(&line, call) &&
                        take_text(&line, " ") && take_settings(&line, call) && take_checksum(&line);
     while (line.next != '\n')
         advance(&line);

@@ -1,5 +1,7 @@
 /* One request from the host:
- * "@F1 call warm_ups=N key=HEX tweak=HEX iv=HEX seed=HEX data=HEX [settings=HEX] *CHECKSUM". */
+ * "@F1 call warm_ups=N key=HEX tweak=HEX iv=HEX seed=HEX data=HEX [settings=HEX] *CHECKSUM".
+ * A simulator's host writes the data straight into `message`, and sends in_ram=HEX, its length, in
+ * place of data=HEX. It then reads the reply's data from there too. */
 #ifndef REQUEST_H
 #define REQUEST_H
 
@@ -20,6 +22,7 @@ typedef struct {
     uint8_t *message;
     size_t capacity;
     size_t length;
+    bool in_ram;
     uint32_t settings[REQUEST_SETTINGS]; /* each job names its own */
 } request;
 
