@@ -5,7 +5,7 @@ PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
 .PHONY: campaigns clean lib lib-bench install host-figures
 
 bench: setup
-	$(FANTOSOC) bench
+	$(FANTOSOC) bench --overview
 
 paper: setup
 	$(FANTOSOC) bench --paper

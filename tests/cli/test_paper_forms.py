@@ -41,3 +41,14 @@ def test_no_text_becomes_mark_up(text):
     assert not set(re.sub(r"\\.", "", row)[1:-5]) & set("\\`*_[]<>|&~$#")
     row = latex.render(table).splitlines()[-4].removesuffix(r" & 2 \\")
     assert not set(re.sub(r"\\text[a-z]+{}|\\[&%$#_]|{[][*]?}", "", row)) & set("\\{}&%$#_^~[")
+
+
+def test_a_table_for_a_paper_has_its_settings_beneath(fantosoc, tmp_path):
+    impls = ("--impl=lbox", "--impl=table-x2", "--impl=parity", "--impl=table", "--bytes=32")
+    outcome = fantosoc("bench", "--overview", *impls, "--markdown=-", "--latex", tmp_path / "t.tex")
+    names = re.findall(r"^\| ([a-z]\S*) \|", outcome.out, re.MULTILINE)
+    assert names == ["implementation", "table", "parity", "table-x2", "lbox"]
+    for text in (outcome.out, (tmp_path / "t.tex").read_text()):
+        assert re.search(
+            r"Settings: cpu vexriscv; cache on;.* cflags -O2.*\n+.*Tools: fantosoc", text
+        )

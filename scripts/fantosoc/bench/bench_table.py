@@ -50,7 +50,7 @@ def _speed_columns(results: Sequence[Measurement]) -> dict[str, list[str]]:
     return columns
 
 
-def _section(name: str, results: Sequence[Measurement]) -> layout.Table:
+def section(results: Sequence[Measurement]) -> layout.Table:
     first, is_cipher = results[0], bool(results[0].variant.operation.mode)
     baseline = first.variant.impl.function.baseline
     base = next((each.cycles for each in results if each.variant.impl.name == baseline), None)
@@ -72,10 +72,14 @@ def _section(name: str, results: Sequence[Measurement]) -> layout.Table:
         known = dict(zip(("cycles/byte", "median"), figures, strict=True))
         rows.append([notes.OPENSSL, *(known.get(column, "-") for column in list(columns)[1:])])
     align = "".join("<" if column in _TEXT_COLUMNS else ">" for column in columns)
-    return layout.Table(list(columns), rows, align, name)
+    return layout.Table(list(columns), rows, align, title(first))
+
+
+def groups(results: Sequence[Measurement]) -> list[list[Measurement]]:
+    return [list(group) for _, group in itertools.groupby(results, title)]
 
 
 def report(results: Sequence[Measurement]) -> layout.Report:
-    sections = [_section(name, list(it)) for name, it in itertools.groupby(results, title)]
+    sections = list(map(section, groups(results)))
     sections += [sweep.table() for sweep in sweeps.find(results)]
     return [*sections, notes.of_checks(results), *notes.of_all(results)]

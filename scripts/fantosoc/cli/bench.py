@@ -2,7 +2,7 @@
 
 import argparse
 
-from fantosoc.bench import bench_table, command, paper, paper_table, sweeps, trade_offs
+from fantosoc.bench import bench_table, command, overview, paper, paper_table, sweeps, trade_offs
 from fantosoc.bench.measure import DEFAULT_BYTES
 from fantosoc.bench.result import Measurement
 from fantosoc.cli import options as shared
@@ -26,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_build(parser)
     shared.add_target(parser)
     add_workload(parser)
-    parser.add_argument(
+    tables = parser.add_mutually_exclusive_group()
+    tables.add_argument(
+        "--overview", action="store_true", help="one screen: CTR, with the paper's variants first"
+    )
+    tables.add_argument(
         "--paper",
         action="store_true",
         help=f"the paper's Nios II table beside ours, on {paper.CPU} unless --cpu says otherwise",
@@ -36,6 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
+    if options.overview and not options.mode:
+        options.mode = [overview.MODE]
     variants = command.chosen(lab, shared.chosen(options), options.bytes, options.paper)
     so_far: list[Measurement] = []
     swept: list[Measurement] = []
@@ -46,7 +52,8 @@ def execute(options: argparse.Namespace) -> int:
 
             return bench_page.render(results, swept, trade_offs.added_aluts(variants), tools)
 
-        table = paper_table.render(results) if options.paper else bench_table.report(results)
+        report = overview.report if options.overview else bench_table.report
+        table = paper_table.render(results) if options.paper else report(results)
         deliver(options, table, "bench", tools := lab.tool_versions(), results, page)
 
     try:

@@ -7,9 +7,11 @@ from fantosoc.cli import options as shared
 from fantosoc.cli.outputs import deliver
 from fantosoc.cpus import CPUS, DEFAULT_CPU
 from fantosoc.errors import BadInput
-from fantosoc.report import text_table
+from fantosoc.report import layout
 from fantosoc.soc.board import builtin_boards
 from fantosoc.soc.config import CACHE_SETTINGS
+
+_FORMS = ("json", "markdown", "latex")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-compile", action="store_true", help="only write the project")
     parser.add_argument("-o", dest="folder", metavar="DIR", help="default: build/BOARD-CPU")
-    shared.add_outputs(parser, "json")
+    shared.add_outputs(parser, *_FORMS)
 
 
 def execute(options: argparse.Namespace) -> int:
-    if options.no_compile and options.json:
-        raise BadInput("--json reports on a compilation; leave out one of it and --no-compile.")
+    if options.no_compile and (form := next((it for it in _FORMS if getattr(options, it)), None)):
+        raise BadInput(f"--{form} reports on a compilation; leave out one of it and --no-compile.")
     lab = shared.lab(options)
     keywords = shared.given(options, "cpu cache icache dcache memory console folder")
     built = build(options.board, lab=lab, compile=not options.no_compile, **keywords)
@@ -42,10 +44,11 @@ def execute(options: argparse.Namespace) -> int:
         print(f"Wrote {built.folder}. To compile it, on this machine or another, {BY_HAND}.")
         return 0
     system, cells = built.areas[0], [[each.unit, *each.cells] for each in built.areas]
-    summary = text_table.render(["unit", "ALUTs", "registers"], cells, "<>>") + (
-        f"\nTiming is met: Fmax {system.fmax_mhz:.2f} MHz, by Quartus {built.quartus_version}.\n"
-        f"Wrote {system.project.sof()}\n"
-    )
+    summary: layout.Report = [
+        layout.Table(["unit", "ALUTs", "registers"], cells, "<>>"),
+        f"Timing is met: Fmax {system.fmax_mhz:.2f} MHz, by Quartus {built.quartus_version}.",
+        layout.Verbatim(f"Wrote {system.project.sof()}"),
+    ]
     versions = {**lab.tool_versions(), "quartus": built.quartus_version}
     deliver(options, summary, "area", versions, built.areas)
     return 0

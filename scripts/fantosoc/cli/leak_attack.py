@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the most encryptions to watch (default: %(default)s)",
     )
     shared.add_random_seed(parser)
-    shared.add_outputs(parser, "json", "html")
+    shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:

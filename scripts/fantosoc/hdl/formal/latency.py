@@ -75,7 +75,8 @@ def prove_latency(unit: Unit, seconds: int = SOLVER_SECONDS) -> LatencyProof:
 
     def build(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as work:
-            (folder / _RESULT).write_text(json.dumps(_prove(unit, Path(work), seconds)))
+            proof = _prove(unit, Path(work), seconds)
+        (folder / _RESULT).write_bytes(json.dumps(proof).encode())
 
     key = [repr((unit.opcodes, unit.latency, seconds)), *cells.design_of(unit).cache_key]
     key += [*sorted(Path(__file__).parent.glob("*.py")), miter.SOURCE, tools.banner("yosys")]

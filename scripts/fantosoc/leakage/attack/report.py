@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fantosoc.leakage.result import LeakResult
-from fantosoc.report import page, text_table
+from fantosoc.report import layout, page
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,9 +41,8 @@ def _summary(rows: Sequence[AttackResult]) -> str:
     return f"{_METHOD} Repeat this run with --seed {rows[0].seed}."
 
 
-def text(rows: Sequence[AttackResult]) -> str:
-    table = text_table.render(_HEADER, [_cells(row) for row in rows], _ALIGN)
-    return f"{table}\n{text_table.wrap(_summary(rows))}"
+def text(rows: Sequence[AttackResult]) -> layout.Report:
+    return [layout.Table(_HEADER, [_cells(row) for row in rows], _ALIGN), _summary(rows)]
 
 
 def html(rows: Sequence[AttackResult], tools: Mapping[str, str]) -> str:
