@@ -29,7 +29,7 @@ def _frames(elf: Elf, addresses: Sequence[int]) -> dict[int, list[Frame]]:
     def build(folder: Path) -> None:
         source = SourceLines(elf)
         found = [list(map(astuple, source.frames(address))) for address in addresses]
-        (folder / _FRAMES).write_text(json.dumps(found))
+        (folder / _FRAMES).write_bytes(json.dumps(found).encode())
 
     if not addresses:
         return {}
