@@ -14,9 +14,14 @@ from crypto.host import run
 from fantosoc.soc.config import System
 
 SOURCE = """
-#include "masking.h"
-void gadget(uint32_t words[3][SHARES]) { masked_and(words[2], words[0], words[1], NULL); }
+#include "masked_multiply.h"
+void gadget(uint32_t words[3][SHARES]) {{ {} }}
 """
+GADGETS = {
+    "masked_and": "masked_and(words[2], words[0], words[1], NULL);",
+    "in registers": "multiply_in_registers(words[2], words[0], words[1], 0, masks_from(NULL));",
+    "in memory": "multiply_in_memory(words[2], words[0], words[1], 0, 1, 2, masks_from(NULL));",
+}
 OPERATIONS = {"and": operator.and_, "xor": operator.xor, "mv": int, "mov": int}
 ADDRESS_MAKERS = ("li", "lui", "addi", "movhi", "orhi", "ori")
 ARGUMENT = "the pointer to the operands"
@@ -31,8 +36,9 @@ def instructions(lab, cpu, source, shares, flags):
 
 
 def evaluate(code, operands, masks):
-    """Every value that the code loads or computes, and the words that it stores."""
-    registers, stack, values, stored = {"a0": ARGUMENT, "r4": ARGUMENT}, {}, [], []
+    """Every value that the code loads or computes, and its result. That starts as zero."""
+    registers, stack, values = {"a0": ARGUMENT, "r4": ARGUMENT}, {}, []
+    words = [*operands, *[0] * (len(operands) // 2)]
     for name, *fields in code:
         if name in ("lw", "ldw") and fields[2] == "sp":
             registers[fields[0]] = stack[fields[1]]
@@ -40,18 +46,18 @@ def evaluate(code, operands, masks):
             stack[fields[1]] = registers.get(fields[0])
         elif name in ("lw", "ldw", "ldwio"):
             is_operand = registers.get(fields[2]) == ARGUMENT
-            values.append(operands[int(fields[1]) // 4] if is_operand else masks.pop())
+            values.append(words[int(fields[1]) // 4] if is_operand else masks.pop())
             registers[fields[0]] = values[-1]
         elif name in OPERATIONS:
             values.append(OPERATIONS[name](*(registers[field] for field in fields[1:])))
             registers[fields[0]] = values[-1]
         elif name in ("sw", "stw"):
-            stored.append(registers[fields[0]])
+            words[int(fields[1]) // 4] = registers[fields[0]]
         else:
             assert name in (*ADDRESS_MAKERS, "add", "ret"), name
             registers[fields[0] if fields else ""] = None
     assert not masks
-    return set(values), stored
+    return set(values), words[len(operands) :]
 
 
 def xor(tables):
@@ -72,12 +78,21 @@ def leaks(code, shares):
     )
 
 
-@pytest.mark.parametrize("shares", [2, 3])
-@pytest.mark.parametrize("level", ["-O2", "-O3"])
-def test_the_compiled_multiplication_hides_its_operands(lab, c_file, cpu, level, shares):
-    assert not leaks(instructions(lab, cpu, c_file(SOURCE), shares, [level]), shares)
+@pytest.mark.parametrize(
+    ("gadget", "shares", "level"),
+    [
+        *itertools.product(["masked_and"], [2, 3], ["-O2", "-O3"]),
+        *itertools.product(["in registers", "in memory"], [3], ["-O2", "-O3"]),
+        pytest.param("in registers", 4, "-O2", marks=pytest.mark.full),
+        pytest.param("in memory", 4, "-O2", marks=pytest.mark.full),
+    ],
+)
+def test_the_compiled_multiplication_hides_its_operands(lab, c_file, cpu, gadget, shares, level):
+    source = c_file(SOURCE.format(GADGETS[gadget]))
+    assert not leaks(instructions(lab, cpu, source, shares, [level]), shares)
 
 
 def test_without_the_barriers_the_compiler_breaks_it(lab, c_file, cpu):
     flags = ["-DMASKING_BARRIER(variable)="]
-    assert leaks(instructions(lab, cpu, c_file(SOURCE), 2, flags), 2)
+    source = c_file(SOURCE.format(GADGETS["masked_and"]))
+    assert leaks(instructions(lab, cpu, source, 2, flags), 2)

@@ -3,20 +3,36 @@
 #ifndef PRESENT_MASKED_SBOX_H
 #define PRESENT_MASKED_SBOX_H
 
-#include "masking.h"
+#include "masked_multiply.h"
 #include "rows.h"
 
 typedef uint32_t shared_row[SHARES];
 
+#define EACH_ROW(row) UNROLL(ROWS) for (unsigned row = 0; row < ROWS; row++)
+
+/* Three rows of this many shares fit the registers, and four multiplications the instruction cache. */
+#define MOST_INLINED_SHARES 6
+
+#if SHARES <= MOST_INLINED_SHARES
+#define add_product(sum, a, b, masks) multiply_in_registers(sum, a, b, false, masks)
+#else
+#define SHARES_IN_TILE 4
+
+NEVER_INLINE void add_product(shared_row sum, const shared_row a, const shared_row b,
+                              mask_source masks)
+{
+    multiply_in_memory(sum, a, b, 0, 1, SHARES_IN_TILE, masks);
+}
+#endif
+
 ALWAYS_INLINE void add_rows(shared_row sum, const shared_row left, const shared_row right)
 {
-    FOR_EACH_SHARE(s)
-        sum[s] = left[s] ^ right[s];
+    add_shares(sum, left, right, 1);
 }
 
 ALWAYS_INLINE void copy_row(shared_row to, const shared_row from)
 {
-    FOR_EACH_SHARE(s)
+    FOR_SHARES_UNROLLED(s, 0)
         to[s] = from[s];
 }
 
@@ -25,12 +41,12 @@ ALWAYS_INLINE void flip_row(shared_row row)
     row[0] = ~row[0];
 }
 
-ALWAYS_INLINE void masked_substitute(shared_row x[ROWS], cipher_rng *rng)
+ALWAYS_INLINE void masked_substitute(shared_row x[ROWS], mask_source masks)
 {
     shared_row e;
     add_rows(x[1], x[1], x[2]);            /* a */
-    masked_and_xor(x[3], x[2], x[1], rng); /* b */
-    masked_and_xor(x[2], x[1], x[3], rng); /* d */
+    add_product(x[3], x[2], x[1], masks); /* b */
+    add_product(x[2], x[1], x[3], masks); /* d */
     flip_row(x[0]);
     add_rows(e, x[2], x[0]);
     add_rows(x[1], x[1], x[0]);
@@ -38,31 +54,31 @@ ALWAYS_INLINE void masked_substitute(shared_row x[ROWS], cipher_rng *rng)
     copy_row(x[2], x[3]);
     flip_row(x[2]);
     flip_row(e);
-    masked_and_xor(x[2], x[1], e, rng); /* y2 */
+    add_product(x[2], x[1], e, masks); /* y2 */
     flip_row(e);
-    masked_and_xor(x[1], x[0], e, rng); /* y1, since x0 | d is x0 | ~e */
+    add_product(x[1], x[0], e, masks); /* y1, since x0 | d is x0 | ~e */
     add_rows(x[0], x[0], x[3]);
     flip_row(x[0]);
     add_rows(x[3], x[1], e);
 }
 
-ALWAYS_INLINE void masked_substitute_inverse(shared_row x[ROWS], cipher_rng *rng)
+ALWAYS_INLINE void masked_substitute_inverse(shared_row x[ROWS], mask_source masks)
 {
     shared_row c;
-    masked_and_xor(x[2], x[1], x[3], rng); /* b */
+    add_product(x[2], x[1], x[3], masks); /* b */
     add_rows(x[3], x[3], x[1]);            /* a */
     add_rows(c, x[0], x[3]);
     add_rows(x[0], x[0], x[2]);
     flip_row(x[0]);                        /* y0 */
-    masked_and_xor(x[1], x[3], x[0], rng); /* d */
+    add_product(x[1], x[3], x[0], masks); /* d */
     copy_row(x[3], x[2]);
     flip_row(x[3]);
     flip_row(c);
     flip_row(x[1]);
-    masked_and_xor(x[3], c, x[1], rng); /* y3 */
+    add_product(x[3], c, x[1], masks); /* y3 */
     add_rows(x[1], x[1], c);            /* c ^ d */
     flip_row(c);
-    masked_and_xor(c, x[2], x[1], rng); /* y1 */
+    add_product(c, x[2], x[1], masks); /* y1 */
     add_rows(x[2], c, x[1]);
     flip_row(x[2]);
     copy_row(x[1], c);

@@ -15,8 +15,13 @@
 
 #include "fantomas/bitsliced/counter_planes.h"
 #include "masked_blocks.h"
-#include "masked_planes.h"
 #include "modes/buffers.h"
+
+#ifdef MANY_SHARES
+#include "many_shares_planes.h"
+#else
+#include "masked_planes.h"
+#endif
 
 _Static_assert(BATCH_BLOCKS == PLANE_BLOCKS, "a batch fills the planes");
 
@@ -40,10 +45,10 @@ typedef struct {
     cipher_rng *rng;
     const uint8_t *iv;
     uint32_t counter; /* the low word of the next batch's first block */
-    batch state[SHARES];
+    shared_batch state[BATCHES];
 } workspace;
 
-typedef void plane_rounds(batch state[SHARES], cipher_rng *rng);
+typedef void plane_rounds(shared_batch state[BATCHES], cipher_rng *rng);
 
 ALWAYS_INLINE void run_shared(workspace *work, plane_rounds *rounds)
 {
@@ -54,24 +59,24 @@ ALWAYS_INLINE void run_shared(workspace *work, plane_rounds *rounds)
 
 NEVER_INLINE void encrypt_batch(workspace *work, uint8_t *out, const uint8_t *in)
 {
-    blocks_to_planes(work->state[0].planes, in, plaintext_whitening);
+    blocks_to_planes(UNSHARED_PLANES(work->state), in, plaintext_whitening);
     run_shared(work, encrypt_shared_planes);
-    planes_to_blocks(out, work->state[0].planes, ciphertext_flips, ADD_NOTHING, in);
+    planes_to_blocks(out, UNSHARED_PLANES(work->state), ciphertext_flips, ADD_NOTHING, in);
 }
 
 NEVER_INLINE void decrypt_batch(workspace *work, uint8_t *out, const uint8_t *in)
 {
-    blocks_to_planes(work->state[0].planes, in, ciphertext_flips);
+    blocks_to_planes(UNSHARED_PLANES(work->state), in, ciphertext_flips);
     run_shared(work, decrypt_shared_planes);
-    planes_to_blocks(out, work->state[0].planes, plaintext_whitening, ADD_NOTHING, in);
+    planes_to_blocks(out, UNSHARED_PLANES(work->state), plaintext_whitening, ADD_NOTHING, in);
 }
 
 NEVER_INLINE void ctr_batch(workspace *work, uint8_t *out, const uint8_t *in)
 {
-    counter_planes(work->state[0].planes, work->iv, work->counter, plaintext_whitening);
+    counter_planes(UNSHARED_PLANES(work->state), work->iv, work->counter, plaintext_whitening);
     work->counter += BATCH_BLOCKS;
     run_shared(work, encrypt_shared_planes);
-    planes_to_blocks(out, work->state[0].planes, ciphertext_flips, ADD_SAME_BLOCK, in);
+    planes_to_blocks(out, UNSHARED_PLANES(work->state), ciphertext_flips, ADD_SAME_BLOCK, in);
 }
 
 typedef void batch_function(workspace *work, uint8_t *out, const uint8_t *in);
@@ -86,7 +91,7 @@ NEVER_INLINE size_t in_batches(context *ctx, uint8_t *out, const uint8_t *in, si
     work.rng = ctx->rng;
     work.iv = iv;
     work.counter = iv ? load_big_endian(iv, PAIRS - 1) : 0;
-    EACH_BATCH(s) set_share_of_key_planes(&work.state[s], ctx->key.share[s]);
+    set_shared_key_planes(work.state, &ctx->key);
     size_t left = blocks;
     for (; left >= BATCH_BLOCKS; left -= BATCH_BLOCKS, in += BATCH_BYTES, out += BATCH_BYTES)
         crypt(&work, out, in);

@@ -1,10 +1,16 @@
-/* The rounds of bitsliced_rounds.h on shared bit planes: a `batch` for each share. */
+/* The rounds of bitsliced_rounds.h on the bit planes of one or two shares: a `batch` for each. */
 #ifndef FANTOMAS_MASKED_PLANES_H
 #define FANTOMAS_MASKED_PLANES_H
 
 #include "fantomas/bitsliced/bitsliced_rounds.h"
 #include "masked_context.h"
 #include "masked_s_layer.h"
+
+/* The first of SHARES in a row. */
+typedef batch shared_batch;
+
+#define BATCHES SHARES
+#define UNSHARED_PLANES(state) ((state)->planes)
 
 NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
 {
@@ -13,6 +19,13 @@ NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
     store_words((uint8_t *)block, words, 0);
     set_key_planes(state, block);
     END_OF_SHARE();
+}
+
+#define EACH_BATCH(s) UNROLL(1) for (unsigned s = 0; s < SHARES; s++)
+
+ALWAYS_INLINE void set_shared_key_planes(batch state[SHARES], const shared_block *key)
+{
+    EACH_BATCH(s) set_share_of_key_planes(&state[s], key->share[s]);
 }
 
 /* The same place in another share's batch. */
@@ -98,7 +111,6 @@ ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inver
 /* The linear steps take one share each. The round's number goes to share 0 alone, and the others
  * get the last round's, which is zero. */
 #define ROUND_FOR_SHARE(s, round) ((s) == 0 ? (round) : ROUNDS)
-#define EACH_BATCH(s) UNROLL(1) for (unsigned s = 0; s < SHARES; s++)
 
 /* Functions are linked in source order. Each direction's lie together, so that they do not evict
  * each other from the instruction cache. */

@@ -10,6 +10,10 @@
 #include "masked_context.h"
 #include "masked_s_layer.h"
 
+#ifdef MANY_SHARES
+#include "many_shares_rounds.h"
+#else
+
 #define STATE_WORD(s, i) WORD_OF(state->share[s], i)
 #define KEY_WORD(s, i) load_here(&WORD_OF(ctx->key.share[s], i))
 
@@ -57,5 +61,7 @@ NEVER_INLINE void decrypt_shared(const context *ctx, shared_block *state, unsign
 
 #undef STATE_WORD
 #undef KEY_WORD
+
+#endif
 
 #endif

@@ -8,12 +8,7 @@
 #include "masked_shares.h"
 #include "fantomas/common/s_layer.h"
 
-/* Beyond three shares, eleven multiplications in a row would crowd the instruction cache. */
-#if SHARES <= 3
 #define EACH_S_TURN(turn) UNROLL(S_STEPS) for (unsigned turn = 0; turn < S_STEPS; turn++)
-#else
-#define EACH_S_TURN(turn) UNROLL(1) for (unsigned turn = 0; turn < S_STEPS; turn++)
-#endif
 
 enum { GATE_XOR, GATE_AND, GATE_OR };
 

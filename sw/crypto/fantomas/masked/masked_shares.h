@@ -56,11 +56,11 @@ typedef struct {
 
 #define EACH_WORD(i) UNROLL(8) for (unsigned i = 0; i < STATE_WORDS; i++)
 
-/* Goes through the shares for a whole layer's work. Only two shares' state fits the registers. */
-#if SHARES <= 2
-#define SHARE_BY_SHARE(s) UNROLL(2) for (unsigned s = 0; s < SHARES; s++)
+/* Only two shares' state fits the registers. The many_shares_*.h headers take more. */
+#if SHARES > 2
+#define MANY_SHARES
 #else
-#define SHARE_BY_SHARE(s) UNROLL(1) for (unsigned s = 0; s < SHARES; s++)
+#define SHARE_BY_SHARE(s) UNROLL(2) for (unsigned s = 0; s < SHARES; s++)
 #endif
 
 #endif
