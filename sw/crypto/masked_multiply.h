@@ -13,12 +13,13 @@
 /* The compiler keeps nothing that is in memory in a register across this. */
 #define FORGET_MEMORY() __asm__ volatile("" ::: "memory")
 
-/* As ordered_xor, whose barrier often costs a move when registers are short. */
+/* As ordered_xor, whose barrier often costs a move when registers are short. It is volatile so
+ * that a scheduler leaves the order alone. */
 ALWAYS_INLINE uint32_t isw_xor(uint32_t a, uint32_t b)
 {
 #if defined __riscv || defined __nios2__
     uint32_t sum;
-    __asm__("xor %0, %1, %2" : "=r"(sum) : "r"(a), "r"(b));
+    __asm__ volatile("xor %0, %1, %2" : "=r"(sum) : "r"(a), "r"(b));
     return sum;
 #else
     return ordered_xor(a, b);
