@@ -48,14 +48,18 @@ static void forget_history(void)
     hal_reset_branch_predictor(); /* last, because the flushes' loops train it */
 }
 
-/* Takes about half of the data cache's lines, by reading the start-up code as data. */
+/* The start-up code; but a large cache would reach the kernel from there, so then the RAM's end. */
+#define UNRELATED_DATA \
+    (RAM_BASE + (ALT_CPU_DCACHE_SIZE > 4096 ? RAM_SPAN - ALT_CPU_DCACHE_SIZE : 0))
+
+/* Takes about half of the data cache's lines. */
 static void evict(uint32_t random)
 {
 #if ALT_CPU_DCACHE_SIZE
     for (size_t at = 0; random && at < ALT_CPU_DCACHE_SIZE; at += ALT_CPU_DCACHE_LINE_SIZE) {
         random = random * 1664525 + 1013904223;
         if (random >> 31)
-            (void)((const volatile uint8_t *)RAM_BASE)[at];
+            (void)((const volatile uint8_t *)UNRELATED_DATA)[at];
     }
 #else
     (void)random;
