@@ -149,7 +149,8 @@ private:
         const Value mixed(record.written_value, a.secret | b.secret ? kAllBits : 0);
         switch (effect.flow) {
         case Flow::kPublic: return Value(record.written_value);
-        case Flow::kAdd: return add(a, b);
+        case Flow::kAdd:  // GCC for Nios II doubles an index so, which leaves its lowest bit public
+            return effect.a == effect.b ? multiply(a, Value(2)) : add(a, b);
         case Flow::kSubtract: return subtract(a, b);
         case Flow::kMultiply: return multiply(a, b);
         case Flow::kMix: return mixed;
