@@ -29,6 +29,11 @@ static inline alt_u32 perf_get_num_starts(void *base, int section)
     return IORD(base, 4 * section + 2);
 }
 
+static inline alt_u32 alt_get_cpu_freq(void)
+{
+    return ALT_CPU_FREQ;
+}
+
 /* Prints a row for each of sections 1 to `sections`; their names follow as arguments. */
 #ifdef __cplusplus
 extern "C"
