@@ -16,6 +16,8 @@ _HOMES = {
     "compare.comparison": "compare",
     "crypt.command": "decrypt decrypt_file encrypt encrypt_file",
     "errors": "BadInput CheckFailed FantosocError Inconclusive ProgramFault ToolMissing",
+    "export.bsp": "write_bsp",
+    "export.examples": "write_examples",
     "lab": "open_lab",
     "leakage.attack.command": "leak_attack",
     "leakage.power.command": "leak_power",

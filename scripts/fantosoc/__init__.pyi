@@ -13,6 +13,8 @@ from fantosoc.errors import FantosocError as FantosocError
 from fantosoc.errors import Inconclusive as Inconclusive
 from fantosoc.errors import ProgramFault as ProgramFault
 from fantosoc.errors import ToolMissing as ToolMissing
+from fantosoc.export.bsp import write_bsp as write_bsp
+from fantosoc.export.examples import write_examples as write_examples
 from fantosoc.lab import open_lab as open_lab
 from fantosoc.leakage.attack.command import leak_attack as leak_attack
 from fantosoc.leakage.power.command import leak_power as leak_power

@@ -18,7 +18,7 @@ from fantosoc.errors import BadInput, FantosocError
 from fantosoc.support import progress
 
 _COMMANDS = """doctor list bench compare verify encrypt decrypt run profile area build program leak
-    mask new check cache"""  # each is a module of this package
+    mask new examples bsp check cache"""  # each is a module of this package
 
 
 class _Version(argparse.Action):

@@ -107,12 +107,13 @@ def _called(catalog: Catalog, objects: Sequence[Path]) -> list[Impl]:
     return [impl for impl in catalog.impls if impl in called]
 
 
-def _libraries(compiler: Compiler, sources: Sources) -> list[str]:
-    names = ["-lc"]
+def _libraries(compiler: Compiler, sources: Sources, cflags: Sequence[str]) -> list[str]:
+    """As one group, since the C library calls into the HAL as well."""
+    names = []
     if sources.with_suffix(_CXX) and _has(compiler.toolchain, "-print-file-name=libstdc++.a"):
-        names.insert(0, "-lstdc++")
+        names.append("-lstdc++")
     if compiler.config:
-        names.insert(0, str(hal_library.build(compiler)))
+        names += [str(hal_library.build(compiler)), "-lsmallc" if "-msmallc" in cflags else "-lc"]
     return ["-Wl,--start-group", *map(str, sources.with_suffix([".a"])), *names, "-Wl,--end-group"]
 
 
@@ -130,7 +131,7 @@ def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Seque
         objects += kernel_objects(compiler, impl, kernel_flags, defaults)
     if any(isinstance(impl.function, CFunction) for impl in called):
         objects.append(compiler.compile(resource("sw/supercop/crypto_declassify.c"), STRICT_FLAGS))
-    flags = [*cflags, *_libraries(compiler, sources)]
+    flags = [*cflags, *_libraries(compiler, sources, cflags)]
     elf = Elf(compiler.link(objects, flags))
     if units := elf.units_used(catalog.units.values()):
         return Elf(compiler.link(objects, flags, units))

@@ -90,16 +90,16 @@ class Compiler:
             for name, text in headers.items():
                 (folder / name).write_bytes(files.encode_text(text))
 
-        self._bsp_folders = [
+        self.bsp_folders = [
             "common",
             *(("soc", "intel", config.isa.name) if config else ("host",)),
         ]
         includes = [
             cached("header", [repr(headers)], write_headers),
             *(resource(folder) for folder in ("sw/bsp", "sw/crypto")),
-            *(resource("sw/bsp") / folder for folder in self._bsp_folders),
+            *(resource("sw/bsp") / folder for folder in self.bsp_folders),
         ]
-        self._flags = [
+        self.flags = [
             *toolchain.flags,
             *_COMMON_FLAGS,
             f"-DFANTOSOC_CORE={self.cpu.core_macro}",
@@ -134,7 +134,7 @@ class Compiler:
         """An object file named after its source. The linker script places objects by name."""
         memo_key = (source, suffix, tuple(flags))
         if memo_key not in self._objects:
-            command = [self.toolchain.compiler, *self._flags, *self._include_flags, *flags]
+            command = [self.toolchain.compiler, *self.flags, *self._include_flags, *flags]
             failure = f"{source} does not compile"
             # The preprocessed text covers every header, so the include folders are no part of
             # the key, and SoCs share the objects that do not read system.h.
@@ -165,14 +165,17 @@ class Compiler:
             self._objects[memo_key] = cached("object", key, build) / name
         return self._objects[memo_key]
 
-    def bsp_objects(self) -> list[Path]:
+    def bsp_sources(self) -> list[Path]:
         other_libcs = {"picolibc", "newlib"} - {self.toolchain.libc}
         return [
-            self.compile(source, STRICT_FLAGS)
-            for folder in self._bsp_folders
+            source
+            for folder in self.bsp_folders
             for source in sorted((resource("sw/bsp") / folder).glob("*.[cS]"))
             if source.stem not in other_libcs
         ]
+
+    def bsp_objects(self) -> list[Path]:
+        return [self.compile(source, STRICT_FLAGS) for source in self.bsp_sources()]
 
     def link(
         self,
@@ -183,7 +186,7 @@ class Compiler:
     ) -> Path:
         """An ELF with the BSP. With no `stack_bytes`, the stack takes half of the free RAM."""
         script = resource("sw/bsp/soc/link.ld")
-        layout = self._layout_flags(script, required_units, stack_bytes)
+        layout = self.layout_flags(script, required_units, stack_bytes)
         inputs = [*map(str, objects), *map(str, self.bsp_objects())]
         return self._link([*layout, *inputs, *flags, "-lm"], script)
 
@@ -204,7 +207,7 @@ class Compiler:
             check_can_execute()
         return elf
 
-    def _layout_flags(self, script: Path, units: Sequence[Unit], stack_bytes: int) -> list[str]:
+    def layout_flags(self, script: Path, units: Sequence[Unit], stack_bytes: int) -> list[str]:
         if self.config is None:
             return ["-Wl,--gc-sections"]
         symbols = {

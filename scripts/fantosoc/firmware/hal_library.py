@@ -15,9 +15,12 @@ from fantosoc.support.resources import resource
 _ARCHIVE = "libhal.a"
 
 
+def sources() -> list[Path]:
+    return sorted(resource("sw/bsp/library").glob("*.c"))
+
+
 def build(compiler: Compiler) -> Path:
-    sources = sorted(resource("sw/bsp/library").glob("*.c"))
-    objects = parallel_map(lambda source: compiler.compile(source, STRICT_FLAGS), sources)
+    objects = parallel_map(lambda source: compiler.compile(source, STRICT_FLAGS), sources())
 
     def archive(folder: Path) -> None:
         named = process.run([compiler.toolchain.compiler, "-print-prog-name=ar"]).stdout.strip()

@@ -18,7 +18,7 @@ _FIELDS = (
     "store_data",
     "flags",
 )
-_LINE = "{:8}  {:8}  {:20}  {:28}"
+_LINE = "{:8}  {:8}  {:24}  {:28}"
 
 
 class TraceFile:

@@ -1,0 +1,24 @@
+"""Write one system's board support package, to build programs with your own Makefile."""
+
+import argparse
+from pathlib import Path
+
+from fantosoc.cli import options as shared
+from fantosoc.cpus import CPUS, DEFAULT_CPU
+from fantosoc.export.bsp import write_bsp
+from fantosoc.soc.config import CACHE_SETTINGS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("--cpu", choices=CPUS, default=DEFAULT_CPU)
+    parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
+    shared.add_memory(parser)
+    shared.add_build(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    system = shared.given(options, "cpu cache icache dcache memory")
+    written = write_bsp(options.folder, lab=shared.lab(options), **system)
+    print(f"Wrote {len(written)} files. Include {options.folder / 'bsp.mk'} in your Makefile.")
+    return 0

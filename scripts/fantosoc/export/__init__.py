@@ -1,0 +1,1 @@
+"""`bsp` and `examples`: firmware sources that a user can take away."""

@@ -1,0 +1,13 @@
+"""Writes the example programs, which an installed copy has no checkout to show."""
+
+from pathlib import Path
+
+from fantosoc.support import folders
+from fantosoc.support.resources import resource
+
+
+def write_examples(folder: str | Path) -> list[Path]:
+    """Writes the example programs and their Makefile, never replacing a file. Returns them."""
+    examples = resource("sw/apps/examples")
+    paths = [*sorted(examples.glob("*.c")), examples / "Makefile"]
+    return folders.write_new(Path(folder), {path.name: path.read_bytes() for path in paths})
