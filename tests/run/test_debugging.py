@@ -76,6 +76,13 @@ def test_deep_recursion_stays_short(fantosoc, c_file):
     assert re.fullmatch(r"\.\.\. \d,\d{3} more", stack[16]) and stack[-1] == "main program.c:9"
 
 
+def test_damaged_debug_information_leaves_the_names(fantosoc, lab, c_file, tmp_path):
+    elf = lab.program(c_file("int main(void) { __builtin_trap(); }"), System.named())
+    section, damaged = elf.section(".debug_info"), tmp_path / "damaged.elf"
+    damaged.write_bytes(elf.path.read_bytes().replace(section, b"\x7f" * len(section)))
+    assert stack_of(fantosoc("run", damaged).err) == ["main"]
+
+
 def test_a_report_from_a_board_gives_the_line(lab, c_file):
     elf = lab.program(c_file("int\nmain(void) { return 3; }"), System.named())
     report = fault_report.render(elf, [elf.symbols["main"]])

@@ -32,9 +32,12 @@ def test_time(console_of, cpu, defines):
     console_of(PROGRAMS / "hal_clock.c", cpu=cpu, defines=defines)
 
 
-def test_devices(console_of, cpu):
+@pytest.mark.parametrize(
+    ("cpu", "cache"), [("vexriscv", "on"), ("vexriscv", "off"), ("nios2", "on")]
+)
+def test_devices(console_of, cpu, cache):
     expected = "in order 0 fedcba98! 100%\nopened\n"
-    assert console_of(PROGRAMS / "hal_devices.c", cpu=cpu) == expected
+    assert console_of(PROGRAMS / "hal_devices.c", cpu=cpu, cache=cache) == expected
 
 
 def test_a_failed_expectation_shows(fantosoc, c_file):
@@ -76,6 +79,7 @@ def test_a_program_may_define_what_the_hal_does(console_of, c_file, cpu):
         ("int base = TIMER_0_BASE;", '#include "system.h"'),
         ('#include "sys/alt_exceptions.h"', "not in our part of Intel's HAL"),
         ("int alt_tick(void); int main(void) { return alt_tick(); }", "alt_tick is not in our"),
+        ("int other;", "name the file that does"),
         ('#include "mine.h"', "name its folder with -I"),
     ],
 )
@@ -83,6 +87,11 @@ def test_what_is_missing_is_named(fantosoc, c_file, text, advice):
     outcome = fantosoc("run", c_file(text))
     assert outcome.status == 125
     assert re.search(advice, outcome.err.splitlines()[-1])
+
+
+def test_a_fixed_address_of_another_system(fantosoc, c_file):
+    outcome = fantosoc("run", c_file('#include "io.h"\nint main(void) { IOWR(0x81020, 0, 1); }'))
+    assert "this SoC has no peripheral there" in outcome.err
 
 
 def test_an_ordinary_error_gets_no_advice():

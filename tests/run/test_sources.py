@@ -44,6 +44,16 @@ def test_c_and_assembly_with_flags_between(fantosoc, project, cpu):
     assert fantosoc("run", "app.elf", "--cpu", cpu).status == 27
 
 
+def test_a_header_with_the_name_and_guard_of_ours(fantosoc, project):
+    project(a_c='#include "system.h"\n#include "custom_instruction.h"\nint main() { return OWN; }')
+    Path("inc").mkdir()
+    guarded = (
+        "#ifndef CUSTOM_INSTRUCTION_H\n#define CUSTOM_INSTRUCTION_H\nenum { OWN = 6 };\n#endif"
+    )
+    Path("inc/custom_instruction.h").write_text(guarded)
+    assert fantosoc("run", "a.c", "-Iinc").status == 6
+
+
 def test_cxx(fantosoc):
     assert fantosoc("run", CXX_CASE).out == "00010000\n"
     outcome = fantosoc("run", PROGRAMS / "objects.cpp", "--profile")

@@ -53,6 +53,8 @@ def explain(diagnostics: str) -> str | None:
         if any(macro[1] == region.name.upper() for region in memory_map.PERIPHERALS):
             return 'The names of this SoC\'s peripherals come from #include "system.h".'
         return _instance(macro[1], macro[2])
+    if re.search(r"undefined reference to .main\b", diagnostics):
+        return "None of these files has a main function; name the file that does."
     if function := _UNDEFINED.search(diagnostics):
         return f"{function[1]} {_HAL_LIMIT}"
     return None

@@ -68,8 +68,8 @@ def for_soc(config: SocConfig, units: Sequence[Unit]) -> str:
         values[f"{prefix}_NAME"] = f'"/dev/{region.name}"'
     return _header(
         [
-            '#include "bsp_settings.h"',
-            '#include "custom_instruction.h"',
+            "#include <bsp_settings.h>",
+            "#include <custom_instruction.h>",  # never a user's header of that name
             *(f"#define {name} {value}" for name, value in values.items()),
             *(line for unit in units for line in _unit_macros(unit)),
         ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from fantosoc.catalog.manifest import MANIFEST_NAME
 from fantosoc.errors import BadInput
 from fantosoc.new.existing import manifest_for
-from fantosoc.support import files
+from fantosoc.support import files, folders
 from fantosoc.support.resources import package_file
 
 _SHARED_FILES = ("fantosoc.toml", "model.py", "kernel.h", "plain.c", "custom.c", "demo.c")
@@ -73,18 +73,4 @@ def new(
             raise BadInput("--vhdl and --multicycle choose an example; leave them out with --from.")
         return [_describe(Path(source), folder)]
     contents = _contents(_prefix(folder), vhdl, multicycle)
-    written: list[Path] = []
-    try:
-        if folder.exists() and (
-            not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
-        ):
-            raise BadInput(f"{folder} exists and is not an empty folder; choose another name.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in contents.items():
-            written.append(folder / name)
-            written[-1].write_bytes(files.encode_text(text))
-    except OSError as error:
-        for path in written:
-            path.unlink(missing_ok=True)
-        raise BadInput(f"cannot write {folder}: {error.strerror}. Choose another place.") from error
-    return written
+    return folders.write_new(folder, {name: files.encode_text(it) for name, it in contents.items()})

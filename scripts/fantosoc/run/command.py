@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from fantosoc.catalog.keywords import Names, Paths, count, several
 from fantosoc.cpus import DEFAULT_CPU
-from fantosoc.errors import BadInput, CheckFailed, ProgramFault
+from fantosoc.errors import BadInput, CheckFailed, FantosocError, ProgramFault
 from fantosoc.firmware.application import Sources
 from fantosoc.firmware.disassembly import disassemble
 from fantosoc.firmware.elf import Elf
@@ -36,7 +36,12 @@ def _draft(destination: str | Path) -> Iterator[Path]:
     """A scratch path that is saved even after a fault, when it is wanted most."""
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft")
-        with _even_after_a_fault(lambda: _copy(draft, destination)):
+
+        def save() -> None:
+            if draft.exists():
+                _copy(draft, destination)
+
+        with _even_after_a_fault(save):
             yield draft
 
 
@@ -44,7 +49,7 @@ def _draft(destination: str | Path) -> Iterator[Path]:
 def _even_after_a_fault(action: Callable[[], object]) -> Iterator[None]:
     try:
         yield
-    except ProgramFault:
+    except FantosocError:
         action()
         raise
     action()

@@ -56,13 +56,20 @@ def _register_lines(registers: Mapping[str, int]) -> list[str]:
     return ["Registers, before that instruction:", *rows]
 
 
+def _frames(elf: Elf, addresses: set[int]) -> dict[int, list[Frame]]:
+    try:
+        lines = SourceLines(elf)
+        return {pc: lines.frames(pc) for pc in addresses}
+    except Exception:  # damaged debug information, of any kind, must not hide the fault itself
+        return {pc: [Frame(elf.function_at(pc))] for pc in addresses}
+
+
 def render(elf: Elf, stack: Sequence[int], registers: Mapping[str, int] | None = None) -> str:
     """`stack` is the faulting instruction's address, then those of the calls that led to it.
 
     A board gives only the first, and no registers.
     """
-    lines = SourceLines(elf)
-    frames_at = {pc: lines.frames(pc) for pc in set(stack)}
+    frames_at = _frames(elf, set(stack))
     frames = [frame for pc in stack for frame in frames_at[pc]]
     report = list(_source_line(frames))
     if registers:

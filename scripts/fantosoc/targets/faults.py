@@ -47,7 +47,8 @@ def check_loadable(elf: Elf, config: SocConfig) -> None:
 
 
 def unmapped(elf: Elf, address: int, pc: int) -> ProgramFault:
-    return ProgramFault(f"access to unmapped address {address:#010x} {elf.place(pc)}")
+    advice = "; this SoC has no peripheral there" if address & memory_map.CACHE_BYPASS else ""
+    return ProgramFault(f"access to unmapped address {address:#010x} {elf.place(pc)}{advice}")
 
 
 def stack_overflow(elf: Elf, pc: int | None) -> ProgramFault:

@@ -1,6 +1,6 @@
 /* The part of system.h that is the same in every SoC. Assembly includes it too. */
-#ifndef BSP_SETTINGS_H
-#define BSP_SETTINGS_H
+#ifndef FANTOSOC_BSP_SETTINGS_H
+#define FANTOSOC_BSP_SETTINGS_H
 
 #define ALT_CPU_CPU_FREQ ALT_CPU_FREQ
 #define ALT_CPU_BIG_ENDIAN 0

@@ -32,7 +32,9 @@ volatile void *alt_remap_uncached(void *start, alt_u32 bytes)
 
 void *alt_remap_cached(volatile void *start, alt_u32 bytes)
 {
-    return (void *)((uintptr_t)start & ~BYPASS);
+    /* With `--cache off`, a core that keeps its cache has all its data linked past it. */
+    extern char __heap_start[];
+    return (void *)(((uintptr_t)start & ~BYPASS) | ((uintptr_t)__heap_start & BYPASS));
 }
 
 /* The block's first line holds the address that malloc gave. */

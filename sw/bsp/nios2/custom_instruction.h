@@ -1,6 +1,6 @@
 /* Issues opcode N, a constant. GCC's built-in would make even a stateless unit's calls volatile. */
-#ifndef CUSTOM_INSTRUCTION_H
-#define CUSTOM_INSTRUCTION_H
+#ifndef FANTOSOC_CUSTOM_INSTRUCTION_H
+#define FANTOSOC_CUSTOM_INSTRUCTION_H
 
 #define CUSTOM_INSTRUCTION(qualifier, opcode, dataa, datab)                                  \
     __extension__({                                                                          \

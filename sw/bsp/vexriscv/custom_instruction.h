@@ -1,6 +1,6 @@
 /* Issues opcode N, a constant, on the CFU port, whose function ID is {funct7, funct3}. */
-#ifndef CUSTOM_INSTRUCTION_H
-#define CUSTOM_INSTRUCTION_H
+#ifndef FANTOSOC_CUSTOM_INSTRUCTION_H
+#define FANTOSOC_CUSTOM_INSTRUCTION_H
 
 #define CUSTOM_INSTRUCTION(qualifier, opcode, dataa, datab)                              \
     __extension__({                                                                      \
