@@ -59,7 +59,7 @@ class Driver:
 class MaskedDriver(Driver):
     modes = (engine.ENCRYPT, engine.DECRYPT, engine.CHAIN)
     key_parts = masked_engine.KEY_PARTS
-    registers = (*Driver.registers, "cross_q", "generator_q")
+    registers = (*Driver.registers, "cross_q", "generator_q", "masks_q")
 
     async def seed(self, state: int) -> None:
         parts = masked_engine.SEED_PARTS

@@ -13,7 +13,7 @@ from unit_driver import Cpu, random_call
 
 UNIT: Unit = settings()
 SHARE_BITS = 128
-BITS_PER_STEP = 112  # of the generator; the last 32 mask a word of input
+BITS_PER_STEP = 192  # of the generator; the first 32 mask a word of input
 
 # Trivium with a zero key and IV: its state, and the start of its keystream.
 TRIVIUM_STATE = 0b111
@@ -27,7 +27,7 @@ TOLERANCE = 0.05  # four standard deviations of the rarest word; a missing mask 
 async def cycles_of_a_block(driver: Driver, mode: int, block: bytes) -> AsyncIterator[None]:
     await driver.begin(mode, block)
     await driver.issue(engine.EXCHANGE)
-    while driver.cpu.pins["running_q"]:
+    while driver.cpu.pins["busy"]:
         yield
         await driver.cpu.idle(1)
 
@@ -37,12 +37,11 @@ async def the_generator_is_trivium(dut: Dut) -> None:
     driver = MaskedDriver(await Cpu.after_reset(dut, UNIT))
     await driver.seed(TRIVIUM_STATE)
     keystream = int.from_bytes(TRIVIUM_KEYSTREAM, "little")
-    for steps in range(1, 13):
+    for _ in range(TRIVIUM_DISCARDED_BITS // BITS_PER_STEP + 1):
         await driver.issue(engine.LOAD)
         await driver.cpu.idle(1)
-        if (first_bit := BITS_PER_STEP * steps - 32 - TRIVIUM_DISCARDED_BITS) >= 0:
-            mask = driver.cpu.pins["in_q"] >> SHARE_BITS
-            expect(mask == keystream >> first_bit & 0xFFFF_FFFF, f"step {steps} gave {mask:#x}")
+    bits = driver.cpu.pins["masks_q"] << 32 | driver.cpu.pins["in_q"] >> SHARE_BITS
+    expect(bits == keystream, f"the keystream starts with {bits:#x}")
 
 
 @bench_test()

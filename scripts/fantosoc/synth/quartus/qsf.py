@@ -45,6 +45,7 @@ def settings_file(
         "PROJECT_OUTPUT_DIRECTORY": project.OUTPUT_FOLDER,
         "NUM_PARALLEL_PROCESSORS": "ALL",
         "VHDL_INPUT_VERSION": "VHDL_2008",
+        "ALLOW_REGISTER_RETIMING": "OFF",  # masked units need their registers where they are
         # The other pins are wired to memories and connectors, which nothing here may drive.
         "RESERVE_ALL_UNUSED_PINS_WEAK_PULLUP": "AS INPUT TRI-STATED WITH WEAK PULL-UP",
         **more,
