@@ -20,6 +20,7 @@ _HOMES = {
     "export.examples": "write_examples",
     "lab": "open_lab",
     "leakage.attack.command": "leak_attack",
+    "leakage.glitch.command": "leak_glitch",
     "leakage.power.command": "leak_power",
     "leakage.timing.command": "leak_timing",
     "listing": "implementations",

@@ -17,6 +17,7 @@ from fantosoc.export.bsp import write_bsp as write_bsp
 from fantosoc.export.examples import write_examples as write_examples
 from fantosoc.lab import open_lab as open_lab
 from fantosoc.leakage.attack.command import leak_attack as leak_attack
+from fantosoc.leakage.glitch.command import leak_glitch as leak_glitch
 from fantosoc.leakage.power.command import leak_power as leak_power
 from fantosoc.leakage.timing.command import leak_timing as leak_timing
 from fantosoc.listing import implementations as implementations

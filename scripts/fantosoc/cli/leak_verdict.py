@@ -3,18 +3,26 @@
 import argparse
 from collections.abc import Sequence
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from fantosoc.cli.outputs import deliver
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.lab import Lab
 from fantosoc.leakage.result import LeakResult, Verdict
 
+if TYPE_CHECKING:
+    from fantosoc.leakage.glitch.result import GlitchResult
+
 
 def conclude(
-    options: argparse.Namespace, lab: Lab, report: ModuleType, results: Sequence[LeakResult]
+    options: argparse.Namespace,
+    lab: Lab,
+    report: ModuleType,
+    results: "Sequence[LeakResult | GlitchResult]",
+    **more_tools: str,
 ) -> int:
     """`report` has `text` and `html`."""
-    tools, verdicts = lab.tool_versions(), {result.verdict for result in results}
+    tools, verdicts = {**lab.tool_versions(), **more_tools}, {result.verdict for result in results}
     deliver(
         options, report.text(results), "leak", tools, results, lambda: report.html(results, tools)
     )

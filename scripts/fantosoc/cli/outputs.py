@@ -55,6 +55,8 @@ def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:
     for folder in given.get("include_dirs", ()):
         headers = (path for suffix in _INCLUDED_SUFFIXES for path in folder.rglob(f"*{suffix}"))
         yield from (("a header of the program", path) for path in headers)
+    for source in given.get("rtl", ()):
+        yield from (("a file of the design", path) for path in (source, *_beside(source)))
     if "circuit" in given:
         circuit = lookup.locate(options.circuit)[0]
         yield "the circuit", str(circuit)

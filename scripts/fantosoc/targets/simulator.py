@@ -179,6 +179,11 @@ class Simulator:
     def run(self, cycles: int) -> Stop:
         return Stop(self._library.sim_run(self.handle, cycles))
 
+    @property
+    def run_function(self) -> ctypes.c_void_p:
+        """For C code that steps the simulator itself, with `handle`."""
+        return ctypes.cast(self._library.sim_run, ctypes.c_void_p)
+
     def send(self, content: bytes) -> None:
         self._library.sim_send(self.handle, content, len(content))
 

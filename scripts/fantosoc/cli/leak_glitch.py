@@ -1,0 +1,69 @@
+"""Test masked hardware in the robust probing model, with glitches."""
+
+import argparse
+from pathlib import Path
+
+from fantosoc.cli import options as shared
+from fantosoc.cli.leak_verdict import conclude
+from fantosoc.support import tools
+
+
+def _parameter(text: str) -> tuple[str, int]:
+    name, _, value = text.partition("=")
+    if not (value.isascii() and value.isdigit() and len(value) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER")
+    return name, int(value)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_selection(parser)
+    shared.add_build(parser)
+    rtl = parser.add_argument_group(
+        "a design by itself, in place of a selection",
+        "PORT is NAME, NAME[3] or NAME[7:4]. All but --top and --cycles may repeat.",
+    )
+    rtl.add_argument(
+        "--rtl", nargs="+", action="extend", type=Path, metavar="FILE", help="Verilog or VHDL"
+    )
+    rtl.add_argument("--top", metavar="M", help="the module or entity")
+    rtl.add_argument(
+        "--parameter",
+        action="append",
+        type=_parameter,
+        default=[],
+        metavar="NAME=N",
+        help="a parameter or generic of it",
+    )
+    for name, metavar, text in (
+        ("secret", "PORT,PORT...", "the shares of one secret: drawn for each trace, and held"),
+        ("random", "PORT", "fresh in every cycle"),
+        ("mask", "PORT", "random, but drawn once for each trace and held"),
+        ("public", "PORT[=V,V...]", "held at values that we choose; or these, cycle by cycle"),
+    ):
+        rtl.add_argument(f"--{name}", action="append", metavar=metavar, help=text)
+    rtl.add_argument(
+        "--cycles", type=shared.positive, metavar="N", help="(default: until the design settles)"
+    )
+
+    test = parser.add_argument_group("the test", argument_default=argparse.SUPPRESS)
+    test.add_argument("--model", help="glitch (the default), or glitch+transition")
+    test.add_argument(
+        "--traces",
+        type=shared.positive,
+        metavar="N",
+        help="of both classes, for each fixed value (default: 100,000 with --rtl, or else 20,000)",
+    )
+    test.add_argument("--fixed-values", type=shared.positive, metavar="N", help="how many to try")
+    test.add_argument("--seed", type=int, help="of the secrets and masks (default: 1)")
+    shared.add_outputs(parser, "json", "html", "markdown", "latex")
+
+
+def execute(options: argparse.Namespace) -> int:
+    from fantosoc.leakage.glitch import command, report  # NumPy is slow to import
+
+    lab = shared.lab(options)
+    flags = "rtl top secret random mask public cycles model traces fixed_values seed"
+    results = command.glitch_tests(
+        lab=lab, parameters=dict(options.parameter), **shared.chosen(options, flags)
+    )
+    return conclude(options, lab, report, results, yosys=tools.version("yosys"))

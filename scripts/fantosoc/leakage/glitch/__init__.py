@@ -1,0 +1,1 @@
+"""First-order robust probing of a netlist: glitches, and optionally transitions."""

@@ -1,0 +1,71 @@
+"""The names and source lines of the wires in Yosys' netlist."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fantosoc.hdl.design import Design
+from fantosoc.hdl.preprocess import JOINED, Joined
+
+REGISTER_MARK = "fantosoc_register"  # an attribute of the variables that flip-flops drive
+
+_LINE = re.compile(rf"{JOINED}:([1-9]\d*)\.")
+_GHDL_PLACE = re.compile(r"/\* (source\d+\.\w+:\d+):")
+_GHDL_NET = re.compile(r"(^|\.)n\d+(_\w+)?$")
+
+
+def _instance(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def _verilog_places(joined: Joined) -> Iterator[str]:
+    return map(joined.place, range(1, len(joined.origins) + 1))
+
+
+def _vhdl_places(design: Design, joined: Joined) -> Iterator[str]:
+    """GHDL writes the place in the VHDL as a comment before each statement of its Verilog."""
+    place = ""
+    for line in joined.text.split("\n"):
+        if comment := _GHDL_PLACE.search(line):
+            place = design.with_real_names(comment[1])
+        elif line.startswith("module"):
+            place = ""
+        yield place
+
+
+class Naming:
+    def __init__(self, module: dict[str, Any], design: Design, joined: Joined) -> None:
+        """`joined` is the Verilog that Yosys read."""
+        from_vhdl = design.is_vhdl
+        self._places = list(_vhdl_places(design, joined) if from_vhdl else _verilog_places(joined))
+        nets: dict[str, Any] = module["netnames"]
+        inputs = {name for name, port in module["ports"].items() if port["direction"] == "input"}
+        registers = {name for name, net in nets.items() if REGISTER_MARK in net["attributes"]}
+        # GHDL numbers its registers, so the best name for one is a signal of the same instance.
+        homes = {bit: _instance(name) for name in registers for bit in nets[name]["bits"]}
+        own = [it for it in nets if "$" not in it and not (from_vhdl and _GHDL_NET.search(it))]
+        own.sort(key=lambda it: (it not in inputs, it not in registers, it.count("."), len(it), it))
+        aliases = [(name, *it) for name in own for it in self.indexed(nets[name])]
+        aliases.sort(key=lambda it: it[2] in homes and homes[it[2]] != _instance(it[0]))
+
+        self._named: dict[int | str, tuple[str, dict[str, Any]]] = {}
+        for name, index, bit in aliases:
+            shown = re.sub(r"_(?=\.|$)", "", name) if from_vhdl else name
+            label = f"{shown}[{index}]" if len(nets[name]["bits"]) > 1 else shown
+            self._named.setdefault(bit, (label, nets[name]))
+
+    @staticmethod
+    def indexed(net: dict[str, Any]) -> Iterator[tuple[int, int]]:
+        """Its bits with their indices as declared, the least significant first."""
+        indices = range(net.get("offset", 0), net.get("offset", 0) + len(net["bits"]))
+        return zip(reversed(indices) if net.get("upto") else indices, net["bits"], strict=True)
+
+    def name(self, bit: int | str) -> str:
+        return self._named.get(bit, ("", {}))[0]
+
+    def declaration(self, bit: int | str) -> str:
+        return self.place(self._named[bit][1]) if bit in self._named else ""
+
+    def place(self, cell_or_net: dict[str, Any]) -> str:
+        line = _LINE.search(cell_or_net["attributes"].get("src", ""))
+        return self._places[int(line[1]) - 1] if line else ""

@@ -1,0 +1,44 @@
+// Simulates a netlist for one clock cycle. Mirrored in fantosoc/leakage/glitch/circuit.py.
+#pragma once
+
+#include <vector>
+
+#include "lanes.h"
+
+struct Gate {
+    enum : uint32_t { kAnd, kOr, kXor, kMux } kind;
+    uint32_t a, b, select;
+};
+
+// Wires are numbered: 0, 1, the inputs, the registers, then each gate after those that feed it.
+struct Circuit {
+    size_t leaves;  // all wires but the gates
+    const Gate *gates;
+    size_t gate_count;
+    const uint32_t *next;  // the wire that each register takes
+    size_t registers;
+};
+
+// `now` and `after` have a row of `blocks` for each leaf. Only the registers' are written.
+inline void clock_edge(const Circuit &circuit, const Block *now, Block *after, size_t blocks) {
+    static thread_local std::vector<Block> storage;
+    storage.resize(circuit.leaves + circuit.gate_count);
+    Block *const wires = storage.data();
+    const Gate *const last = circuit.gates + circuit.gate_count;
+    Block *const registers = after + (circuit.leaves - circuit.registers) * blocks;
+    for (size_t block = 0; block < blocks; block++) {
+        for (size_t i = 0; i < circuit.leaves; i++) wires[i] = now[i * blocks + block];
+        Block *output = wires + circuit.leaves;
+        for (const Gate *gate = circuit.gates; gate != last; gate++) {
+            const Block a = wires[gate->a], b = wires[gate->b];
+            switch (gate->kind) {
+            case Gate::kAnd: *output++ = a & b; break;
+            case Gate::kOr: *output++ = a | b; break;
+            case Gate::kXor: *output++ = a ^ b; break;
+            case Gate::kMux: *output++ = a ^ ((a ^ b) & wires[gate->select]); break;
+            }
+        }
+        for (size_t i = 0; i < circuit.registers; i++)
+            registers[i * blocks + block] = wires[circuit.next[i]];
+    }
+}

@@ -1,0 +1,127 @@
+"""The sampled test against exact enumeration, on small random circuits, and its false alarms."""
+
+import itertools
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from fantosoc.leakage.glitch import campaign, cones
+from fantosoc.leakage.glitch.circuit import ONE, Circuit, Gate, Kind
+from fantosoc.leakage.glitch.flow import Flow
+from fantosoc.leakage.glitch.kernel import Netlist
+from fantosoc.leakage.glitch.port_stimulus import PortStimulus
+from fantosoc.leakage.glitch.roles import Roles
+
+CYCLES, TRACES = 3, 1 << 16
+SHARES, FRESH, FIRST_REGISTER = [[[2], [3]], [[4], [5]]], [6, 7], 8
+ROLES = Roles(SHARES, FRESH, [], [], [])
+
+
+def random_circuit(seed):
+    """Each register takes a small tree. Most trees keep to one domain, so that many are safe."""
+    source, gates, nexts = random.Random(seed), [], []
+    registers = range(FIRST_REGISTER, FIRST_REGISTER + source.randint(3, 7))
+
+    def gate(kind, *wires):
+        gates.append(Gate(kind, *wires))
+        return registers.stop + len(gates) - 1
+
+    def tree(leaves, depth):
+        if not depth or source.random() < 0.2:
+            return source.choice(leaves)
+        kind = source.choice(list(Kind))
+        return gate(kind, *(tree(leaves, depth - 1) for _ in range(2 + (kind == Kind.MUX))))
+
+    for _ in registers:
+        inputs = source.choice([[2, 4], [3, 5], [2, 5], [3, 4], []])
+        wire = tree([ONE, *inputs, *source.sample(registers, 1 if inputs else 3)], 2)
+        nexts.append(gate(Kind.XOR, wire, source.choice(FRESH)) if source.random() < 0.8 else wire)
+    outputs = [tree(registers, 1)]
+    blank = [""] * (registers.stop + len(gates))
+    return Circuit("random", {}, "", outputs, nexts, [registers[0]], gates, blank, blank)
+
+
+def enumerate_leaves(circuit, secrets):
+    """For each cycle, each leaf's value under every choice of masks."""
+    free = np.array(list(itertools.product((0, 1), repeat=2 + len(FRESH) * CYCLES))).T
+    zero = 0 * free[0]
+    held = [zero, zero + 1, free[0], free[0] ^ secrets[0], free[1], free[1] ^ secrets[1]]
+    state = [zero + (it in circuit.initial) for it in circuit.registers]
+    for cycle in range(CYCLES):
+        wires = [*held, *free[2 + 2 * cycle :][:2], *state]
+        yield list(wires)
+        for kind, a, b, select in circuit.gates:
+            a, b = wires[a], wires[b]
+            wires.append([a & b, a | b, a ^ b, np.where(wires[select], b, a)][kind])
+        state = [wires[it] for it in circuit.next]
+
+
+class Exact:
+    def __init__(self, circuit):
+        self._circuit = circuit
+        secrets = itertools.product((0, 1), repeat=2)
+        self._runs = [list(enumerate_leaves(circuit, it)) for it in secrets]
+
+    def leaks(self, cycle, now, before):
+        views = [(cycle, it) for it in now] + [(cycle - 1, it) for it in before if cycle]
+        first, *others = (
+            Counter(zip(*(run[t][leaf].tolist() for t, leaf in views), strict=True))
+            for run in self._runs
+        )
+        return any(other != first for other in others)
+
+    def _cone(self, wire):
+        if wire < self._circuit.leaves:
+            return frozenset([wire])
+        return frozenset().union(
+            *map(self._cone, self._circuit.gates[wire - self._circuit.leaves][1:])
+        )
+
+    def any_probe_leaks(self, transitions):
+        circuit = self._circuit
+        wires = [*circuit.next, *circuit.outputs, *range(circuit.leaves, len(circuit.names))]
+        return any(
+            self.leaks(cycle, cone, cone if transitions else ())
+            for cone in set(map(self._cone, wires))
+            for cycle in range(CYCLES)
+        )
+
+
+def sampled(circuit, transitions, seed, traces=TRACES):
+    of_wires = cones.cones_of_wires(circuit)
+    probes = cones.plan(circuit, of_wires, Flow(circuit, of_wires, ROLES).lacks_a_share)
+    stimulus = PortStimulus(ROLES, CYCLES, fixed_values=4, seed=seed)
+    return campaign.run(Netlist(circuit), probes, stimulus, transitions, traces, seed).alarms
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(60), pytest.param(range(60, 1500), marks=pytest.mark.long)]
+)
+def test_verdicts_and_leaking_sets_agree_with_enumeration(seeds):
+    verdicts = Counter()
+    for seed in seeds:
+        circuit = random_circuit(seed)
+        exact = Exact(circuit)
+        expected = tuple(map(exact.any_probe_leaks, (False, True)))
+        for transitions, leaks in enumerate(expected):
+            alarms = sampled(circuit, transitions, seed)
+            assert bool(alarms) == leaks, f"circuit {seed}, transitions {transitions}"
+            assert all(exact.leaks(it.cycle, it.now, it.before) for it in alarms)
+        verdicts[expected] += 1
+    assert min(verdicts[it] for it in [(False, False), (False, True), (True, True)]) >= 5
+
+
+@pytest.mark.parametrize(("bound", "most"), [(0.1, 30), (1e4, None)])
+def test_false_alarms_keep_to_their_bound(monkeypatch, bound, most):
+    """At a loose bound, so that they can be counted. With no bound, there are many."""
+    safe = next(
+        circuit
+        for circuit in map(random_circuit, itertools.count())
+        if len(circuit.next) > 5 and not Exact(circuit).any_probe_leaks(transitions=True)
+    )
+    monkeypatch.setattr(campaign, "FALSE_ALARMS", bound)
+    monkeypatch.setattr(Flow, "lacks_a_share", lambda *_: False)
+    alarms = sum(bool(sampled(safe, True, seed, traces=300)) for seed in range(300))
+    assert alarms <= most if most else alarms > 100

@@ -1,0 +1,48 @@
+"""`leak glitch` on a unit, as an implementation drives it in the simulated SoC."""
+
+from pathlib import Path
+
+import pytest
+
+from fantosoc.support import process, tools
+from fantosoc.support.resources import resource
+
+FOLDER = Path(__file__).parents[2] / "cases/power/units"
+LEAK = ("leak", "glitch")
+
+
+def test_the_kernel_has_no_warning():
+    flags = ["-std=c++17", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-psabi"]
+    outcome = process.run([tools.require("g++"), *flags, resource("sim/glitch/kernel.cpp")])
+    assert outcome.returncode == 0, outcome.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("--impl masked", "uses no unit"),
+        ("--cipher present80", "no masked implementation"),
+        ("--secret a0,a1", "needs --rtl"),
+    ],
+)
+def test_bad_input(fantosoc, flags, advice):
+    outcome = fantosoc(*LEAK, *flags.split())
+    assert outcome.status == 2
+    assert advice in outcome.err
+
+
+@pytest.mark.full
+def test_a_gate_that_is_right_in_values_leaks_through_glitches(fantosoc):
+    outcome = fantosoc(*LEAK, "--with", FOLDER, "--impl", "glitchy", "--traces", 4000)
+    assert outcome.status == 1
+    assert f"{FOLDER / 'unit.sv'}:" in outcome.out
+
+
+@pytest.mark.long
+def test_the_masked_engine_is_clean_in_both_directions(fantosoc):
+    rows = fantosoc(*LEAK, "--impl", "masked-engine", "--json", "-").rows
+    assert [(it["direction"], it["leaks"], it["varied"]) for it in rows] == [
+        (direction, False, ["input", "key"]) for direction in ("encrypt", "decrypt")
+    ]
+    assert rows[0]["cycles"] >= 61
+    assert rows[1]["cycles"] >= 97
