@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,11 @@ struct Node {
     uint64_t constant;
     uint64_t ones, varying;
 };
+
+constexpr uint64_t kAll = ~uint64_t{0};
+
+inline uint64_t up_to_highest(uint64_t bits) { return bits ? kAll >> __builtin_clzll(bits) : 0; }
+inline uint64_t from_lowest(uint64_t bits) { return bits | -bits; }
 
 inline uint64_t compute(Op op, uint64_t a, uint64_t b) {
     switch (op) {
@@ -52,7 +58,9 @@ public:
         return {which ? nodes[which].ones : node.constant, which};
     }
 
-    Value leaf(Op op, uint64_t number, uint64_t bits) { return append({op, 0, 0, number, 0, bits}); }
+    Value leaf(Op op, uint64_t number, uint64_t bits) {
+        return append({op, 0, 0, number, 0, bits});
+    }
 
     Value apply(Op op, Value a, Value b) {
         return a.node | b.node ? symbolic(op, a, b) : Value{compute(op, a.ones, b.ones), 0};
@@ -101,15 +109,11 @@ public:
 
 private:
     static constexpr size_t kMostNodes = 12'000'000;
-    static constexpr uint64_t kAll = ~uint64_t{0};
 
     uint32_t kept_ = 1;
     bool merging_ = false;
     // A cache of recent nodes by their hash. A miss costs only a duplicate.
     std::vector<uint32_t> recent_ = std::vector<uint32_t>(1 << 18);
-
-    static uint64_t up_to_highest(uint64_t bits) { return bits ? kAll >> __builtin_clzll(bits) : 0; }
-    static uint64_t from_lowest(uint64_t bits) { return bits | -bits; }
 
     Value append(const Node &node) {
         nodes.push_back(node);
@@ -122,7 +126,8 @@ private:
             hash = (hash ^ hash >> 32 ^ part) * 0x9e3779b97f4a7c15;
         uint32_t &known = recent_[(hash >> 40) % recent_.size()];
         const Node &old = nodes[known];
-        if (old.op != node.op || old.a != node.a || old.b != node.b || old.constant != node.constant)
+        if (std::tie(old.op, old.a, old.b, old.constant) !=
+            std::tie(node.op, node.a, node.b, node.constant))
             known = append(node).node;
         return {node.ones, known};
     }

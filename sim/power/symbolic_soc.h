@@ -75,7 +75,8 @@ private:
     Located locate(const uint8_t *address) const {
         const auto &[start, place] = *std::prev(places_.upper_bound(address));
         const size_t byte = address - start, offset = byte % place.element_bytes;
-        return {place.first_cell + byte / place.element_bytes, offset, place.element_bytes - offset};
+        const size_t cell = place.first_cell + byte / place.element_bytes;
+        return {cell, offset, place.element_bytes - offset};
     }
 
     static uint64_t known(Value value) {
@@ -108,7 +109,8 @@ private:
 
     // A tree of multiplexers, over the bits of the index that are still open.
     Value element(const Term &array, Value index, uint64_t chosen, uint64_t open) {
-        if (!open) return chosen < static_cast<uint64_t>(array.c) ? cells[array.b + chosen] : Value{};
+        if (!open)
+            return chosen < static_cast<uint64_t>(array.c) ? cells[array.b + chosen] : Value{};
         const uint64_t bit = open & -open;
         return graph.select(graph.apply(Op::And, index, {bit, 0}),
                             element(array, index, chosen | bit, open - bit),

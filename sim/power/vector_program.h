@@ -30,21 +30,30 @@ public:
             }
             return slots[node];
         };
+        std::vector<uint64_t> needed(nodes.size());  // the bits of each node that reach a sample
+        const auto add_step = [&](Action action, uint32_t to, const Node &node, uint64_t bits) {
+            const uint32_t a = slot_of(node.a), b = slot_of(node.b);
+            steps_.push_back({action, node.op, to, a, b, node.constant});
+            for (const uint32_t operand : {node.a, node.b}) {
+                const uint64_t read = bits_read(node, operand, bits);
+                needed[operand] |= read;
+                wide_ |= (read & graph.most(graph.operand(node, operand))) >> 32 != 0;
+            }
+        };
         for (uint32_t index = nodes.size(); --index;) {
             const Node &node = nodes[index];
             for (; !wanted.empty() && wanted.back().first == index; wanted.pop_back()) {
                 if ((node.ones | node.varying) > kLargestSample)
                     throw NoReplay("a memory of a unit is too large");
-                steps_.push_back({Op::Sample, wanted.back().second, slot_of(index), 0, 0});
+                // Nearly every sample is a distance, which then needs no step of its own.
+                const Node itself{Op::Sample, index, 0, 0, 0, 0};
+                add_step(Action::Sample, wanted.back().second,
+                         node.op == Op::Distance ? node : itself, kLargestSample);
             }
             if (!slots[index]) continue;
             if (node.op == Op::Unknown) throw NoReplay("an address in it may depend on the data");
             free.push_back(slots[index]);
-            steps_.push_back({node.op, slots[index], slot_of(node.a), slot_of(node.b), node.constant});
-            const auto wide = [&](uint32_t which) { return graph.most(graph.operand(node, which)) >> 32; };
-            if (node.op == Op::ShiftRight || node.op == Op::Less || node.op == Op::Distance)
-                wide_ |= wide(node.a) || wide(node.b);
-            if (node.op == Op::ShiftLeft) wide_ |= wide(node.b) != 0;
+            add_step(Action::Compute, slots[index], node, needed[index]);
         }
         std::reverse(steps_.begin(), steps_.end());
     }
@@ -58,9 +67,13 @@ private:
     static constexpr size_t kLanes = 256;
     static constexpr uint64_t kLargestSample = 4095;  // so that the lanes' squares sum in 32 bits
 
+    enum class Action : uint8_t { Compute, Sample };
+
     struct Step {
+        Action action;
         Op op;
-        uint32_t to, a, b;  // slots; as an operand, 0 stands for `constant`
+        uint32_t to;    // a slot, or the number of a sample
+        uint32_t a, b;  // slots; 0 stands for `constant`
         uint64_t constant;
     };
 
@@ -80,11 +93,28 @@ private:
     uint32_t slot_count_ = 1;
     bool wide_ = false;  // whether the upper half of any value matters
 
+    // Of one operand, to give these bits of the result.
+    static uint64_t bits_read(const Node &node, uint32_t operand, uint64_t bits) {
+        const bool by_constant = operand && !node.b;
+        switch (node.op) {
+        case Op::And: return by_constant ? bits & node.constant : bits;
+        case Op::Or:
+        case Op::Xor: return bits;
+        case Op::Add:
+        case Op::Subtract:
+        case Op::Multiply: return up_to_highest(bits);
+        case Op::ShiftLeft: return by_constant ? bits >> node.constant : kAll;
+        case Op::ShiftRight: return by_constant ? bits << node.constant : kAll;
+        default: return kAll;
+        }
+    }
+
     template <typename Word>
     void run_in(const uint8_t *mail, size_t mail_bytes, size_t traces, Outputs outputs) const {
         const std::unique_ptr<Slot<Word>[]> slots(new Slot<Word>[slot_count_]());
         for (size_t done = 0; done < traces; done += kLanes) {
-            Block block{mail + done * mail_bytes, mail_bytes, std::min(kLanes, traces - done), outputs};
+            const size_t lanes = std::min(kLanes, traces - done);
+            Block block{mail + done * mail_bytes, mail_bytes, lanes, outputs};
             if (outputs.samples) block.outputs.samples += done * samples_;
 #ifdef __x86_64__
             if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512dq"))
@@ -113,11 +143,12 @@ private:
 
     template <bool kHasPopcount, typename Word>
     static Word weight(Word word) {
-        if (kHasPopcount) return sizeof word == 4 ? __builtin_popcount(word) : __builtin_popcountll(word);
-        constexpr Word kAll = ~Word{0};
-        word -= word >> 1 & kAll / 3;
-        word = (word & kAll / 5) + (word >> 2 & kAll / 5);
-        word = (word + (word >> 4)) & kAll / 17;
+        if (kHasPopcount)
+            return sizeof word == 4 ? __builtin_popcount(word) : __builtin_popcountll(word);
+        constexpr Word kOnes = ~Word{0};
+        word -= word >> 1 & kOnes / 3;
+        word = (word & kOnes / 5) + (word >> 2 & kOnes / 5);
+        word = (word + (word >> 4)) & kOnes / 17;
         for (size_t shift = 8; shift < 8 * sizeof word; shift *= 2) word += word >> shift;
         return word & 0x7f;
     }
@@ -138,17 +169,17 @@ private:
         for (size_t i = 0; i < kLanes; i++) to[i] = function(a[i], b[i]);
     }
 
-    template <typename Word>
-    void output(const Word *values, size_t sample, const Block &block) const {
+    template <typename Lane>
+    void output(size_t sample, const Block &block, Lane lane) const {
         if (block.outputs.samples) {
             for (size_t i = 0; i < block.traces; i++)
-                block.outputs.samples[i * samples_ + sample] = values[i];
+                block.outputs.samples[i * samples_ + sample] = lane(i);
             return;
         }
         const uint32_t traces = block.traces;
         uint32_t sum = 0, squares = 0;
         for (uint32_t i = 0; i < kLanes; i++) {
-            const uint32_t value = values[i] & -uint32_t{i < traces};
+            const uint32_t value = lane(i) & -uint32_t{i < traces};
             sum += value;
             squares += value * value;
         }
@@ -157,10 +188,23 @@ private:
     }
 
     template <bool kHasPopcount, typename Word>
+    void sample(const Slot<Word> *slots, const Step &step, const Block &block) const {
+        const Word *a = slots[step.a].lane, *b = slots[step.b].lane, constant = step.constant;
+        const auto ones = [](uint32_t word) { return weight<kHasPopcount>(word); };
+        if (step.op != Op::Distance) output(step.to, block, [=](size_t i) { return a[i]; });
+        else if (step.b) output(step.to, block, [=](size_t i) { return ones(a[i] ^ b[i]); });
+        else output(step.to, block, [=](size_t i) { return ones(a[i] ^ constant); });
+    }
+
+    template <bool kHasPopcount, typename Word>
     void run_block(Slot<Word> *slots, const Block &block) const {
         using W = Word;
         constexpr W kBits = 8 * sizeof(W);
         for (const Step &step : steps_) {
+            if (step.action == Action::Sample) {
+                sample<kHasPopcount>(slots, step, block);
+                continue;
+            }
             const auto each = [&](auto function) { each_lane(slots, step, function); };
             switch (step.op) {
             case Op::And: each([](W a, W b) { return a & b; }); break;
@@ -171,13 +215,15 @@ private:
             case Op::Subtract: each([](W a, W b) { return a - b; }); break;
             case Op::Less: each([](W a, W b) { return W{a < b}; }); break;
             case Op::Distance: each([](W a, W b) { return weight<kHasPopcount>(a ^ b); }); break;
-            case Op::ShiftLeft: each([](W a, W b) { return a << b % kBits & -W{b < kBits}; }); break;
-            case Op::ShiftRight: each([](W a, W b) { return a >> b % kBits & -W{b < kBits}; }); break;
-            case Op::Input:
+            case Op::ShiftLeft:
+                each([](W a, W b) { return a << b % kBits & -W{b < kBits}; });
+                break;
+            case Op::ShiftRight:
+                each([](W a, W b) { return a >> b % kBits & -W{b < kBits}; });
+                break;
+            default:  // an input
                 for (size_t i = 0; i < block.traces; i++)
                     slots[step.to].lane[i] = block.mail[i * block.mail_bytes + step.constant];
-                break;
-            default: output(slots[step.a].lane, step.to, block);
             }
         }
     }

@@ -16,7 +16,7 @@ from fantosoc.support.resources import resource
 from fantosoc.targets.verilate import Probes, simulator_library
 
 _RECORDER = ("recorder.cpp", "sampling.h", "logic.h")
-_REPLAY_FLAGS = "-std=c++17 -O3 -Wall -Wextra -fPIC -fvisibility=hidden -shared -o replay.so"
+_REPLAY_FLAGS = "-std=c++17 -O3 -fPIC -fvisibility=hidden -shared -o replay.so"
 
 
 def probed_simulator(config: SocConfig) -> bytes:
