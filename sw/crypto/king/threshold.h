@@ -69,6 +69,9 @@ NEVER_INLINE void shared_rounds(uint32_t shares[SHARES][WORDS], const schedule *
         linear_steps(shares, keys, round);
         if (round == ROUNDS)
             break;
+        /* Both CPUs read registers that an instruction does not use. A share left in one could so
+         * follow an output of the S-box, which is a function of the other two, onto a bus. */
+        CLEAR_REGISTERS();
         nonlinear_step(shares);
         MASKED_ROUND_END();
     }
