@@ -33,16 +33,16 @@ class Plan:
     traces: int
     second_order: bool = False
     message_bytes: int | None = None
-    direction: str = "encrypt"
 
 
 PLANS = (
     Plan("fantomas", "masked", 100_000, second_order=True),
     Plan("fantomas", "masked", 100_000, message_bytes=512),
     Plan("fantomas", "masked-lbox", 100_000, second_order=True),
-    Plan("fantomas", "masked-table", 2_000),
-    Plan("fantomas", "masked-engine", 1_000_000),
+    Plan("fantomas", "masked-table", 1_000),
+    Plan("fantomas", "masked-engine", 100_000),
     Plan("present80", "masked", 100_000),
+    Plan("baseking", "threshold", 100_000),
     Plan("doubleking", "threshold", 100_000),
     Plan("ascon", "generated", 100_000),
 )
@@ -69,16 +69,15 @@ class Campaigns:
 
     def line(self, plan: Plan, cpu: str) -> Iterator[str]:
         def test(model: str, order: int = 1, traces: int = plan.traces) -> Row:
-            selection = Selection([cpu], [plan.cipher], [plan.impl], directions=[plan.direction])
+            selection = Selection([cpu], [plan.cipher], [plan.impl])
             return self.run(
                 selection, Settings(model, order, traces, message_bytes=plan.message_bytes)
             )
 
         value = test("value")
-        decrypting = ", decrypting" * (plan.direction == "decrypt")
         yield from (
             f"`{plan.cipher}`",
-            f"`{plan.impl}`{decrypting}",
+            f"`{plan.impl}`",
             str(value["bytes"]),
             f"`{cpu}`",
         )

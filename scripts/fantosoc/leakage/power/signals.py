@@ -57,7 +57,7 @@ def _unit_variables(unit: Unit) -> Iterator[tuple[str, str]]:
     if unit.folder and not isolated.unreadable:
         found = [(top, name) for name in names or isolated.signals]
     else:  # it is simulated as it was written, with its hierarchy
-        design = isolated.simulated if unit.folder else Design(unit.top, unit.rtl)
+        design = isolated.simulated if unit.folder else Design.of(unit)
         leaves = {name.rpartition(".")[2].partition("[")[0] for name in names}
         found = [(it.name, name) for it in modules_of(design) if it.ports for name in it.signals]
         found = [each for each in found if each[1] in leaves or not leaves]
