@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 import pytest
+from fantosoc.verify.vectors import read_vectors
 
 from crypto.host import FUNCTIONS, INCLUDES, WARNINGS, Layout, Subject, run
 from fantosoc.catalog.manifest import builtin_catalog
-from fantosoc.verify.vectors import read_vectors
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, MachineDriver, installed
 

@@ -6,7 +6,7 @@ import itertools
 import random
 from collections.abc import Callable, Sequence
 
-from fantosoc.bench import host_bench
+from fantosoc.bench import host_bench, known_answers
 from fantosoc.bench.result import HostTiming, Measurement
 from fantosoc.catalog.function import Operation, Values
 from fantosoc.catalog.reference import Reference
@@ -18,6 +18,7 @@ from fantosoc.soc.protocol import SEED_BYTES
 from fantosoc.targets.session import Reply, Session
 
 DEFAULT_BYTES = 1024
+_MOST_VECTORS, _VECTOR_CYCLES = 4, 1_000_000  # that a measurement tries beside its own input
 
 
 def _check_length(lab: Lab, variant: Variant, length: int) -> None:
@@ -50,7 +51,7 @@ def _result(
         cycles=reply.cycles,
         code_bytes=runner.code_bytes,
         cflags=runner.cflags,
-        units=[unit.name for unit in lab.units if variant.cpu.in_soc],
+        units=[unit.name for unit in lab.units_in(variant.system) if variant.cpu.in_soc],
         board=lab.board.name if lab.board else None,
         source=lab.target(variant.system).source,
         seed=seed,
@@ -61,18 +62,26 @@ def _result(
     )
 
 
-def _checked(session: Session, inputs: Values, warm_ups: int, masks: bytes) -> Reply:
+def _checked(
+    session: Session, reference: Reference, inputs: Values, warm_ups: int, masks: bytes
+) -> Reply:
     """The timed call comes first, so that the other checks leave no trace in it."""
-    reply = session.checked_call(inputs, warm_ups, masks)
-    session.check_forgeries(session.variant.operation.forgeries(inputs))
+    variant, reply = session.variant, session.checked_call(inputs, warm_ups, masks)
+    session.check_forgeries(variant.operation.forgeries(inputs))
+    cost = max(reply.cycles, _VECTOR_CYCLES // _MOST_VECTORS)
+    answers = known_answers.affordable(variant.operation, cost, _VECTOR_CYCLES)
+    known_answers.require(session, reference, answers, str(variant))
     return reply
 
 
 def measure(lab: Lab, variant: Variant, length: int, seed: int) -> Measurement:
     """On an exact target, where one call gives the count."""
-    inputs, masks = workload(variant.operation, length, seed, lab.reference(variant))
+    reference = lab.reference(variant)
+    known_answers.require_of_reference(lab, variant)
+    inputs, masks = workload(variant.operation, length, seed, reference)
     with lab.session(variant) as session:  # inside it, so that its log marks a bad count
-        return _result(lab, session.runner, length, seed, _checked(session, inputs, 1, masks))
+        reply = _checked(session, reference, inputs, 1, masks)
+        return _result(lab, session.runner, length, seed, reply)
 
 
 def _measure_in_turns(
@@ -83,10 +92,12 @@ def _measure_in_turns(
     with contextlib.ExitStack() as stack:
         firsts, timers = [], []
         for variant in variants:
-            inputs, masks = workload(operation, length, seed, lab.reference(variant))
+            reference = lab.reference(variant)
+            known_answers.require_of_reference(lab, variant)
+            inputs, masks = workload(operation, length, seed, reference)
             session = stack.enter_context(lab.session(variant, host_bench.JOB))
             with session.unlogged():
-                firsts.append((session.runner, _checked(session, inputs, 0, masks)))
+                firsts.append((session.runner, _checked(session, reference, inputs, 0, masks)))
             timers.append(functools.partial(session.checked_count, inputs, 0, masks))
         speeds = host_bench.race(lab, timers, operation.usable_length(length), runs, label)
     return [

@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 from fantosoc.bench import published
 from fantosoc.bench.result import Measurement
+from fantosoc.catalog.reference import Reference
+from fantosoc.targets.built_reference import HOST_BUILD, ONLY_VECTORS
 
 _CLAIM = (
     "Constant time (CT) is the manifest's claim, not a finding; `fantosoc leak timing` tests it."
+)
+_ONLY_VECTORS = (
+    'Where the reference is "vectors", the code passed known answers, but nothing independent '
+    "computed the timed message."
 )
 OPENSSL = "OpenSSL's AES-128-CTR"
 
@@ -48,11 +54,18 @@ def of_papers(results: Sequence[Measurement]) -> list[str]:
 
 def of_checks(results: Sequence[Measurement]) -> str:
     """What the outputs were held to, and what the counts include."""
-    words = {"model": "the Python model", "host build": "the same sources built for the host"}
-    names = dict.fromkeys(result.reference for result in results)
+    words = {
+        Reference.name: Reference.description,
+        HOST_BUILD: "the same sources built for the host",
+    }
+    names = dict.fromkeys(it.reference for it in results if it.reference != ONLY_VECTORS)
     matched = " or ".join(words.get(name, f"implementation {name}") for name in names)
     ciphers = any(result.variant.operation.mode for result in results)
-    return f"Every output matched {matched}." + " Counts include key set-up." * ciphers
+    sentences = [f"Every output matched {matched}."] * bool(names)
+    if any(result.reference == ONLY_VECTORS for result in results):
+        sentences = [text.replace("Every", "Every other") for text in sentences]
+        sentences.insert(0, _ONLY_VECTORS)
+    return " ".join(sentences + ["Counts include key set-up."] * ciphers)
 
 
 def of_all(results: Sequence[Measurement]) -> list[str]:

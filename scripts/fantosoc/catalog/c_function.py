@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from fantosoc.catalog.reference import Reference
 
 RETURN, COINS, DRAWS = "return", "coins", "draws"
-DRAWS_NOTED = 15  # calls of `randombytes` whose sizes the stub notes, after their total
-_DRAWS = struct.Struct(f"<{1 + DRAWS_NOTED}I")
+DRAWS_NOTED = 15  # runs of equal requests to `randombytes` that the stub notes, after the total
+_DRAWS = struct.Struct(f"<{1 + 2 * DRAWS_NOTED}I")
 C_TYPES = {1: "uint8_t", 2: "uint16_t", 4: "uint32_t", 8: "uint64_t"}
 
 
@@ -50,7 +50,7 @@ class Draws(NamedTuple):
     """What one call asked of `randombytes`."""
 
     total: int
-    sizes: tuple[int, ...]  # of its first requests
+    sizes: list[int]  # of its first requests
 
 
 @dataclass(frozen=True)
@@ -159,8 +159,9 @@ class CallOperation(Operation):
         return written
 
     def draws(self, reply: bytes) -> Draws:
-        total, *sizes = _DRAWS.unpack(self.frame_of(reply).written(reply)[DRAWS])
-        return Draws(total, tuple(size for size in sizes if size))
+        total, *runs = _DRAWS.unpack(self.frame_of(reply).written(reply)[DRAWS])
+        pairs = zip(runs[::2], runs[1::2], strict=True)
+        return Draws(total, [size for size, count in pairs for _ in range(count)])
 
     def room_needed(self, sent: bytes) -> int:
         arguments = self.frame_of(sent).arguments

@@ -78,6 +78,9 @@ class CipherOperation(Operation):
     def fields(self) -> dict[str, str]:
         return {"cipher": self.function.name, "mode": self.mode, "direction": self.name}
 
+    def serves(self, direction: str) -> bool:
+        return direction == self.name or self.mode == "ctr"
+
     def usable_length(self, length: int) -> int:
         if length < (block := self.function.block_bytes):
             raise BadInput(

@@ -70,6 +70,10 @@ class Operation(ABC):
     def fields(self) -> dict[str, str]:
         """How rows name it."""
 
+    def serves(self, direction: str) -> bool:
+        """Whether it computes what a test vector asks of the operation with this name."""
+        return direction == self.name
+
     def settings(self) -> dict[str, int]:
         """Further fields of its rows, which do not change the firmware."""
         return {}

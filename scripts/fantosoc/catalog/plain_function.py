@@ -2,7 +2,7 @@
 
 import inspect
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,20 +62,23 @@ class PlainFunction(CFunction):
     def memory(self) -> list[Memory]:
         return [each for each in self.args if isinstance(each, Memory)]
 
-    def read_case(self, case: Table, names: Sequence[str]) -> dict[str, bytes]:
-        """Those of these arguments that a case in JSON gives: as hex, or as an integer."""
-        sizes = {
-            it.argument.name: None if it.is_message else it.argument.size for it in self.memory
-        }
-        integers = {it.argument.name for it in self.memory if it.by_value} | {RETURN}
-        sizes |= {RETURN: RETURN_BYTES[self.returns], COINS: self.random_bytes}
-        return {
-            name: case.integer_bytes(name, sizes[name] or 0)
-            if name in integers
-            else case.hex(name, sizes[name])
-            for name in names
-            if name in case
-        }
+    def read(self, case: Table, name: str, key: str = "") -> bytes:
+        """An argument's value in a case: hex, or an integer if C takes or returns it as one."""
+        if name == COINS:
+            return case.hex(COINS)
+        if name == RETURN:
+            return case.integer_bytes(RETURN, RETURN_BYTES[self.returns])
+        (found,) = (each for each in self.memory if each.argument.name == name)
+        if found.by_value:
+            return case.integer_bytes(name, found.argument.size)
+        return case.hex(key or name, None if found.is_message else found.argument.size)
+
+    def check_lengths(self, case: Table, values: Values) -> None:
+        """Every argument whose size is that of the message must have the same."""
+        names = [it.argument.name for it in self.memory if it.is_message]
+        given = [name for name in names if name in values]
+        for name in given[1:]:
+            case.hex(name, len(values[given[0]]))
 
     @cached_property
     def cases(self) -> list[dict[str, bytes]]:
@@ -84,10 +87,12 @@ class PlainFunction(CFunction):
             return []
         names = [it.name for it in self.operation(CALL).arguments(0) if it.direction != "out"]
         listed = Table.cases_of_json(files.read_text(self.inputs), str(self.inputs))
-        return [
-            self.read_case(Table(values, f"{self.inputs}, case {number}", names), names)
-            for number, values in enumerate(listed, 1)
-        ]
+        cases = []
+        for number, values in enumerate(listed, 1):
+            case = Table(values, f"{self.inputs}, case {number}", names)
+            cases.append({name: self.read(case, name) for name in names if name in case})
+            self.check_lengths(case, cases[-1])
+        return cases
 
 
 def _as_bytes(model: ModelReference, argument: Argument, value: object) -> bytes:
@@ -218,10 +223,8 @@ class PlainCall(CallOperation):
         wanted = [it for it in self.arguments(length) if it.direction != "in" and it.name != DRAWS]
         names = [each.name for each in wanted]
         if not isinstance(result, Mapping):
-            result = dict(enumerate(result if isinstance(result, tuple) else [result]))
-            result = (
-                dict(zip(names, result.values(), strict=True)) if len(result) == len(names) else {}
-            )
+            values = result if isinstance(result, tuple) else (result,)
+            result = dict(zip(names, values, strict=True)) if len(values) == len(names) else {}
         if set(result) != set(names):
             raise BadInput(f"{model}: the model must return {', '.join(names)}, in that order.")
         return {each.name: _as_bytes(model, each, result[each.name]) for each in wanted}

@@ -2,7 +2,7 @@
 
 import random
 
-from fantosoc.catalog.c_function import RETURN
+from fantosoc.catalog.c_function import RETURN, CallOperation
 from fantosoc.catalog.function import Operation, Values
 from fantosoc.errors import CheckFailed
 
@@ -15,6 +15,7 @@ class Reference:
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
+        self.usual_draws: dict[str, list[int]] = {}  # the latest, by operation
 
     def of(self, operation: Operation, inputs: Values, warm_ups: int = 0) -> Values:
         """The outputs of any operation of the same function."""
@@ -36,6 +37,10 @@ class Reference:
                 f"in {self.description}."
             )
         return outputs
+
+    def draws(self, operation: CallOperation, inputs: Values) -> list[int]:
+        """The size of each request to `randombytes`. A model is taken to make one."""
+        return [operation.function.random_bytes]
 
     def with_enough_coins(
         self, operation: Operation, inputs: Values, source: random.Random

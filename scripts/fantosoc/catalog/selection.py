@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fantosoc.catalog.cipher import DIRECTIONS, MODES, Cipher
+from fantosoc.catalog.function import Function
 from fantosoc.catalog.function_table import OPERATIONS
 from fantosoc.catalog.impl import NO_RNG, RNGS, Impl
 from fantosoc.catalog.manifest import Catalog
@@ -107,6 +108,12 @@ def _function_names(catalog: Catalog, selection: Selection) -> list[str]:
     ciphers = selection.ciphers and _chosen("cipher", selection.ciphers, catalog.ciphers)
     others = selection.functions and _chosen("function", selection.functions, catalog.functions)
     return list(dict.fromkeys([*ciphers, *others]))
+
+
+def named_functions(catalog: Catalog, selection: Selection) -> list[Function]:
+    """Empty if it names none."""
+    names = _function_names(catalog, selection) if selection.ciphers or selection.functions else []
+    return [catalog.functions[name] for name in names]
 
 
 def _operation_names(selection: Selection) -> list[str]:

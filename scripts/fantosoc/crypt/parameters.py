@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fantosoc.catalog.cipher import Cipher
-from fantosoc.crypt import padding
 from fantosoc.errors import BadInput
+from fantosoc.models import padding
 from fantosoc.support import files
 
 Value = bytes | str | None  # text is hex

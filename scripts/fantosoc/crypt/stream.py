@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.crypt import endpoints, padding
+from fantosoc.crypt import endpoints
 from fantosoc.crypt.channel import Channel
 from fantosoc.crypt.parameters import Parameters
 from fantosoc.errors import BadInput
+from fantosoc.models import padding
 from fantosoc.models.modes import next_iv
 from fantosoc.support.progress import Progress
 

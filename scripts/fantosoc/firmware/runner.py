@@ -17,6 +17,7 @@ from fantosoc.support.resources import resource
 MESSAGE_SYMBOL = "__heap_start"
 Job = tuple[str, ...]  # its sources, in sw/apps/runner/jobs/
 BENCH_JOB: Job = ("bench.c",)
+BATCH_JOB: Job = ("batch.c",)  # for many untimed calls
 _RANDOMBYTES = {"randombytes", "PQCLEAN_randombytes"}
 _HEAP_FLAGS = ("-Wl,--wrap=sbrk,--wrap=_sbrk",)
 
@@ -28,6 +29,7 @@ class Runner:
     cflags: str
     code_bytes: int  # the implementation's code and tables that this variant keeps
     kernel: tuple[Path, ...]  # the implementation's object files
+    job: Job = BENCH_JOB
 
     @property
     def message_address(self) -> int:
@@ -130,4 +132,4 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
     objects += job_objects(compiler, _own_job(variant, job), stub_flags)
     elf = Elf(compiler.link(objects, link_flags, impl.units, impl.stack_bytes * impl.shares))
     flags = " ".join(kernel_flags(impl, variant.cpu.isa, cflags))
-    return Runner(variant, elf, flags, _kept_bytes(elf, kernel), tuple(kernel))
+    return Runner(variant, elf, flags, _kept_bytes(elf, kernel), tuple(kernel), job)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from fantosoc.catalog.c_function import COINS, CallOperation, CFunction
+from fantosoc.catalog.c_function import COINS, DRAWS_NOTED, CallOperation, CFunction
 from fantosoc.catalog.function import Operation, Values
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import Catalog
@@ -17,16 +17,18 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.cpus import CPUS, OPEN_CPUS
 from fantosoc.cpus.cpu import Cpu
 from fantosoc.cpus.host import HOST
-from fantosoc.errors import BadInput
+from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.firmware import runner
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.soc.config import System
 from fantosoc.targets.base import Target
+from fantosoc.targets.batches import replies
 from fantosoc.targets.host import HostTarget
 from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedTarget
 
+HOST_BUILD, ONLY_VECTORS = "host build", "vectors"  # as rows name these references
 _REMEMBERED = 64  # the host's timing asks again for each of its runs
 
 
@@ -37,20 +39,38 @@ class BuiltReference(Reference):
         name: str,
         description: str,
         start: Callable[[Operation], AbstractContextManager[Session]],
+        is_native: bool,
     ) -> None:
         super().__init__(operation)
         self.name, self.description, self.start = name, description, start
+        self.is_native = is_native  # it runs on the host
+        self.is_verified = False  # against the manifest's vectors
         self._reply = functools.lru_cache(_REMEMBERED)(self._ask)
 
     def _ask(self, operation: Operation, inputs: tuple[tuple[str, bytes], ...]) -> bytes:
         with self.start(operation) as session:
-            return session.call(dict(inputs)).data
+            frame = operation.request(dict(inputs)).data
+            if len(frame) > session.capacity:
+                raise DoesNotFit(
+                    f"{self.description} has room for {session.capacity:,} bytes of arguments, "
+                    f"and this call has {len(frame):,}; lower --bytes."
+                )
+            return next(replies(session, [frame]))
 
     def reply(self, operation: Operation, inputs: Values) -> bytes:
         return self._reply(operation, tuple(inputs.items()))
 
     def of(self, operation: Operation, inputs: Values, warm_ups: int = 0) -> Values:
         return operation.outputs(self.reply(operation, inputs))
+
+    def draws(self, operation: CallOperation, inputs: Values) -> list[int]:
+        drawn = operation.draws(self.reply(operation, inputs))
+        if sum(drawn.sizes) != drawn.total:
+            raise BadInput(
+                f"{self.description} asks `randombytes` for more than {DRAWS_NOTED} changing "
+                "sizes in one call, so a known answer's seed cannot be replayed."
+            )
+        return drawn.sizes
 
     def with_enough_coins(
         self, operation: Operation, inputs: Values, source: random.Random
@@ -94,7 +114,7 @@ class References:
         flags = [*self._macros, *["-O0"] * (not cpu.in_soc and not impl.cpu_features)]
         impl = replace(impl, rng="fast") if impl.rng == "slow" else impl
         variant = Variant(System(cpu), impl, operation)
-        return runner.build(self._compiler(cpu), variant, flags, runner.BENCH_JOB)
+        return runner.build(self._compiler(cpu), variant, flags, runner.BATCH_JOB)
 
     @contextlib.contextmanager
     def _start(self, cpu: Cpu, impl: Impl, operation: Operation) -> Iterator[Session]:
@@ -105,14 +125,16 @@ class References:
         with target.start(built.elf) as console:
             yield Session(console, built, self._units)
 
-    def _candidates(self, function: CFunction, own: Impl) -> list[tuple[Cpu, Impl]]:
-        others = [it for it in self._catalog.impls if it.function is function]
-        if function.reference_impl:
-            (named,) = (impl for impl in others if impl.name == function.reference_impl)
-            soft = [CPUS[name] for name in OPEN_CPUS if name in named.cpus]
-            return [(cpu, named) for cpu in [HOST] * (not named.units) + soft[:1]]
-        usable = (it for it in (own, *others) if not it.units and not it.lacking_features)
-        return [(HOST, impl) for impl in dict.fromkeys(usable)]
+    def _candidates(self, function: CFunction, own: Impl) -> Iterator[tuple[Cpu, Impl]]:
+        """The best first. An implementation is its own reference only beside published vectors."""
+        impls = [impl for impl in self._catalog.impls if impl.function is function]
+        named = next((impl for impl in impls if impl.name == function.reference_impl), None)
+        for impl in dict.fromkeys([named] if named else [own, *impls]):
+            if not impl.units and not impl.lacking_features:
+                yield HOST, impl
+        last = named or own
+        if last.name != own.name or function.vectors:
+            yield from [(CPUS[name], last) for name in OPEN_CPUS if name in last.cpus][:1]
 
     def _choose(self, function: CFunction, own: Impl, operation: Operation) -> Reference:
         problems = []
@@ -127,11 +149,12 @@ class References:
                 problems.append("\n".join(str(problem).splitlines()[:6]))
                 continue
             start = functools.partial(self._start, cpu, impl)
-            if impl is own and not function.reference_impl:
-                return BuiltReference(operation, "host build", "the host build", start)
-            return BuiltReference(operation, impl.name, f"implementation {impl.name}", start)
+            names = impl.name, f"implementation {impl.name}"
+            if impl.name == own.name:
+                names = (HOST_BUILD, "the host build") if cpu is HOST else (ONLY_VECTORS, names[1])
+            return BuiltReference(operation, *names, start, is_native=cpu is HOST)
         raise BadInput(
             f"{function.name} {own.name} has nothing to be compared with, since no implementation "
             "serves when built for the host. Add one in portable C, or give the [[function]] a "
-            "Python `model` or a `reference`." + "".join(f"\n{it}" for it in problems[:1])
+            "Python `model` or `vectors`." + "".join(f"\n{it}" for it in problems[:1])
         )

@@ -129,14 +129,14 @@ class Session(Dialogue):
         self._reference = reference or (lambda: Reference(self.variant.operation))
         super().__init__(console, runner.elf, str(runner.variant), known_units, heard)
 
-    def exchange(self, request: Request, more_bytes: int = 0) -> Reply:
+    def exchange(self, request: Request, more_bytes: int = 0, calls: int = 1) -> Reply:
         """`more_bytes` is what the job will process besides the data, and is given time for."""
         per_byte = _CYCLES_PER_BYTE_AND_SHARE_PAIR * self.variant.impl.shares**2
         per_byte *= _SOFTWARE_RNG_FACTOR if self.variant.impl.rng == "drbg" else 1
         work = len(request.data) * (1 + request.warm_ups) + more_bytes
         base = _BASE_CYCLES if self.variant.operation.has_message else _ANY_CALL_CYCLES
         slowdown = 1 + self.variant.system.memory.latency // _LATENCY_ALLOWED_FOR
-        self.console.allow((base + per_byte * work) * slowdown)
+        self.console.allow((base * calls + per_byte * work) * slowdown)
         return self.ask(request, **self.variant.firmware_fields())
 
     def call(self, inputs: Values, warm_ups: int = 0, seed: bytes | None = None) -> Reply:
@@ -148,9 +148,12 @@ class Session(Dialogue):
                 f"{self.variant} has room for a message of at most {self.capacity:,} bytes"
             )
         reply = self.exchange(request if seed is None else replace(request, seed=seed))
-        if problem := operation.trespass(request.data, reply.data):
-            raise CheckFailed(f"{self.variant} {problem}.")
+        self.check_conduct(request.data, reply.data)
         return reply
+
+    def check_conduct(self, sent: bytes, reply: bytes) -> None:
+        if problem := self.variant.operation.trespass(sent, reply):
+            raise CheckFailed(f"{self.variant} {problem}.")
 
     def compute(self, inputs: Values) -> Values:
         """The outputs for a message of any length."""

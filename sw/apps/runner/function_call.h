@@ -53,7 +53,7 @@ static inline void function_prepare(const function_call *work)
 {
     (void)work;
 #ifdef FUNCTION_DRAWS
-    for (size_t i = 0; i <= FUNCTION_DRAWS_NOTED; i++)
+    for (size_t i = 0; i <= 2 * FUNCTION_DRAWS_NOTED; i++)
         ((frame_word *)ARGUMENT(FUNCTION_DRAWS))[i] = 0;
 #endif
     function_rewind_coins(work);

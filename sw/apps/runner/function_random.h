@@ -13,8 +13,8 @@ static cipher_rng function_masks __attribute__((section(".masks")));
 
 static struct {
     const uint8_t *next, *end;
-    frame_word *draws; /* the total, then the size of each of the first requests */
-    size_t requests;
+    frame_word *draws; /* the total, then a size and a count for each run of equal requests */
+    size_t runs;
 } function_coins;
 
 static inline void function_rewind_coins(const function_call *work)
@@ -24,7 +24,7 @@ static inline void function_rewind_coins(const function_call *work)
     function_coins.next = ARGUMENT(FUNCTION_COINS);
     function_coins.end = function_coins.next + ARGUMENT_BYTES(FUNCTION_COINS);
     function_coins.draws = (frame_word *)ARGUMENT(FUNCTION_DRAWS);
-    function_coins.requests = 0;
+    function_coins.runs = 0;
 #endif
 }
 
@@ -32,9 +32,15 @@ static inline void function_rewind_coins(const function_call *work)
 int randombytes(uint8_t *to, size_t count)
 {
 #ifdef FUNCTION_COINS
-    function_coins.draws[0] += (uint32_t)count;
-    if (count && function_coins.requests < FUNCTION_DRAWS_NOTED)
-        function_coins.draws[++function_coins.requests] = (uint32_t)count;
+    frame_word *const draws = function_coins.draws;
+    size_t runs = function_coins.runs;
+    draws[0] += (uint32_t)count;
+    if (runs == 0 || (runs <= FUNCTION_DRAWS_NOTED && draws[2 * runs - 1] != count))
+        function_coins.runs = ++runs;
+    if (runs <= FUNCTION_DRAWS_NOTED) {
+        draws[2 * runs - 1] = (uint32_t)count;
+        draws[2 * runs]++;
+    }
 #endif
     const uint8_t *next = function_coins.next, *const end = function_coins.end;
     for (; count && next != end; count--)

@@ -1,0 +1,105 @@
+"""Holds an implementation to the `vectors` of its manifest, before its count is kept."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fantosoc.catalog.c_function import CFunction
+from fantosoc.catalog.function import Operation
+from fantosoc.catalog.manifest import Catalog
+from fantosoc.catalog.reference import Reference
+from fantosoc.catalog.variant import Variant
+from fantosoc.errors import BadInput, CheckFailed
+from fantosoc.lab import Lab
+from fantosoc.support.progress import Progress
+from fantosoc.targets.batches import compute_each
+from fantosoc.targets.built_reference import ONLY_VECTORS, BuiltReference
+from fantosoc.targets.session import Session
+from fantosoc.vectors.case import Case, Check, LazyReference
+from fantosoc.vectors.reading import read_vectors
+
+_SIMULATED_CASES = {True: 100, False: 3}  # with a message; and without, which may take long
+
+
+class Answer(NamedTuple):
+    path: Path
+    case: Case
+    check: Check
+
+
+class Outcome(NamedTuple):
+    right: bool
+    too_large: bool  # for the RAM, so it was not run
+
+
+def run(session: Session, reference: LazyReference, checks: Sequence[Check]) -> list[Outcome]:
+    outcomes = []
+    found = compute_each(session, [check.inputs(reference) for check in checks])
+    with Progress(f"Checking {session.variant}", len(checks)) as progress:
+        for check, outputs in zip(checks, found, strict=True):
+            outcomes.append(
+                Outcome(outputs is not None and check.is_right(outputs), outputs is None)
+            )
+            progress.advance()
+    return outcomes
+
+
+@functools.lru_cache(maxsize=16)
+def _cases(path: Path, function: CFunction, changed_ns: int) -> list[Case]:
+    catalog = Catalog(functions={function.name: function})
+    return read_vectors(path, catalog, [function])
+
+
+def listed(operation: Operation) -> list[Answer]:
+    function = operation.function
+    if not isinstance(function, CFunction):
+        return []
+    return [
+        Answer(path, case, check)
+        for path in function.vectors
+        for case in _cases(path, function, path.stat().st_mtime_ns)
+        for check in case.checks_of(operation)
+    ]
+
+
+def spread(answers: Sequence[Answer], most: int) -> list[Answer]:
+    """The last, which is often the longest, and others at even steps back to the first."""
+    if len(answers) <= most:
+        return list(answers)
+    return [answers[-1 - step * (len(answers) - 1) // max(1, most - 1)] for step in range(most)]
+
+
+def require(session: Session, reference: Reference, answers: Sequence[Answer], who: str) -> int:
+    """How many it passed. Raises if one is wrong."""
+    outcomes = run(session, lambda: reference, [answer.check for answer in answers])
+    for (path, case, _), outcome in zip(answers, outcomes, strict=True):
+        if not outcome.right and not outcome.too_large:
+            raise CheckFailed(f"{who} is wrong on {case} of {path}.")
+    return sum(outcome.right for outcome in outcomes)
+
+
+def affordable(operation: Operation, cycles: int, budget: int) -> list[Answer]:
+    """As many as fit a budget of cycles, if each call takes `cycles`; and at least one."""
+    return spread(listed(operation), max(1, budget // cycles))
+
+
+def require_of_reference(lab: Lab, variant: Variant) -> None:
+    """A compiled reference is held to every case on the host, and to some in a simulator."""
+    reference, operation = lab.reference(variant), variant.operation
+    answers = listed(operation)
+    if not isinstance(reference, BuiltReference) or reference.is_verified:
+        return
+    if not reference.is_native:
+        answers = spread(answers, _SIMULATED_CASES[operation.has_message])
+    passed = 0
+    if answers:
+        with reference.start(operation) as session:
+            who = f"{operation.function.name} {operation.name}, in {reference.description},"
+            passed = require(session, reference, answers, who)
+    if reference.name == ONLY_VECTORS and not passed:
+        raise BadInput(
+            f"{variant} has nothing to be compared with: its `vectors` have no case for it. Add "
+            "an implementation in portable C, or give the [[function]] a Python `model`."
+        )
+    reference.is_verified = True

@@ -1,0 +1,1 @@
+"""Reads files of known answers: ours, NIST's and Wycheproof's."""
