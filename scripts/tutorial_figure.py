@@ -7,6 +7,7 @@ from fantosoc.check import report as review_report
 from fantosoc.check.command import check_folder
 from fantosoc.cpus import OPEN_CPUS
 from fantosoc.new.command import new
+from fantosoc.report import layout
 
 
 def check_output() -> str:
@@ -14,4 +15,4 @@ def check_output() -> str:
         folder = Path(parent, "gf")
         new(folder)
         found = check_folder(folder, cpu=OPEN_CPUS)
-    return f"```text\n{review_report.text(found)}```\n"
+    return f"```text\n{layout.to_text(review_report.report(found))}```\n"

@@ -219,7 +219,7 @@ class Lab:
         """Of the tools that have taken part so far."""
         versions = {"fantosoc": version("fantosoc")}
         for system, compiler in self._compilers.items():
-            versions[f"cc-{system.cpu}"] = compiler.toolchain.banner
+            versions[f"cc-{system.cpu}"] = compiler.toolchain.for_users.banner
             if self.target(system).traceable:
                 versions |= {"verilator": tools.version("verilator"), "litex": version("litex")}
         return versions

@@ -16,7 +16,9 @@ class Entry(Record):
 
     def row(self) -> Row:
         impl, shares = self.impl, self.impl.share_range
-        row: Row = {"cpu": self.cpu, "cipher": impl.function.name, "impl": impl.name}
+        row: Row = {"cpu": self.cpu, **({"cipher": impl.function.name} if impl.modes else {})}
+        row |= {"function": impl.function.name, "impl": impl.name}
+        row |= {"operations": list(impl.directions)}
         row |= {"modes": list(impl.modes), "constant_time": impl.constant_time}
         row |= {"shares": impl.shares, "min_shares": shares[0], "max_shares": shares[-1]}
         return row | {

@@ -21,7 +21,7 @@ DEFAULT_BYTES = 1024
 _MOST_VECTORS, _VECTOR_CYCLES = 4, 1_000_000  # that a measurement tries beside its own input
 
 
-def _check_length(lab: Lab, variant: Variant, length: int) -> None:
+def check_length(lab: Lab, variant: Variant, length: int) -> None:
     if variant.operation.has_message and length > (
         limit := lab.target(variant.system).message_limit
     ):
@@ -58,7 +58,7 @@ def _result(
         host=host,
         stack_bytes=reply.stack_bytes,
         reference=lab.reference(variant).name,
-        compiler=lab.compiler(variant.system).toolchain.name,
+        compiler=lab.compiler(variant.system).toolchain.for_users.name,
     )
 
 
@@ -116,7 +116,7 @@ def bench(
 ) -> list[Measurement]:
     """In the order of `variants`, less those that a board has no room for."""
     for variant in variants:
-        _check_length(lab, variant, length)
+        check_length(lab, variant, length)
     exact = [variant for variant in variants if lab.target(variant.system).exact]
     noisy = [variant for variant in variants if variant not in exact]
     lab.prepare(noisy, host_bench.JOB)

@@ -52,21 +52,27 @@ def of_papers(results: Sequence[Measurement]) -> list[str]:
     return lines
 
 
-def of_checks(results: Sequence[Measurement]) -> str:
-    """What the outputs were held to, and what the counts include."""
+def of_references(results: Sequence[Measurement]) -> str:
     words = {
         Reference.name: Reference.description,
         HOST_BUILD: "the same sources built for the host",
     }
     names = dict.fromkeys(it.reference for it in results if it.reference != ONLY_VECTORS)
     matched = " or ".join(words.get(name, f"implementation {name}") for name in names)
-    ciphers = any(result.variant.operation.mode for result in results)
     sentences = [f"Every output matched {matched}."] * bool(names)
     if any(result.reference == ONLY_VECTORS for result in results):
         sentences = [text.replace("Every", "Every other") for text in sentences]
         sentences.insert(0, _ONLY_VECTORS)
-    return " ".join(sentences + ["Counts include key set-up."] * ciphers)
+    return " ".join(sentences)
+
+
+def of_checks(results: Sequence[Measurement]) -> str:
+    """What the outputs were held to, and what the counts include."""
+    has_ciphers = any(result.variant.operation.mode for result in results)
+    return of_references(results) + " Counts include key set-up." * has_ciphers
 
 
 def of_all(results: Sequence[Measurement]) -> list[str]:
-    return [_CLAIM, *of_host(results), *of_papers(results)]
+    compilers = {result.compiler for result in results}
+    clang = [f"Compiled with {name}." for name in sorted(compilers) if name.startswith("clang")]
+    return [_CLAIM, *clang, *of_host(results), *of_papers(results)]

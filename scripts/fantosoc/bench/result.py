@@ -42,6 +42,15 @@ class Measurement(Record):
         return round(self.cycles / self.bytes, 4)
 
     @property
+    def speed(self) -> float:
+        """In `speed_unit`."""
+        return self.cycles_per_byte if self.bytes else self.cycles
+
+    @property
+    def speed_unit(self) -> str:
+        return "cycles per byte" if self.bytes else "cycles per call"
+
+    @property
     def paper(self) -> published.Figure | None:
         return published.figure(self.variant, self.bytes)
 

@@ -1,4 +1,4 @@
-"""The charts of `bench`. Each takes rows of one cipher and one operation."""
+"""The charts of `bench`. Each takes rows of one function and one operation."""
 
 from collections.abc import Mapping, Sequence
 
@@ -29,8 +29,8 @@ def logarithmic(axes: Axes, side: str) -> None:
 
 
 def bars(rows: Sequence[Measurement]) -> Html:
-    rows = sorted(rows, key=lambda row: row.cycles_per_byte)
-    series = {("ours", _BLUE): {at: row.cycles_per_byte for at, row in enumerate(rows)}}
+    rows = sorted(rows, key=lambda row: row.speed)
+    series = {("ours", _BLUE): {at: row.speed for at, row in enumerate(rows)}}
     if cpus := " or ".join(it.cpu for it in published.sources(row.paper for row in rows)):
         figures = {at: row.paper.cycles_per_byte for at, row in enumerate(rows) if row.paper}
         series[f"published, {cpus}", _ORANGE] = figures
@@ -41,13 +41,15 @@ def bars(rows: Sequence[Measurement]) -> Html:
             shift = (index + 0.5) * thickness - 0.4
             values = {at + shift: speed for at, speed in speeds.items()}
             drawn = axes.barh([*values], [*values.values()], thickness, color=colour, label=label)
-            axes.bar_label(drawn, fmt="{:,.2f}", padding=3, fontsize=8)
+            axes.bar_label(
+                drawn, fmt="{:,.2f}" if rows[0].bytes else "{:,.0f}", padding=3, fontsize=8
+            )
         axes.set_yticks(range(len(rows)), [row.variant.impl.label for row in rows])
         axes.set_ylim(len(rows) - 0.5, -0.5)
         axes.margins(x=0.08)
         axes.grid(False, axis="y")
 
-    return chart.svg(draw, _SPEED, "", 0.9 + 0.36 * len(rows))
+    return chart.svg(draw, f"{rows[0].speed_unit} (lower is faster)", "", 0.9 + 0.36 * len(rows))
 
 
 def against_length(rows: Sequence[Measurement]) -> Html:

@@ -20,7 +20,11 @@ def one_operation(variants: Sequence[Variant]) -> list[Variant]:
     chosen: dict[Function, Operation] = {}
     for variant in sorted(variants, key=lambda variant: variant.operation.mode != "ctr"):
         chosen.setdefault(variant.impl.function, variant.operation)
-    return [variant for variant in variants if variant.operation in chosen.values()]
+    return [
+        variant
+        for variant in variants
+        if variant.operation in chosen.values() and variant.operation.has_message
+    ]
 
 
 def _usable(variant: Variant, length: int) -> int:
@@ -36,7 +40,7 @@ def sweep(
     """Each variant at each length that fits. Those in `known` are not measured again."""
 
     def curve(variant: Variant) -> list[Measurement]:
-        points = {each.bytes: each for each in known if each.variant == variant}
+        points = {each.bytes: each for each in known if each.variant == variant and each.bytes}
         with contextlib.suppress(DoesNotFit):
             for length in sorted({_usable(variant, it) for it in LENGTHS} - {0, *points}):
                 points[length] = measure(lab, variant, length, seed)

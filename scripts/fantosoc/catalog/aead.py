@@ -144,14 +144,22 @@ class AeadCall(ApiCall):
         return [Forgery(what, flipped(inputs, name, at)) for what, name, at in changes]
 
     def trial_forgeries(self, inputs: Values) -> list[Forgery]:
-        """Also each byte of the tag, since a comparison may skip one."""
+        """A comparison may skip a byte, or let two differences cancel."""
         if not (usual := self.forgeries(inputs)):
             return []
         tag = min(self.function.size("ABYTES"), len(inputs["ciphertext"]))
-        return usual + [
-            Forgery(f"a forged tag, wrong in byte {at}", flipped(inputs, "ciphertext", at - tag))
-            for at in range(1, tag - 1)
-        ]
+
+        def wrong(inputs: Values, byte: int, bit: int = 0) -> Values:
+            return flipped(inputs, "ciphertext", byte - tag, bit)
+
+        singles = {f"byte {at}": wrong(inputs, at, at % 8) for at in range(1, tag - 1)}
+        pairs = {
+            f"the same bit of bytes 0 and {at}": wrong(wrong(inputs, 0), at)
+            for at in (1, 2, 4, 8, 16)
+            if at < tag
+        }
+        more = (singles | pairs).items()
+        return usual + [Forgery(f"a forged tag, wrong in {place}", each) for place, each in more]
 
     def accepts(self, outputs: Values) -> bool:
         return outputs != FAILURE

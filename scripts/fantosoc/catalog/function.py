@@ -28,10 +28,10 @@ class Forgery(NamedTuple):
     inputs: Values
 
 
-def flipped(inputs: Values, name: str, at: int) -> Values:
+def flipped(inputs: Values, name: str, at: int, bit: int = 0) -> Values:
     """With one bit of one byte changed."""
     changed = bytearray(inputs[name])
-    changed[at] ^= 1 << at % 8
+    changed[at] ^= 1 << bit
     return {**inputs, name: bytes(changed)}
 
 

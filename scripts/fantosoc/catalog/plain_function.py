@@ -2,7 +2,7 @@
 
 import inspect
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -73,6 +73,12 @@ class PlainFunction(CFunction):
             return case.integer_bytes(name, found.argument.size)
         return case.hex(key or name, None if found.is_message else found.argument.size)
 
+    def read_case(self, case: Table, names: Sequence[str]) -> dict[str, bytes]:
+        """Those of these inputs that the case gives."""
+        values = {name: self.read(case, name) for name in names if name in case}
+        self.check_lengths(case, values)
+        return values
+
     def check_lengths(self, case: Table, values: Values) -> None:
         """Every argument whose size is that of the message must have the same."""
         names = [it.argument.name for it in self.memory if it.is_message]
@@ -87,12 +93,10 @@ class PlainFunction(CFunction):
             return []
         names = [it.name for it in self.operation(CALL).arguments(0) if it.direction != "out"]
         listed = Table.cases_of_json(files.read_text(self.inputs), str(self.inputs))
-        cases = []
-        for number, values in enumerate(listed, 1):
-            case = Table(values, f"{self.inputs}, case {number}", names)
-            cases.append({name: self.read(case, name) for name in names if name in case})
-            self.check_lengths(case, cases[-1])
-        return cases
+        return [
+            self.read_case(Table(values, f"{self.inputs}, case {number}", names), names)
+            for number, values in enumerate(listed, 1)
+        ]
 
 
 def _as_bytes(model: ModelReference, argument: Argument, value: object) -> bytes:
@@ -175,22 +179,22 @@ class PlainCall(CallOperation):
         given: Values = {}
         if isinstance(self.function.inputs, ModelReference):
             given = self._made(self.function.inputs, length, source)
-        elif self.function.cases:
-            given = source.choice(self._cases_of(length))
+        elif cases := self._cases_of(length):
+            given = source.choice(cases)
         return {**super().random_inputs(length, source), **given}
 
     def _length_of(self, case: Values) -> int | None:
         return self.message_length(case) if any(it.name in case for it in self._messages) else None
 
     def _cases_of(self, length: int) -> list[dict[str, bytes]]:
-        cases = self.function.cases
-        if fitting := [case for case in cases if self._length_of(case) in (None, length)]:
-            return fitting
-        lengths = ", ".join(map(str, sorted(set(self.short_lengths()))))
-        raise BadInput(
-            f"{self.function.inputs} has no case of {length:,} bytes; "
-            f"give --bytes one of: {lengths}."
-        )
+        return [case for case in self.function.cases if self._length_of(case) in (None, length)]
+
+    def usable_length(self, length: int) -> int:
+        """If its cases fix the message, the longest that is no longer; or else the shortest."""
+        if not self.function.cases or self._cases_of(length):
+            return super().usable_length(length)
+        lengths = self.short_lengths()
+        return max((each for each in lengths if each <= length), default=min(lengths))
 
     def short_lengths(self) -> list[int]:
         lengths = [self._length_of(case) for case in self.function.cases]

@@ -137,6 +137,12 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
     candidates = [impl for impl in catalog.impls if impl.function.name in ciphers]
     if selection.added_only:
         candidates = [impl for impl in candidates if impl.folder]
+    for name in set(selection.impls) - {impl.name for impl in candidates}:
+        owners = {impl.function.name for impl in catalog.impls if impl.name == name}
+        if owners and not selection.functions and not owners & catalog.ciphers.keys():
+            raise BadInput(
+                f"{name} implements a function; add --function {' or '.join(sorted(owners))}."
+            )
     names = _chosen("implementation", selection.impls, [impl.name for impl in candidates])
     caches = _chosen("cache setting", selection.caches, CACHE_SETTINGS)
     _check_shares([impl for impl in candidates if impl.name in names], selection)

@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from fantosoc.area import estimate, fmax_warnings
+from fantosoc.bench import known_answers
 from fantosoc.bench.measure import bench, workload
+from fantosoc.bench.result import Measurement
 from fantosoc.catalog.folders import catalog_with, find_folder
 from fantosoc.catalog.function import Values
 from fantosoc.catalog.impl import Impl
@@ -21,6 +23,7 @@ from fantosoc.cpus import CPUS, OPEN_CPUS
 from fantosoc.cpus.host import HOST
 from fantosoc.errors import BadInput, CheckFailed, unknown_name
 from fantosoc.firmware import nios2_gcc
+from fantosoc.firmware.runner import BATCH_JOB
 from fantosoc.hdl.formal.latency import prove_latency
 from fantosoc.hdl.lint import lint_added
 from fantosoc.hdl.model_check import is_compared, verify_against_model
@@ -31,6 +34,7 @@ from fantosoc.soc.memory import Memory, cache_bytes
 
 _INPUT_NAMES = {"key": "test key", "data": "input"}
 _BYTES_SHOWN = 400
+_VECTOR_CYCLES = 10_000_000  # that the vectors of one variant may take in a simulator
 _NO_COMPILER = (
     "nios2 was NOT checked: its compiler is not built yet. "
     "`--cpu nios2` builds it, once, in some minutes."
@@ -85,19 +89,37 @@ def _compare_with_reference(lab: Lab, seed: int, variant: Variant) -> None:
         session.check_forgeries(operation.trial_forgeries(trials[-1]))
 
 
+def _check_vectors(lab: Lab, measured: Measurement) -> tuple[int, int]:
+    """How many of the manifest's vectors it passed, and how many there are."""
+    variant = measured.variant
+    if not (answers := known_answers.listed(variant.operation)):
+        return 0, 0
+    exact = lab.target(variant.system).exact
+    some = known_answers.spread(answers, max(1, _VECTOR_CYCLES // measured.cycles))
+    with lab.session(variant, BATCH_JOB) as session:
+        chosen, reference = some if exact else answers, lab.reference(variant)
+        return known_answers.require(session, reference, chosen, str(variant)), len(answers)
+
+
 def _kernels(lab: Lab, own: Sequence[Variant], seed: int) -> list[CheckedKernel]:
     bases = {
         variant: replace(variant, impl=base)
         for variant in own
         if (base := _baseline(lab.catalog, variant.impl)) and variant.cpu.name in base.cpus
+        if base.offers(variant.operation)
     }
     variants = list(dict.fromkeys([*own, *bases.values()]))
     lab.prepare(variants)
     lab.each(functools.partial(_compare_with_reference, lab, seed), own, "Comparing")
     counts = {result.variant: result for result in bench(lab, variants, seed=seed)}
     baselines = {variant: counts[base] for variant, base in bases.items()}
+    passed = lab.each(lambda it: _check_vectors(lab, counts[it]), own, "Running the vectors")
+    vectors = dict(zip(own, passed, strict=True))
     timing = examine(lab, own, seed, quick=True)
-    return [CheckedKernel(counts[it.variant], baselines.get(it.variant), it) for it in timing]
+    return [
+        CheckedKernel(counts[it.variant], baselines.get(it.variant), it, *vectors[it.variant])
+        for it in timing
+    ]
 
 
 def check_folder(
@@ -143,6 +165,7 @@ def check_folder(
     for variant in own:  # mistakes in C and Python, before a simulator is built
         lab.runner(variant)
         operation, reference = variant.operation, lab.reference(variant)
+        known_answers.require_of_reference(lab, variant)
         reference.outputs(workload(operation, operation.short_lengths()[0], seed, reference)[0])
     blocks = estimate(units, fmax)
     notes += fmax_warnings(blocks)

@@ -1,8 +1,9 @@
 """What `check` prints."""
 
 from fantosoc.area import FMAX_HEADING, FMAX_NOTE, RoutedArea
+from fantosoc.bench import notes
 from fantosoc.check.result import CheckedKernel, CheckedUnit, Review
-from fantosoc.report import text_table
+from fantosoc.report import layout
 
 
 def _unit_cells(checked: CheckedUnit) -> list[str]:
@@ -37,36 +38,53 @@ def _proof_note(checked: CheckedUnit) -> str:
     return note
 
 
-def _kernel_cells(checked: CheckedKernel) -> list[str]:
+def _kernel_cells(checked: CheckedKernel, in_full: bool) -> list[str]:
     own, base, variant = checked.measured, checked.baseline, checked.measured.variant
     speed_up = "-"
     if base and base.variant != variant:
         speed_up = f"{base.cycles / own.cycles:.2f}x over {base.variant.impl.name}"
     names = [f"{variant.impl.function.name} {variant.impl.name}", str(variant.system)]
     timing = f"{checked.timing.verdict}" + ", no claim" * (variant.impl.constant_time != "yes")
-    return [*names, str(variant.operation), f"{own.cycles_per_byte:,.2f}", speed_up, timing]
+    speed = f"{own.cycles_per_byte:,.2f}" if own.bytes else "-"
+    more = [f"{own.cycles:,}", f"{own.code_bytes:,}", f"{own.stack_bytes:,}"] * in_full
+    return [*names, str(variant.operation), speed, *more, speed_up, timing]
 
 
-def text(review: Review) -> str:
+def _units(units: list[CheckedUnit]) -> layout.Report:
+    header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
+    note = " ".join([_model_note(units), *map(_proof_note, units)])
+    note += " Area is Yosys' estimate for Cyclone V."
+    if isinstance(units[0].area, RoutedArea):
+        header, note = [*header, FMAX_HEADING], f"{note} {FMAX_NOTE}"
+    table = layout.Table(header, list(map(_unit_cells, units)), "<<<".ljust(len(header), ">"))
+    return [*(layout.Verbatim(warning) for row in units for warning in row.warnings), table, note]
+
+
+def _vectors_note(kernels: list[CheckedKernel]) -> list[str]:
+    passed, listed = sum(it.vectors_passed for it in kernels), sum(it.vectors for it in kernels)
+    if passed == listed:
+        return [f"All {listed:,} checks of the manifest's vectors passed."] * bool(listed)
+    return [
+        f"Of the {listed:,} checks of the manifest's vectors, {passed:,} were run and passed; "
+        "`fantosoc verify` runs all."
+    ]
+
+
+def _kernels(kernels: list[CheckedKernel]) -> layout.Report:
+    measured = [kernel.measured for kernel in kernels]
+    in_full = not all(each.variant.operation.mode for each in measured)
+    speeds = ["cycles/byte", *["cycles", "code bytes", "stack bytes"] * in_full]
+    header = ["kernel", "CPU", "operation", *speeds, "speed-up", "timing"]
+    rows = [_kernel_cells(kernel, in_full) for kernel in kernels]
+    sentences = [
+        notes.of_references(measured),
+        *_vectors_note(kernels),
+        f"Cycles are simulated{', but for host' * any(each.host for each in measured)}.",
+        "The timing test is the quick one; `fantosoc leak timing` runs it in full.",
+    ]
+    return [layout.Table(header, rows, f"<<<{'>' * len(speeds)}<<"), " ".join(sentences)]
+
+
+def report(review: Review) -> layout.Report:
     units, kernels = review.checked_units, review.checked_kernels
-    sections = []
-    if units:
-        header = ["unit", "opcodes", "lint", "latency", "ALUTs", "registers", "M10K", "multipliers"]
-        note = " ".join([_model_note(units), *map(_proof_note, units)])
-        note += " Area is Yosys' estimate for Cyclone V."
-        if isinstance(units[0].area, RoutedArea):
-            header, note = [*header, FMAX_HEADING], f"{note} {FMAX_NOTE}"
-        align = "<<<".ljust(len(header), ">")
-        table = text_table.render(header, list(map(_unit_cells, units)), align)
-        warnings = "".join(f"{warning}\n" for row in units for warning in row.warnings)
-        sections.append(warnings + table + text_table.wrap(note))
-    if kernels:
-        header = ["kernel", "CPU", "operation", "cycles/byte", "speed-up", "timing"]
-        on_host = any(row.measured.host for row in kernels)
-        note = (
-            f"Every output matched the model. Cycles are simulated{', but for host' * on_host}. "
-            "The timing test is the quick one; `fantosoc leak timing` runs it in full."
-        )
-        table = text_table.render(header, list(map(_kernel_cells, kernels)), "<<<><<")
-        sections.append(table + text_table.wrap(note))
-    return "\n".join(sections)
+    return [*(_units(units) if units else ()), *(_kernels(kernels) if kernels else ())]

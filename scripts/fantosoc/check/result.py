@@ -35,12 +35,16 @@ class CheckedKernel(Record):
     measured: Measurement
     baseline: Measurement | None
     timing: TimingResult
+    vectors_passed: int = 0  # the others were not run
+    vectors: int = 0
 
     def row(self) -> Row:
         row = self.measured.row()
         if base := self.baseline:
             row["baseline"] = base.variant.impl.name
             row["speed_up"] = round(base.cycles / self.measured.cycles, 4)
+        if self.vectors:
+            row |= {"vectors_passed": self.vectors_passed, "vectors": self.vectors}
         timing = self.timing.row()
         said = {name: timing[name] for name in _OF_TIMING if name in timing}
         return row | {"checked": "kernel", **said}

@@ -1,4 +1,4 @@
-"""Measure cycles per byte, with every output checked against the model."""
+"""Measure cycles, with every output checked against its reference."""
 
 import argparse
 
@@ -13,10 +13,11 @@ from fantosoc.errors import FantosocError
 def add_workload(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bytes",
-        type=shared.positive,
-        default=DEFAULT_BYTES,
+        type=shared.length,
+        action="append",
+        default=[],
         metavar="N",
-        help="message length, rounded down to whole blocks (default: %(default)s)",
+        help=f"message length, in whole blocks for a cipher; may repeat (default: {DEFAULT_BYTES})",
     )
     parser.add_argument("--seed", type=int, default=0, help="picks the key and the message")
 
@@ -42,7 +43,8 @@ def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
     if options.overview and not options.mode:
         options.mode = [overview.MODE]
-    variants = command.chosen(lab, shared.chosen(options), options.bytes, options.paper)
+    lengths = command.lengths_of(options.bytes)
+    variants = command.chosen(lab, shared.chosen(options), lengths, options.paper)
     so_far: list[Measurement] = []
     swept: list[Measurement] = []
 
@@ -57,14 +59,16 @@ def execute(options: argparse.Namespace) -> int:
         deliver(options, table, "bench", tools := lab.tool_versions(), results, page)
 
     try:
-        results = command.measured(lab, variants, options.bytes, options.seed, so_far.append)
+        results = command.measured(lab, variants, lengths, options.seed, so_far.append)
         if options.html is not None:
             chosen = trade_offs.one_operation(sweeps.one_system(variants))
             swept = trade_offs.sweep(lab, chosen, results, options.seed)
     except FantosocError as error:
         if lab.board and so_far:
             write(so_far)
-            error.args = (f"{error}\nKept the {len(so_far)} of {len(variants)} rows so far.",)
+            error.args = (
+                f"{error}\nKept the {len(so_far)} of {len(variants) * len(lengths)} rows so far.",
+            )
         raise
     finally:
         shared.report_skipped(lab)

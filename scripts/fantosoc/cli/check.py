@@ -11,7 +11,6 @@ from fantosoc.cpus import OPEN_CPUS
 from fantosoc.cpus.host import HOST
 from fantosoc.errors import CheckFailed, Inconclusive
 from fantosoc.leakage.result import Verdict
-from fantosoc.report import layout
 from fantosoc.support import tools
 from fantosoc.synth import nextpnr
 
@@ -30,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_folders(parser)
     shared.add_compiler(parser)
     parser.add_argument("--seed", type=int, default=1, help="picks operands, keys and messages")
-    shared.add_outputs(parser, "json")
+    shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -42,16 +41,15 @@ def execute(options: argparse.Namespace) -> int:
         **shared.given(options, "cpu icache dcache memory fmax seed folders cc cflags"),
     )
     leaking, undecided = found.claiming(Verdict.LEAK), found.claiming(Verdict.INCONCLUSIVE)
-    timing = layout.to_text(remarks.about([it.timing for it in found.checked_kernels]))
-    sections = [report.text(found), *filter(None, [timing])]
+    sections = [*report.report(found), *remarks.about([it.timing for it in found.checked_kernels])]
     cpus = " and ".join(
         dict.fromkeys(str(it.timing.variant.system) for it in found.checked_kernels)
     )
-    sections += [] if leaking or undecided else [f"Passed{f' on {cpus}' if cpus else ''}.\n"]
+    sections += [] if leaking or undecided else [f"Passed{f' on {cpus}' if cpus else ''}."]
     versions = found.tools | ({"yosys": tools.version("yosys")} if found.units else {})
     versions |= {"nextpnr": nextpnr.version()} if found.units and options.fmax else {}
     results = [*found.checked_units, *found.checked_kernels]
-    deliver(options, "\n".join(sections), "check", versions, results)
+    deliver(options, sections, "check", versions, results)
     for note in found.notes:
         print(note, file=sys.stderr)
     if leaking:

@@ -29,12 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="exit with status 1 if any count grew by more than this",
     )
-    shared.add_outputs(parser, "json")
+    shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
     result = comparison.compare(options.old, options.new)
-    deliver(options, comparison.render(result), "compare", {}, result.pairs)
+    deliver(options, comparison.report(result), "compare", {}, result.pairs)
     for caution in comparison.cautions(result):
         print(caution, file=sys.stderr)
     limit = options.fail_above

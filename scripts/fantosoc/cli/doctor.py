@@ -61,6 +61,8 @@ def execute(_options: argparse.Namespace) -> int:
     rows.append(
         ["tclsh", "found" if shutil.which("tclsh") else "not found", "new --from (optional)"]
     )
+    clang = tools.version("clang") if shutil.which("clang") else "not found"
+    rows.append(["clang", clang, "--cc clang (optional)"])
     print(text_table.render(["program", "version", "needed for"], rows, "<<<"))
     if absent:
         print(f"Intel's programs are for boards, and come with {vendor.VERSIONS}.")

@@ -1,17 +1,18 @@
 """List the implementations, with their modes and constant-time claims."""
 
 import argparse
+import sys
 
 from fantosoc.cli import options as shared
 from fantosoc.cli.outputs import deliver
 from fantosoc.listing import Entry, entries
-from fantosoc.report import text_table
+from fantosoc.report import layout
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_selection(parser)
     shared.add_folders(parser)
-    shared.add_outputs(parser, "json")
+    shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def _cells(entry: Entry) -> list[str]:
@@ -25,7 +26,12 @@ def _cells(entry: Entry) -> list[str]:
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
     found = entries(lab=lab, **shared.chosen(options))
-    header = ["cpu", "cipher", "implementation", "modes", "claims CT", "shares", "units"]
-    table = text_table.render(header, list(map(_cells, found)), "<<<<<<<")
-    deliver(options, table, "list", lab.tool_versions(), found)
+    only_ciphers = all(entry.impl.modes for entry in found)
+    kind, ways = ("cipher", "modes") if only_ciphers else ("function", "modes or operations")
+    header = ["cpu", kind, "implementation", ways, "claims CT", "shares", "units"]
+    table = layout.Table(header, list(map(_cells, found)), "<<<<<<<")
+    deliver(options, [table], "list", lab.tool_versions(), found)
+    others = [name for name in lab.catalog.functions if name not in lab.catalog.ciphers]
+    if others and not options.folders and not any(shared.chosen(options).values()):
+        print(f"--function also selects: {', '.join(others)}.", file=sys.stderr)
     return 0

@@ -83,7 +83,7 @@ def add_folders(parser: "argparse._ActionsContainer") -> None:
 
 
 def add_compiler(parser: "argparse._ActionsContainer") -> None:
-    parser.add_argument("--cc", help="the C compiler (default: the CPU's GCC)")
+    parser.add_argument("--cc", help="another GCC, or clang (default: the CPU's GCC)")
     parser.add_argument("--cflags", default="", help="more compiler flags, after our -O2")
 
 

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--inlined", action="store_true", help="give inlined functions rows of their own"
     )
-    shared.add_outputs(parser, "json")
+    shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -23,5 +23,5 @@ def execute(options: argparse.Namespace) -> int:
 
     lab = shared.lab(options)
     results = profiles(lab=lab, **shared.chosen(options, "bytes seed inlined"))
-    deliver(options, profile_table.render(results), "profile", lab.tool_versions(), results)
+    deliver(options, profile_table.report(results), "profile", lab.tool_versions(), results)
     return 0

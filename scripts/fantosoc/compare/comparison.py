@@ -9,7 +9,7 @@ from pathlib import Path
 from fantosoc.compare.counts import Count, read
 from fantosoc.cpus import CPUS
 from fantosoc.errors import BadInput
-from fantosoc.report import text_table
+from fantosoc.report import layout
 from fantosoc.report.document import Record, Row
 from fantosoc.support import files
 
@@ -127,9 +127,9 @@ def cautions(comparison: Comparison) -> list[str]:
     ]
 
 
-def render(comparison: Comparison) -> str:
+def report(comparison: Comparison) -> layout.Report:
     cells = [
         [pair.name, f"{pair.old.cycles:,}", f"{pair.new.cycles:,}", pair.change]
         for pair in comparison.pairs
     ]
-    return text_table.render(["name", "old cycles", "new cycles", "change"], cells, "<>>>")
+    return [layout.Table(["name", "old cycles", "new cycles", "change"], cells, "<>>>")]

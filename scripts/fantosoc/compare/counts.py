@@ -16,7 +16,8 @@ from fantosoc.soc.config import System
 from fantosoc.support import files
 from fantosoc.support.table import Table
 
-_SELECTION = ("cpu", "cipher", "impl", "mode", "direction", "cache", "shares", "rng", "bytes")
+_OF_CIPHER = ("cipher", "impl", "mode", "direction")
+_OF_FUNCTION = ("function", "impl", "operation")
 _DEFAULTS = {"cache": "on", "shares": 1, "rng": "none"}
 # Colours and cursor moves, window titles, character sets, and any other control character.
 _TERMINAL_CODES = re.compile(
@@ -67,22 +68,27 @@ def _benchmark(given: Any, place: str) -> Count:
         if not isinstance(given, dict):
             raise ValueError("it is not an object")
         row = _DEFAULTS | {name: value for name, value in given.items() if value not in (None, "")}
-        if absent := [name for name in (*_SELECTION, "cycles") if name not in row]:
+        names = _OF_FUNCTION if "function" in row and "cipher" not in row else _OF_CIPHER
+        if "message_bytes" in row:  # in a log, a function's `bytes` are all of its arguments
+            row["bytes"] = row["message_bytes"]
+        if absent := [name for name in ("cpu", *names, "bytes", "cycles") if name not in row]:
             raise ValueError(f"it has no `{absent[0]}`")
         words = {name: _TERMINAL_CODES.sub("", str(row[name])).strip().lower() for name in row}
         if words.get("verified") == "false":
             raise ValueError("its output was not verified")
         shares, length, cycles = (_whole_number(row, n) for n in ("shares", "bytes", "cycles"))
+        ad_length = _whole_number(row, "ad_bytes") if "ad_bytes" in row else 0
         changes = _system_changes(row, words)
     except ValueError as error:
         raise ValueError(f"{place}: {error}. Save it again with `fantosoc bench`") from error
     parts = [
-        " ".join(words[name] for name in ("cipher", "impl", "mode", "direction")),
+        " ".join(words[name] for name in names),
         *([] if words["cache"] == "on" else [f"cache {words['cache']}"]),
         *changes,
         *([] if shares == 1 else [f"{shares} shares"]),
         *([] if words["rng"] == "none" else [f"rng {words['rng']}"]),
-        f"{length} B",
+        *([f"{length} B"] if length or names is _OF_CIPHER else []),
+        *([f"{ad_length} B of AD"] if ad_length else []),
     ]
     return Count(", ".join(parts), cycles, words["cpu"])
 

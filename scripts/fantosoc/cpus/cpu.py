@@ -31,6 +31,10 @@ class Isa:
     trap_names: Mapping[int, str] = field(default_factory=dict)
     custom_opcode: Callable[[int], int | None] = lambda word: None
     effect: Callable[[int], Effect] = lambda word: Effect(Flow.UNKNOWN)
+    # Of an instruction at an address: where it may jump, if that is fixed, and if it may go on.
+    jump: Callable[[int, int], tuple[int | None, bool]] = lambda word, address: (None, True)
+    nop: int = 0
+    clang_flags: tuple[str, ...] = ()  # in place of `flags`; empty if Clang has no such target
 
 
 class Caches(NamedTuple):

@@ -125,6 +125,15 @@ def _pattern(name: str) -> Pattern:
     return (63, OP[name]) if name in OP else (63 << 11 | 63, OPX[name] << 11 | R_TYPE)
 
 
+def _jump(word: int, address: int) -> tuple[int | None, bool]:
+    name, *_, field = decode(word)
+    if name in J_TYPE:
+        return address & 0xF000_0000 | field << 2, name == "call"
+    if name == "br" or _effect(word).branches:
+        return address + 4 + signed(field, 16), name != "br"
+    return None, name not in ("ret", "jmp")
+
+
 _REGISTERS = """zero at r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15
     r16 r17 r18 r19 r20 r21 r22 r23 et bt gp sp fp ea ba ra"""
 _ABI = Abi(
@@ -153,4 +162,6 @@ NIOS2_R1 = Isa(
     },
     custom_opcode=lambda word: word >> 6 & 0xFF if word & 63 == OP["custom"] else None,
     effect=_effect,
+    jump=_jump,
+    nop=OPX["add"] << 11 | R_TYPE,
 )

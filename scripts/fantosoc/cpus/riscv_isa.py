@@ -50,6 +50,19 @@ def _effect(word: int) -> Effect:
     return Effect(Flow.PUBLIC if opcode in (LUI, AUIPC, FENCE) else Flow.UNKNOWN)
 
 
+def _jump(word: int, address: int) -> tuple[int | None, bool]:
+    opcode, links, sign = word & 0x7F, bool(word >> 7 & 31), -(word >> 31)
+    if opcode == BRANCH:
+        return address + (
+            sign << 12 | word << 4 & 0x800 | word >> 20 & 0x7E0 | word >> 7 & 30
+        ), True
+    if opcode == JAL:
+        return address + (
+            sign << 20 | word & 0xFF000 | word >> 9 & 0x800 | word >> 20 & 0x7FE
+        ), links
+    return None, links or opcode != JALR
+
+
 _REGISTERS = """zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7
     s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"""
 _RA, _MRET = 1, 0x3020_0073
@@ -78,4 +91,12 @@ RV32IM = Isa(
     },
     custom_opcode=_custom_opcode,
     effect=_effect,
+    jump=_jump,
+    nop=IMMEDIATE,
+    clang_flags=(
+        "--target=riscv32-unknown-elf",
+        "-march=rv32im",
+        "-mabi=ilp32",
+        "-msmall-data-limit=0",
+    ),
 )

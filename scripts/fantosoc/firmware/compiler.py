@@ -24,6 +24,8 @@ _NAMES_NO_FILE = re.compile(r"-D\w+(=.*)?|-std=\w+|-[OWfm][\w-]*|--param=[\w-]+=
 _COMMON_FLAGS = ("-O2", "-g", "-ffunction-sections", "-fdata-sections")
 # Keeps GCC from turning a kernel's loops into calls to the C library.
 _GCC_FLAGS = ("-fno-tree-loop-distribute-patterns",)
+# Debugging information that GNU's tools read; and no complaint about a flag meant for the linker.
+_CLANG_FLAGS = ("-gdwarf-4", "-Qunused-arguments")
 _ELF_NAME = "program.elf"
 
 
@@ -99,17 +101,18 @@ class Compiler:
             *(resource(folder) for folder in ("sw/bsp", "sw/crypto")),
             *(resource("sw/bsp") / folder for folder in self.bsp_folders),
         ]
-        self.flags = [
-            *toolchain.flags,
-            *_COMMON_FLAGS,
-            f"-DFANTOSOC_CORE={self.cpu.core_macro}",
-            *(() if "clang" in toolchain.banner else _GCC_FLAGS),
-        ]
+        self.flags = self._flags_of(toolchain)
         self._include_flags = [f"-I{folder}" for folder in includes]
 
+    def _flags_of(self, tool: Toolchain) -> list[str]:
+        core = f"-DFANTOSOC_CORE={self.cpu.core_macro}"
+        own = _CLANG_FLAGS if tool.is_clang else _GCC_FLAGS
+        return [*tool.flags, *_COMMON_FLAGS, core, *own]
+
     def _command_key(self, command: Sequence[str]) -> list[str]:
-        plan = tool_reads.plan(command) if self.toolchain.is_wrapper else ""
-        return [*tool_reads.words_of(command), self.toolchain.identity, plan]
+        tool = self.toolchain if command[0] == self.toolchain.compiler else self.toolchain.for_users
+        plan = tool_reads.plan(command) if tool.is_wrapper else ""
+        return [*tool_reads.words_of(command), tool.identity, plan]
 
     def _preprocessed_once(self, command: Sequence[str], failure: str) -> str:
         """Only for our own files: a user's may test for a header and then not read it."""
@@ -134,7 +137,9 @@ class Compiler:
         """An object file named after its source. The linker script places objects by name."""
         memo_key = (source, suffix, tuple(flags))
         if memo_key not in self._objects:
-            command = [self.toolchain.compiler, *self.flags, *self._include_flags, *flags]
+            is_strict = tuple(flags[: len(STRICT_FLAGS)]) == STRICT_FLAGS
+            tool = self.toolchain if is_strict else self.toolchain.for_users
+            command = [tool.compiler, *self._flags_of(tool), *self._include_flags, *flags]
             failure = f"{source} does not compile"
             # The preprocessed text covers every header, so the include folders are no part of
             # the key, and SoCs share the objects that do not read system.h.
@@ -149,9 +154,9 @@ class Compiler:
             def build(folder: Path) -> list[str]:
                 rule, words = folder / "assembler.d", tool_reads.words_of(command)
                 # With -flto, the object would carry these flags into the link.
-                silent = "clang" in self.toolchain.banner or any("-flto" in w for w in words)
+                silent = tool.is_clang or any("-flto" in w for w in words)
                 asking: process.Command = ["-Xassembler", "--MD", "-Xassembler", rule]
-                whole = [*command, "-c", source, "-o", folder / name]
+                whole: process.Command = [*command, "-c", source, "-o", folder / name]
                 _reporting(whole, [] if silent else asking, failure)
                 return [*tool_reads.of_driver(whole), *tool_reads.of_assembler(rule, text, words)]
 
@@ -186,6 +191,12 @@ class Compiler:
     ) -> Path:
         """An ELF with the BSP. With no `stack_bytes`, the stack takes half of the free RAM."""
         script = resource("sw/bsp/soc/link.ld")
+        if self.toolchain.clang:  # GCC links, and would refuse flags that only Clang knows
+            if any(flag.startswith("-flto") for flag in flags):
+                raise BadInput(f"Clang's -flto cannot be linked for {self.cpu}; leave it out.")
+            flags = [
+                it for it in flags if it.startswith(("-Wl,", "-l", "-L")) or os.path.exists(it)
+            ]
         layout = self.layout_flags(script, required_units, stack_bytes)
         inputs = [*map(str, objects), *map(str, self.bsp_objects())]
         return self._link([*layout, *inputs, *flags, "-lm"], script)

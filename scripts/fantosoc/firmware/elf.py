@@ -35,9 +35,9 @@ def is_elf(path: Path) -> bool:
 class Elf:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._content = files.read_bytes(path, MAX_BYTES)
+        self.content = files.read_bytes(path, MAX_BYTES)
         try:
-            self._parse(ELFFile(io.BytesIO(self._content)))
+            self._parse(ELFFile(io.BytesIO(self.content)))
         except (ELFError, ValueError, OverflowError, struct.error) as error:
             raise BadInput(f"{path} is not a whole ELF file; build it again.") from error
 
@@ -65,6 +65,7 @@ class Elf:
         self.section_addresses: dict[str, int] = {}
         self.symbols: dict[str, int] = {}
         self.undefined: set[str] = set()
+        self.exported: set[str] = set()
         self._code: list[bytes] = []
         self._functions: list[tuple[int, int, str]] = []
         for section in elf.iter_sections():
@@ -87,6 +88,8 @@ class Elf:
                 self.undefined.add(name)
                 continue
             self.symbols[name] = value
+            if info >> 4:  # its binding is not local
+                self.exported.add(name)
             if info & 15 == _FUNCTION:
                 # GCC names a specialised copy of f something like f.constprop.0.
                 self._functions.append((value, size, name.partition(".")[0]))
@@ -109,7 +112,7 @@ class Elf:
 
     def section(self, name: str) -> bytes:
         """Its content; empty if there is none of that name."""
-        found = ELFFile(io.BytesIO(self._content)).get_section_by_name(name)
+        found = ELFFile(io.BytesIO(self.content)).get_section_by_name(name)
         return bytes(found.data()) if found else b""
 
     def word_at(self, address: int) -> int:

@@ -6,15 +6,18 @@ from pathlib import Path
 from fantosoc.catalog.api_header import supercop_flags
 from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.impl import NO_RNG, Impl
-from fantosoc.cpus.cpu import Isa
 from fantosoc.firmware import supercop_headers
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.masking import generated
 from fantosoc.support.resources import resource
 
 
-def kernel_flags(impl: Impl, isa: Isa, cflags: Sequence[str]) -> list[str]:
-    return ["-O2", *impl.cflags.get(isa.name, ()), *cflags]
+def kernel_flags(compiler: Compiler, impl: Impl, cflags: Sequence[str]) -> list[str]:
+    """A manifest's flags may tune GCC, and Clang goes without those that it does not know."""
+    tool, own = compiler.toolchain.for_users, impl.cflags.get(compiler.cpu.isa.name, ())
+    if tool.is_clang:
+        own = tuple(it for it in own if not it.startswith(("-f", "--param")) or tool.accepts(it))
+    return ["-O2", *own, *cflags]
 
 
 def masking_flags(impl: Impl) -> list[str]:
@@ -45,7 +48,7 @@ def kernel_objects(
         "-std=gnu11",
         *masking,
         *_source_flags(impl),
-        *kernel_flags(impl, compiler.cpu.isa, cflags),
+        *kernel_flags(compiler, impl, cflags),
     ]
     sources = [generated.c_source(impl)] if impl.is_generated else impl.sources
     return [compiler.compile(source, flags, ".kernel.o") for source in sources]

@@ -7,6 +7,8 @@ from pathlib import Path
 from fantosoc.catalog.c_function import CFunction
 from fantosoc.catalog.variant import Variant
 from fantosoc.errors import BadInput
+from fantosoc.firmware import reach
+from fantosoc.firmware.code_size import kept_bytes
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.programs import kernel_flags, kernel_objects, masking_flags
@@ -27,9 +29,10 @@ class Runner:
     variant: Variant
     elf: Elf
     cflags: str
-    code_bytes: int  # the implementation's code and tables that this variant keeps
+    code_bytes: int  # the implementation's code and tables that the call can reach
     kernel: tuple[Path, ...]  # the implementation's object files
     job: Job = BENCH_JOB
+    unreachable: tuple[range, ...] = ()  # routines that were linked in, but that no call can run
 
     @property
     def message_address(self) -> int:
@@ -43,17 +46,9 @@ def _stub_flags(variant: Variant) -> list[str]:
     return [*masking_flags(variant.impl), *(f"-D{name}={value}" for name, value in macros.items())]
 
 
-def _kept_bytes(program: Elf, kernel: Sequence[Path]) -> int:
-    """Every function and table has a section of its own, named after its symbol."""
-    if ".timed_text" in program.section_sizes:
-        return sum(program.section_sizes.get(name, 0) for name in (".kernel_text", ".kernel_data"))
-    return sum(
-        size
-        for path in kernel
-        for section, size in Elf(path).section_sizes.items()
-        if section.startswith((".text.", ".rodata.", ".data."))
-        and section.split(".", 2)[2] in program.symbols
-    )
+def _may_keep_dead_code(variant: Variant, flags: Sequence[str]) -> bool:
+    has_assembly = any(source.suffix in (".S", ".s") for source in variant.impl.sources)
+    return variant.cpu.in_soc and (has_assembly or "-fno-function-sections" in flags)
 
 
 def _check_against_manifest(
@@ -61,7 +56,7 @@ def _check_against_manifest(
 ) -> None:
     """Says in the user's terms what the linker would say in ours, or not at all."""
     impl, objects = variant.impl, [Elf(path) for path in kernel]
-    symbols = {name for each in objects for name in each.symbols}
+    symbols = {name for each in objects for name in each.exported}
     for name, advice in variant.operation.exports(impl).items():
         if name not in symbols:
             raise BadInput(f"{impl.sources[0]} exports no {name}; {advice}.")
@@ -102,7 +97,7 @@ def _own_job(variant: Variant, job: Job) -> Job:
 def _calls_randombytes(kernel: Sequence[Path]) -> bool:
     objects = [Elf(path) for path in kernel]
     return any(_RANDOMBYTES & each.undefined for each in objects) and not any(
-        _RANDOMBYTES & each.symbols.keys() for each in objects
+        _RANDOMBYTES & each.exported for each in objects
     )
 
 
@@ -130,6 +125,10 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
         declassify = resource("sw/supercop/crypto_declassify.c")
         objects.append(compiler.compile(declassify, STRICT_FLAGS, ".job.o"))
     objects += job_objects(compiler, _own_job(variant, job), stub_flags)
+    flags = kernel_flags(compiler, impl, cflags)
+    follows_jumps = _may_keep_dead_code(variant, flags)
+    link_flags += reach.LINK_FLAGS * follows_jumps
     elf = Elf(compiler.link(objects, link_flags, impl.units, impl.stack_bytes * impl.shares))
-    flags = " ".join(kernel_flags(impl, variant.cpu.isa, cflags))
-    return Runner(variant, elf, flags, _kept_bytes(elf, kernel), tuple(kernel), job)
+    dead = tuple(reach.unreachable(elf)) if follows_jumps else ()
+    code_bytes = kept_bytes(elf, kernel) - sum(map(len, dead))
+    return Runner(variant, elf, " ".join(flags), code_bytes, tuple(kernel), job, dead)

@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fantosoc.cpus.cpu import Isa
@@ -33,6 +33,15 @@ class Toolchain:
     compiler: str
     flags: tuple[str, ...]  # for compiling and linking alike
     libc: str
+    clang: "Toolchain | None" = None  # compiles users' code for a soft CPU; GCC does the rest
+
+    @property
+    def for_users(self) -> "Toolchain":
+        """What compiles implementations and programs, as against the runner and the BSP."""
+        return self.clang or self
+
+    def accepts(self, flag: str) -> bool:
+        return _accepts(self.compiler, self.flags, flag)
 
     @property
     def banner(self) -> str:
@@ -60,6 +69,25 @@ class Toolchain:
         return f"COLLECT_GCC={self.compiler}\n" not in process.run([self.compiler, "-v"]).stdout
 
 
+@functools.cache
+def _accepts(compiler: str, flags: tuple[str, ...], flag: str) -> bool:
+    trial = [compiler, *flags, flag, "-Werror", "-fsyntax-only", "-x", "c", os.devnull]
+    return process.run(trial).returncode == 0
+
+
+def _with_clang(isa: Isa, clang: str) -> Toolchain:
+    """Clang has no C library or linker of its own for a soft CPU, so it borrows GCC's."""
+    if not isa.clang_flags:
+        raise BadInput(f"Clang cannot compile for {isa.name}; use it with --cpu vexriscv or host.")
+    if not _accepts(clang, isa.clang_flags, "-O2"):
+        raise BadInput(f"{clang} was built without the target of {isa.name}; install Debian's.")
+    gcc = toolchain_for(isa)
+    probe = [gcc.compiler, *gcc.flags, "-M", "-include", "string.h", "-x", "c", os.devnull]
+    header = next(word for word in process.run(probe).stdout.split() if word.endswith("/string.h"))
+    flags = (*isa.clang_flags, "-nostdlibinc", f"-idirafter{Path(header).parent}")
+    return replace(gcc, clang=Toolchain(clang, flags, gcc.libc))
+
+
 def _check_machine(compiler: str, isa: Isa) -> None:
     answer = process.run([compiler, "-dumpmachine"])
     machine = answer.stdout.strip()
@@ -80,6 +108,8 @@ def toolchain_for(isa: Isa, cc: str | None = None) -> Toolchain:
     is_built = isa.compiler == nios2_gcc.PROGRAM  # Debian ships the others
     program = cc or (str(nios2_gcc.compiler()) if is_built else isa.compiler)
     compiler = str(Path(tools.require(program)).absolute())
+    if cc and isa.elf_machine and "clang" in tools.banner(compiler):
+        return _with_clang(isa, compiler)
     if cc:
         _check_machine(compiler, isa)
     flags = isa.flags

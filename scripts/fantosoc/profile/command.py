@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from typing import Unpack
 
-from fantosoc.bench.measure import DEFAULT_BYTES, bench, workload
+from fantosoc.bench.command import Lengths, lengths_of
+from fantosoc.bench.command import measured as measure_all
+from fantosoc.bench.measure import DEFAULT_BYTES, workload
 from fantosoc.bench.result import Measurement
-from fantosoc.catalog.keywords import Select, count
+from fantosoc.catalog.keywords import Select
 from fantosoc.errors import BadInput, CheckFailed
 from fantosoc.firmware.source_lines import function_namer
 from fantosoc.lab import Lab, simulating
@@ -28,7 +30,7 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
     if measured.cycles > MAX_CYCLES:
         raise BadInput(
             f"{variant} takes {measured.cycles:,} cycles, and a profile holds "
-            f"{MAX_CYCLES:,}; lower --bytes."
+            f"{MAX_CYCLES:,}{'; lower --bytes' * bool(measured.bytes)}."
         )
     with lab.session(variant) as session:
         assert isinstance(session.console, SimulatedConsole)
@@ -63,7 +65,7 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
 def profiles(
     *,
     lab: Lab | None = None,
-    bytes: int = DEFAULT_BYTES,
+    bytes: Lengths = DEFAULT_BYTES,
     seed: int = 0,
     inlined: bool = False,
     **select: Unpack[Select],
@@ -72,9 +74,9 @@ def profiles(
     lab = simulating(lab, "profile")
     variants = lab.variants(select)
     lab.require_traces(variants, "gives no trace to profile")
-    if count("bytes", bytes) > MAX_BYTES:
-        raise BadInput(f"--bytes {bytes} is too long to trace; give at most {MAX_BYTES}.")
-    results = bench(lab, variants, int(bytes), seed)
+    if (longest := max(lengths := lengths_of(bytes))) > MAX_BYTES:
+        raise BadInput(f"--bytes {longest} is too long to trace; give at most {MAX_BYTES}.")
+    results = measure_all(lab, variants, lengths, seed)
     return parallel_map(lambda result: explain(lab, result, inlined), results, "Profiling")
 
 

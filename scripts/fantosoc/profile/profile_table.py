@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from fantosoc.bench import bench_table
+from fantosoc.bench import bench_table, notes
 from fantosoc.profile.result import CAUSES, Profile
-from fantosoc.report import layout, text_table
+from fantosoc.report import layout
 
 COLUMNS = (
     "Each instruction takes one cycle, and the columns after it are stalls: instruction and data "
     "cache misses, uncached accesses, the store buffer, late operands, branches and custom "
     "instructions."
 )
-_LEGEND = f"{COLUMNS} Totals are the on-chip counter's, and every output matched the Python model."
 
 
 def _counts(costs: Counter[str]) -> list[int]:
@@ -31,12 +30,13 @@ def table(lines: Sequence[Sequence[str]], title: str) -> layout.Table:
     return layout.Table(header, lines, "<" + ">" * (len(header) - 1), title)
 
 
-def _section(profile: Profile) -> str:
+def _section(profile: Profile) -> layout.Table:
     measured, lines = profile.measurement, rows(profile.functions, profile.whole)
-    lines.append(["per byte", *(f"{it / measured.bytes:,.2f}" for it in _counts(profile.whole))])
-    title = f"{measured.variant.impl.label}: {bench_table.title(measured)}"
-    return layout.to_text([table(lines, title)])
+    if length := measured.bytes:
+        lines.append(["per byte", *(f"{it / length:,.2f}" for it in _counts(profile.whole))])
+    return table(lines, f"{measured.variant.impl.label}: {bench_table.title(measured)}")
 
 
-def render(profiles: Sequence[Profile]) -> str:
-    return "\n".join([*map(_section, profiles), text_table.wrap(_LEGEND)])
+def report(profiles: Sequence[Profile]) -> layout.Report:
+    checks = notes.of_checks([profile.measurement for profile in profiles])
+    return [*map(_section, profiles), f"{COLUMNS} Totals are the on-chip counter's. {checks}"]

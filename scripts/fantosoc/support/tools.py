@@ -11,6 +11,7 @@ DEBIAN_PACKAGES = {
     "verilator": "verilator",
     "g++": "g++",
     "gcc": "gcc",
+    "clang": "clang",
     "make": "make",
     "riscv64-unknown-elf-gcc": "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     "yosys": "yosys",

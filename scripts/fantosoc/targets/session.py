@@ -137,7 +137,13 @@ class Session(Dialogue):
         base = _BASE_CYCLES if self.variant.operation.has_message else _ANY_CALL_CYCLES
         slowdown = 1 + self.variant.system.memory.latency // _LATENCY_ALLOWED_FOR
         self.console.allow((base * calls + per_byte * work) * slowdown)
-        return self.ask(request, **self.variant.firmware_fields())
+        try:
+            return self.ask(request, **self.variant.firmware_fields())
+        except ProgramFault as fault:
+            if self.variant.impl.folder and "stack overflow" in str(fault):
+                room = self.variant.impl.stack_bytes
+                fault.args = (f"{fault}\nOr raise `stack_bytes` in the [[impl]], now {room:,}.",)
+            raise
 
     def call(self, inputs: Values, warm_ups: int = 0, seed: bytes | None = None) -> Reply:
         """One request. Raises if the function wrote where it must not."""

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fantosoc.catalog.reference import Reference
 from fantosoc.errors import CheckFailed, DoesNotFit
+from fantosoc.firmware.reach import KERNEL_CODE
 from fantosoc.leakage.timing import trials as job
 from fantosoc.leakage.timing.taint.tracker import Tracker
 from fantosoc.leakage.timing.traces import Call
@@ -16,7 +18,6 @@ from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedConsole
 from fantosoc.targets.trace import Trace, counter_writes
 
-_KERNEL = ".kernel_text"
 _BATCH_CYCLES = 5_000_000  # keeps a batch well inside the time that a request is allowed
 
 Observed = tuple[Trial, Call]
@@ -31,17 +32,26 @@ class Observer:
         self._session, self._tracker, self._reference = session, tracker, reference
         self._simulator, self._has_cache = session.console.simulator, bool(soc.dcache_bytes)
         elf = session.runner.elf
-        self._kernel_start = elf.section_addresses.get(_KERNEL, 0)
-        self.reached = np.zeros(elf.section_sizes.get(_KERNEL, 0) // 4, bool)
+        self._kernel_start = elf.section_addresses.get(KERNEL_CODE, 0)
+        self._ran = np.zeros(elf.section_sizes.get(KERNEL_CODE, 0) // 4, bool)
+        self._reachable = ~self._ran
+        for span in session.runner.unreachable:
+            self._reachable[(np.array(span[::4]) - self._kernel_start) // 4] = False
         self._calls: list[Call] = []
         self._running: Call | None = None
         session.console.between_slices.append(self._drain)
         self._drain()
 
     @property
+    def reached(self) -> NDArray[np.bool_]:
+        """For each instruction that a call could run, whether one has."""
+        return self._ran[self._reachable | self._ran]
+
+    @property
     def unreached(self) -> list[int]:
         """The addresses of the implementation's instructions that no call has run."""
-        return [self._kernel_start + 4 * int(word) for word in np.flatnonzero(~self.reached)]
+        words = np.flatnonzero(self._reachable & ~self._ran)
+        return [self._kernel_start + 4 * int(word) for word in words]
 
     def _follow(self, piece: Trace) -> None:
         released = self._tracker.follow(piece)
@@ -52,7 +62,7 @@ class Observer:
     def _drain(self) -> None:
         trace, done = self._simulator.take_trace(), 0
         words = (trace["pc"] - np.uint32(self._kernel_start)) // 4
-        self.reached[words[words < len(self.reached)]] = True
+        self._ran[words[words < len(self._ran)]] = True
         for index, starts in counter_writes(trace):
             self._follow(trace[done : index + 1])
             done = index + 1

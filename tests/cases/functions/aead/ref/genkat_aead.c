@@ -1,0 +1,1 @@
+#error "A submission's driver, which a glob must pass over"

@@ -1,0 +1,2 @@
+#define CRYPTO_BYTES (4u * WORDS)
+#define crypto_hash CRYPTO_NAMESPACE(toy_hash)

@@ -1,0 +1,1 @@
+#error "The operating system's generator, which the runner replaces"
