@@ -79,7 +79,7 @@ def test_largest_message_fits(fantosoc, cpu):
         ("bench --units party", "did you mean 'parity'"),
         ("bnch", "did you mean 'bench'"),
         ("bench --bytes 1000000", "limit on vexriscv is 126976"),
-        ("bench --bytes 0", "not a positive"),
+        ("bench --bytes 0", "less than one block"),
         ("bench --bytes 7", "at least 16"),
         ("bench --impl lbox --units parity", "add lbox to --units"),
         ("bench --impl parity --cpu host", "does not run on host"),

@@ -3,6 +3,7 @@
 Its stub is sw/apps/runner/function_call.h.
 """
 
+import functools
 import random
 import struct
 from abc import abstractmethod
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from fantosoc.catalog.frame import Frame
 from fantosoc.catalog.function import Argument, Function, Operation, Values
-from fantosoc.errors import BadInput
+from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.soc.protocol import Request
 from fantosoc.support.user_python import ModelReference
 
@@ -163,17 +164,22 @@ class CallOperation(Operation):
         pairs = zip(runs[::2], runs[1::2], strict=True)
         return Draws(total, [size for size, count in pairs for _ in range(count)])
 
-    def room_needed(self, sent: bytes) -> int:
-        arguments = self.frame_of(sent).arguments
-        return len(sent) + sum(each.size for each in arguments if each.direction == "in place")
+    def check_room(self, sent: bytes, room: int, subject: str) -> None:
+        """The runner also keeps a copy of each in-place argument."""
+        copied = (it.size for it in self.frame_of(sent).arguments if it.direction == "in place")
+        if (needed := len(sent) + sum(copied)) > room:
+            advice = "--bytes or `stack_bytes`" if self.has_message else "`stack_bytes`"
+            raise DoesNotFit(
+                f"{subject} needs {needed:,} bytes for its arguments, and has room for {room:,}. "
+                f"Lower {advice}."
+            )
 
     def trespass(self, sent: bytes, reply: bytes) -> str:
         return self.frame_of(sent).trespass(sent, reply)
 
     def reference(self, inputs: Values, warm_ups: int = 0) -> Values:
         """Every call starts from the same frame, so warm-ups change nothing."""
-        assert self.function.model, "Lab.reference knows the other kinds of reference"
-        return self.modelled(self.function.model, inputs)
+        return _modelled(self, tuple(inputs.items()))
 
     def valid_inputs(self, length: int, source: random.Random, reference: "Reference") -> Values:
         return reference.with_enough_coins(self, self.random_inputs(length, source), source)
@@ -205,6 +211,12 @@ class CallOperation(Operation):
             },
             **({"FUNCTION_DRAWS_NOTED": DRAWS_NOTED} if self.takes_coins else {}),
         }
+
+
+@functools.lru_cache(maxsize=32)  # every implementation gets the same inputs
+def _modelled(operation: CallOperation, inputs: tuple[tuple[str, bytes], ...]) -> Values:
+    assert operation.function.model, "Lab.reference knows the other kinds of reference"
+    return operation.modelled(operation.function.model, dict(inputs))
 
 
 def model_bytes(model: ModelReference, what: str, value: object, size: int | None = None) -> bytes:

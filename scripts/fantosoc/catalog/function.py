@@ -155,9 +155,8 @@ class Operation(ABC):
         """Whether these outputs of a forgery are wrong, whatever the reference says."""
         return False
 
-    def room_needed(self, sent: bytes) -> int:
-        """The bytes of the runner's buffer that a call with warm-ups takes."""
-        return len(sent)
+    def check_room(self, sent: bytes, room: int, subject: str) -> None:  # noqa: B027
+        """Raises DoesNotFit if a timed call needs more of the runner's buffer than `sent` takes."""
 
     def trespass(self, sent: bytes, reply: bytes) -> str:
         """What the call wrote that it must not, in words; empty if nothing."""

@@ -17,7 +17,7 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.cpus import CPUS, OPEN_CPUS
 from fantosoc.cpus.cpu import Cpu
 from fantosoc.cpus.host import HOST
-from fantosoc.errors import BadInput, DoesNotFit
+from fantosoc.errors import BadInput, DoesNotFit, ProgramFault
 from fantosoc.firmware import runner
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.firmware.toolchain import toolchain_for
@@ -29,6 +29,7 @@ from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedTarget
 
 HOST_BUILD, ONLY_VECTORS = "host build", "vectors"  # as rows name these references
+_HOST_SECONDS = 60  # no soft CPU could finish what takes the host so long
 _REMEMBERED = 64  # the host's timing asks again for each of its runs
 
 
@@ -121,16 +122,24 @@ class References:
         assert isinstance(operation, CallOperation)
         built = self._runner(cpu, impl, operation.function.operation(operation.name))
         config = self._compiler(cpu).config
-        target: Target = SimulatedTarget(config) if config else HostTarget()
-        with target.start(built.elf) as console:
-            yield Session(console, built, self._units)
+        target: Target = SimulatedTarget(config) if config else HostTarget(_HOST_SECONDS)
+        try:
+            with target.start(built.elf) as console:
+                yield Session(console, built, self._units)
+        except ProgramFault as fault:
+            raise ProgramFault(
+                f"{fault}\nThat build is the reference. If the code cannot run there, give the "
+                "[[function]] a Python `model` or another `reference`."
+            ) from fault
 
     def _candidates(self, function: CFunction, own: Impl) -> Iterator[tuple[Cpu, Impl]]:
         """The best first. An implementation is its own reference only beside published vectors."""
         impls = [impl for impl in self._catalog.impls if impl.function is function]
         named = next((impl for impl in impls if impl.name == function.reference_impl), None)
-        for impl in dict.fromkeys([named] if named else [own, *impls]):
-            if not impl.units and not impl.lacking_features:
+        # Code for a unit builds for the host only if it has a twin of the unit in C.
+        usual = sorted(dict.fromkeys([own, *impls]), key=lambda impl: bool(impl.units))
+        for impl in [named] if named else usual:
+            if not impl.lacking_features:
                 yield HOST, impl
         last = named or own
         if last.name != own.name or function.vectors:

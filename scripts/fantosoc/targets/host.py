@@ -1,11 +1,14 @@
 """The machine that runs the command, as a target: the program is a child process."""
 
 import contextlib
+import math
 import os
 import select
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from fantosoc.errors import ProgramFault
@@ -23,12 +26,13 @@ def describe_end(status: int) -> str:
 
 
 class HostConsole:
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, child: "subprocess.Popen[bytes]", seconds: float = math.inf) -> None:
         assert child.stdin and child.stdout
         self._child, self._input, self._output = child, child.stdin, child.stdout
+        self._seconds = seconds
 
     def allow(self, cycles: int) -> None:
-        """A process runs until it ends or is interrupted."""
+        """A process has no count of cycles, only its limit in seconds."""
 
     def send(self, content: bytes) -> None:
         with contextlib.suppress(BrokenPipeError):  # `receive` says why it died
@@ -36,14 +40,19 @@ class HostConsole:
             self._input.flush()
 
     def receive(self) -> bytes:
+        deadline = time.monotonic() + self._seconds
         while not select.select([self._output], [], [], _POLL_SECONDS)[0]:
             process.check_cancelled()
+            if time.monotonic() > deadline:
+                raise ProgramFault(f"no answer after {self._seconds:g} s; look for an endless loop")
         if output := os.read(self._output.fileno(), 1 << 16):
             return output
         raise ProgramFault(describe_end(self._child.wait()))
 
 
+@dataclass(frozen=True)
 class HostTarget:
+    seconds: float = math.inf  # that the program may take over one answer
     source: ClassVar = "host"
     exact: ClassVar = False
     serial: ClassVar = False
@@ -56,4 +65,4 @@ class HostTarget:
     def start(self, elf: Elf, **options: Any) -> Iterator[HostConsole]:
         options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with process.child([elf.path], **options) as child:
-            yield HostConsole(child)
+            yield HostConsole(child, self.seconds)

@@ -149,10 +149,8 @@ class Session(Dialogue):
         """One request. Raises if the function wrote where it must not."""
         operation = self.variant.operation
         request = replace(operation.request(inputs), warm_ups=warm_ups)
-        if warm_ups and operation.room_needed(request.data) > self.capacity:
-            raise DoesNotFit(
-                f"{self.variant} has room for a message of at most {self.capacity:,} bytes"
-            )
+        if warm_ups:
+            operation.check_room(request.data, self.capacity, str(self.variant))
         reply = self.exchange(request if seed is None else replace(request, seed=seed))
         self.check_conduct(request.data, reply.data)
         return reply
