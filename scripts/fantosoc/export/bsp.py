@@ -57,7 +57,7 @@ def _kernels(lab: Lab, system: System) -> list[Impl]:
 def _kernel_rules(lab: Lab, system: System) -> Iterator[str]:
     for impl in _kernels(lab, system):
         flags = [*masking_flags(impl), *impl.source_flags]
-        flags += kernel_flags(impl, system.cpu.isa, lab.cflags)
+        flags += kernel_flags(lab.compiler(system), impl, lab.cflags)
         yield f"{impl.symbol} := {' '.join(_objects(impl.sources, '.kernel.o'))}\n"
         yield f"$({impl.symbol}): KERNEL_CFLAGS := {' '.join(_for_make(flags))}\n"
 
