@@ -1,5 +1,6 @@
 """Programs written for Intel's HAL."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from fantosoc.firmware import missing_parts
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import BENCH_JOB
 from fantosoc.soc.config import System
+from fantosoc.support.resources import resource
 
 PROGRAMS = Path(__file__).with_name("programs")
 CASES = Path(__file__).parents[1] / "cases/programs"
@@ -38,6 +40,26 @@ def test_time(console_of, cpu, defines):
 def test_devices(console_of, cpu, cache):
     expected = "in order 0 fedcba98! 100%\nopened\n"
     assert console_of(PROGRAMS / "hal_devices.c", cpu=cpu, cache=cache) == expected
+
+
+@pytest.mark.parametrize(
+    ("cpu", "name", "folders"),
+    [("nios2", "a.c", ["intel", "nios2"]), ("vexriscv", "a.cpp", ["intel", "cxx"])],
+)
+def test_every_header_and_built_in_compiles(console_of, c_file, cpu, name, folders):
+    paths = [it for folder in folders for it in sorted((resource("sw/bsp") / folder).rglob("*"))]
+    text = "".join(f'#include "{it}"\n' for it in paths if it.is_file() and it.suffix in (".h", ""))
+    values = {"i": "1", "f": "1.0f", "p": "(void *)1"}
+    kinds = ["", *values, *map("".join, itertools.product(values, repeat=2))]
+    calls = [
+        f"__builtin_custom_{result}n{kind}({', '.join(['0', *map(values.get, kind)])});"
+        for result in ("", *values)
+        for kind in kinds
+    ]
+    assert len(calls) == 52
+    if "nios2" in folders:
+        calls.append("int s; NIOS2_WRITE_STATUS(0); NIOS2_READ_STATUS(s); if (s) NIOS2_BREAK();")
+    console_of(c_file(f"{text}int main(void) {{ {' '.join(calls)} }}", name), cpu=cpu)
 
 
 def test_a_failed_expectation_shows(fantosoc, c_file):

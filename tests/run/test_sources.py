@@ -9,6 +9,7 @@ import pytest
 
 import fantosoc as api
 from fantosoc.errors import BadInput
+from fantosoc.soc.config import System
 
 PROGRAMS = Path(__file__).with_name("programs")
 CXX_CASE = Path(__file__).parents[1] / "cases/programs/cxx/app.cpp"
@@ -52,6 +53,21 @@ def test_a_header_with_the_name_and_guard_of_ours(fantosoc, project):
     )
     Path("inc/custom_instruction.h").write_text(guarded)
     assert fantosoc("run", "a.c", "-Iinc").status == 6
+
+
+def test_objects_and_archives(fantosoc, lab, project):
+    project(a_c="int b(void), c(void); int main(void) { return b() + c(); }")
+    project(b_c="int b(void) { return 1; }", c_c="int c(void) { return 2; }")
+    toolchain = lab.compiler(System.named()).toolchain
+    subprocess.run([toolchain.compiler, *toolchain.flags, "-c", "b.c", "c.c"], check=True)
+    subprocess.run(["ar", "rcs", "libc2.a", "c.o"], check=True)
+    assert fantosoc("run", "libc2.a", "b.o", "a.c").status == 3
+
+
+def test_shares_reach_the_implementation_too(console_of):
+    program = Path(__file__).parents[1] / "soc/programs/masked_call.c"
+    usual, more = (console_of(program, defines=it).split() for it in (None, "SHARES=4"))
+    assert usual[0] == more[0] and int(usual[1]) < int(more[1]) <= int(more[2])
 
 
 def test_cxx(fantosoc):
