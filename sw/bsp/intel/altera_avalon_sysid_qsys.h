@@ -1,11 +1,7 @@
-/* The system ID's driver. */
+/* The system ID. There is no ID to test it against, since one ELF file serves several systems. */
 #ifndef ALTERA_AVALON_SYSID_QSYS_H
 #define ALTERA_AVALON_SYSID_QSYS_H
 
 #include "altera_avalon_sysid_qsys_regs.h"
-
-/* 0 if this is the system that the program was built for. */
-#define alt_avalon_sysid_qsys_test() \
-    (IORD_ALTERA_AVALON_SYSID_QSYS_ID(SYSID_QSYS_0_BASE) == SYSID_QSYS_0_ID ? 0 : -1)
 
 #endif

@@ -103,7 +103,8 @@ int main(void)
     interrupts();
     caches();
     custom_instructions();
-    EXPECT(alt_avalon_sysid_qsys_test() == 0 && !fopen("/mnt/host/data", "r"));
+    EXPECT(IORD_ALTERA_AVALON_SYSID_QSYS_ID(SYSID_QSYS_0_BASE) >> 24 == 0xfa);
+    EXPECT(!fopen("/mnt/host/data", "r"));
 
     printf("in ");
     alt_printf("%s %x %x%c 100%%\n", "order", 0, 0xfedcba98, '!');
