@@ -12,6 +12,7 @@ from fantosoc.report.page import Html
 from fantosoc.soc.memory import CACHE_SIZES
 
 _MOST_TICKS = 12
+_WIDEST_LINEAR_RATIO = 10
 _SDRAM_GAP = 0.15  # of the range of wait states
 
 
@@ -49,7 +50,12 @@ def svg(sweep: Sweep) -> Html:
             for setting in filter(_is_sdram, curve):
                 point = [places[setting]], [curve[setting].cycles]
                 axes.scatter(*point, 22, line.get_color(), marker="D")
-        speed_charts.logarithmic(axes, "y")
+        counts = [row.cycles for row in sweep.rows]
+        if max(counts) > _WIDEST_LINEAR_RATIO * min(counts):
+            speed_charts.logarithmic(axes, "y")
+        else:
+            axes.set_ylim(0, 1.05 * max(counts))
+            axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.set_xticks([places[it] for it in ticks], map(_tick, ticks))
 
     across = "wait states on each RAM access" if sweep.field == "memory" else sweep.subject
