@@ -69,7 +69,8 @@ class Cpu:
         self._model = Cpu._lasting_model
         self._history: list[Call] = []
         if self._unit.latency:
-            await self.pins.reset(**self._idle_controls(clk_en=1), **self.inputs(Call(0)))
+            controls = self._idle_controls(clk_en=self._habits.has_reset)
+            await self.pins.reset(**controls, **self.inputs(Call(0)))
 
     def _idle_controls(self, clk_en: int) -> dict[str, int]:
         return {"start": 0, "clk_en": clk_en}

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from fantosoc.errors import BadInput
 from fantosoc.hdl import ghdl, preprocess
-from fantosoc.hdl.design import Design, verilog_value
+from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import isolate
-from fantosoc.hdl.modules import declared_in
+from fantosoc.hdl.modules import declared_in, overrides
 from fantosoc.hdl.ports import bind
+from fantosoc.hdl.preprocess import identifier
 from fantosoc.hdl.step import run_on_copies
-from fantosoc.soc.unit import Unit
+from fantosoc.soc.unit import Ports, Unit
 from fantosoc.support import files, progress, tools
 from fantosoc.support.cache import cached
 
+_TOP = "fantosoc_lint"
 # Yosys finds latches more surely, and Quartus lets = and <= assign one variable.
 _VERILATOR_OPTIONS = (
     "--cc --no-timing -Wall -Wno-fatal -Wno-DECLFILENAME -Wno-EOFNEWLINE -Wno-LATCH "
@@ -23,13 +25,21 @@ _VERILATOR_OPTIONS = (
 )
 
 
-def _verilator_warnings(design: Design) -> list[str]:
+def _holder(design: Design, ports: Ports) -> str:
+    """A top module for it, since Verilator is strict about the names of the top's ports."""
+    shapes = enumerate(ports.values())
+    header = ", ".join(f"{way} wire [{width - 1}:0] fantosoc_port{n}" for n, (way, width) in shapes)
+    connections = ", ".join(f".{identifier(name)}(fantosoc_port{n})" for n, name in enumerate(ports))
+    instance = f"{identifier(design.top)}{overrides(design)} u_unit ({connections})"
+    return f"module {_TOP} ({header}); {instance}; endmodule\n"
+
+
+def _verilator_warnings(design: Design, ports: Ports) -> list[str]:
     joined = preprocess.join(design)
 
     def read(folder: Path) -> None:
-        command = [tools.require("verilator"), *_VERILATOR_OPTIONS.split()]
-        command += [f"-G{name}={verilog_value(it)}" for name, it in design.parameters.items()]
-        command += ["--top-module", design.top, joined.copy_into(folder)]
+        command = [tools.require("verilator"), *_VERILATOR_OPTIONS.split(), "--top-module", _TOP]
+        command.append(joined.copy_into(folder, _holder(design, ports)))
         log = run_on_copies(joined, command, folder, f"Verilator cannot read {design.top}")
         found = re.findall(r"^%(Warning.*)", log, re.MULTILINE)
         (folder / "warnings.json").write_bytes(json.dumps(found).encode())
@@ -42,7 +52,7 @@ def _verilator_warnings(design: Design) -> list[str]:
 def lint(unit: Unit) -> list[str]:
     """Returns the warnings. Raises BadInput for an error, or ports that do not fit the manifest."""
     design, binding = Design.of(unit), bind(unit)
-    warnings = _verilator_warnings(ghdl.as_verilog(design))
+    warnings = _verilator_warnings(ghdl.as_verilog(design), binding.ports)
     if design.is_vhdl:  # a netlist's warnings would be about GHDL's style, not the user's
         warnings = ghdl.convert(design).warnings
     isolated = isolate(unit)

@@ -1,0 +1,2 @@
+`include "../width.v"
+`define LOW ((1 << `WIDTH) - 1)
