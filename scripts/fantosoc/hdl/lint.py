@@ -29,7 +29,9 @@ def _holder(design: Design, ports: Ports) -> str:
     """A top module for it, since Verilator is strict about the names of the top's ports."""
     shapes = enumerate(ports.values())
     header = ", ".join(f"{way} wire [{width - 1}:0] fantosoc_port{n}" for n, (way, width) in shapes)
-    connections = ", ".join(f".{identifier(name)}(fantosoc_port{n})" for n, name in enumerate(ports))
+    connections = ", ".join(
+        f".{identifier(name)}(fantosoc_port{n})" for n, name in enumerate(ports)
+    )
     instance = f"{identifier(design.top)}{overrides(design)} u_unit ({connections})"
     return f"module {_TOP} ({header}); {instance}; endmodule\n"
 

@@ -19,6 +19,7 @@ NO_REGISTER_FILE = (
     "with `n` or an operand instead"
 )
 NO_CONDUIT = "an external interface (a conduit), which is not supported"
+RESET_WARNING = "reset_req"  # a role that stays low unless a reset is coming
 _WORDS = ("dataa", "datab", "result")
 _CFU_NEEDS = ("cmd_valid", "cmd_ready", "rsp_valid", "rsp_payload_outputs_0")
 
@@ -89,6 +90,7 @@ def _unserved(unit: Unit, top: Module, names: dict[str, str]) -> Iterator[str]:
         yield f"`readra`, `readrb` and `writerc` belong to {NO_REGISTER_FILE}"
         return
     live = [name for name in others if top.ports[name][0] != "output" and name in top.used]
+    live = [name for name in live if not name.lower().endswith(RESET_WARNING)]
     outputs = [name for name in others if top.ports[name][0] == "output"]
     for role, direction in unit.roles.items():
         if role in names:
@@ -125,8 +127,12 @@ def bind(unit: Unit) -> Binding:
         if has_registers and not unit.latency and names.get("clk") in top.used:
             problems.append(f"its registers use `{names['clk']}`; remove them, or set `latency`")
     if problems:
-        entry = f"opcodes = {unit.opcodes} and latency = {unit.latency}"
-        heading = f"{file}: the ports of `{unit.top}` do not fit a unit with {entry}:"
+        kind = (
+            f"{'clocked' if unit.latency else 'combinational'} unit with opcodes = {unit.opcodes}"
+        )
+        heading = (
+            f"{file}: the ports of `{unit.top}` do not fit a {'CFU' if unit.is_cfu else kind}:"
+        )
         raise BadInput("\n  ".join([heading, *problems]))
     warnings = [
         f"{file}: the output `{name}` has no role, and is left open"

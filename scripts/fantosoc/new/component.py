@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from fantosoc.errors import BadInput
 from fantosoc.hdl import named_files
 from fantosoc.hdl.design import VHDL_SUFFIXES
-from fantosoc.hdl.ports import NO_CONDUIT, NO_REGISTER_FILE, REGISTER_FILE_ROLES
+from fantosoc.hdl.ports import NO_CONDUIT, NO_REGISTER_FILE, REGISTER_FILE_ROLES, RESET_WARNING
 from fantosoc.soc.unit import NIOS2_ROLES
 from fantosoc.support import files, process, tools
 from fantosoc.support.resources import package_file
@@ -99,7 +99,8 @@ def _instance_beside(path: Path, kind: str) -> Instance | None:
     """The first in a .qsys file, in the component's folder or in one of the two above it."""
 
     def values(element: ElementTree.Element) -> dict[str, str]:
-        return {it.get("name", ""): it.get("value", "") for it in element.iterfind("parameter")}
+        parameters = element.iterfind("parameter")
+        return {it.get("name", ""): it.get("value", it.text or "").strip() for it in parameters}
 
     for system in (it for up in path.resolve().parents[:3] for it in sorted(up.glob("*.qsys"))):
         try:
@@ -120,7 +121,7 @@ def _ports(description: _Description) -> dict[str, str]:
     interfaces, ports = description.enabled_interfaces(), {}
     for interface, name, role in description.ports:
         terminated = description.properties["port"][name].get("TERMINATION", "").lower() in _TRUE
-        if interface not in interfaces or terminated:
+        if interface not in interfaces or terminated or role == RESET_WARNING:
             continue
         kind = interfaces[interface].get("KIND", "")
         if kind not in (_INSTRUCTION, "clock", "reset"):

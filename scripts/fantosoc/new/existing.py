@@ -73,7 +73,7 @@ def _from_component(component: Component) -> _Entry:
 
 def _from_rtl(path: Path) -> _Entry:
     top = rtl_project.top_of(path)
-    return {"name": _unit_name(top), "rtl": rtl_project.with_dependencies(path), "top": top}
+    return {"name": _unit_name(top), "rtl": [path], "top": top}
 
 
 def _guessed_roles(ports: Ports) -> dict[str, str]:
@@ -138,6 +138,7 @@ def _entry(source: Path, folder: Path) -> _Entry:
     entry = _from_component(component) if component else _from_rtl(source)
     if not entry["rtl"]:
         raise BadInput(f"{source} lists no Verilog or VHDL file for synthesis.")
+    entry["rtl"] = rtl_project.with_dependencies(entry["rtl"], source.parent)
     more_folders = rtl_project.include_dirs(_design(entry), source.parent)
     entry["include_dirs"] = [*entry.get("include_dirs", ()), *more_folders]
     entry["rtl"] = rtl_project.to_compile(entry["rtl"], _design(entry).included)

@@ -58,24 +58,23 @@ def top_of(path: Path) -> str:
     return (likely or tops)[-1]
 
 
-def with_dependencies(path: Path) -> list[Path]:
-    """It, after the files in and under its folder that declare what it uses."""
-    suffixes = VHDL_SUFFIXES if _is_vhdl(path) else VERILOG_SUFFIXES
+def with_dependencies(paths: Sequence[Path], root: Path) -> list[Path]:
+    """Those, after the files in and under `root` that declare what else they use."""
+    suffixes = VHDL_SUFFIXES if _is_vhdl(paths[0]) else VERILOG_SUFFIXES
     neighbours = [
         other
-        for folder in _folders_under(path.parent)
+        for folder in _folders_under(root)
         for other in sorted(folder.iterdir())
         if other.suffix.lower() in suffixes and other.is_file()
         if other.stat().st_size < _LARGEST_NEIGHBOUR
     ]
-    declarations = [(name, other) for other in neighbours for name in _declared(other)]
+    declarations = [(name, other) for other in (*paths, *neighbours) for name in _declared(other)]
     # Of two files with one module, that which is named after it; else the nearer.
-    declarations.sort(key=lambda it: (it[1] != path, it[1].stem.lower() != it[0].lower()))
-    homes = dict(reversed(declarations))
-    needed = [path]
+    declarations.sort(key=lambda it: (it[1] not in paths, it[1].stem.lower() != it[0].lower()))
+    homes, needed = dict(reversed(declarations)), list(paths)
     for each in needed:
         needed += sorted({homes[name] for name in _used(each) if name in homes}.difference(needed))
-    return needed[::-1]
+    return [*reversed(needed[len(paths) :]), *paths]
 
 
 def include_dirs(design: Design, root: Path) -> list[Path]:
