@@ -95,11 +95,22 @@ def _refuse_lost_latches(design: Design, verilog: str) -> None:
             )
 
 
+def _refuse_memory_files(design: Design) -> None:
+    for path in design.sources:
+        for line, text in enumerate(files.read_source(path).splitlines(), 1):
+            if re.match(r"\s*attribute\s+ram_init_file\s+of\b", text, re.IGNORECASE):
+                raise BadInput(
+                    f"{path}:{line}: only Quartus reads `ram_init_file`. Give the memory an "
+                    "initial value, as a constant or from a function that uses textio."
+                )
+
+
 def convert(design: Design) -> Converted:
     """The netlist lies in the cache, with the design's generics fixed."""
     netlist = f"{design.top}.v"
 
     def build(folder: Path) -> None:
+        _refuse_memory_files(design)
         standard, log = _analyse(design, folder)
         verilog, vhdl = _synthesise(design, standard, folder / "synthesis")
         _refuse_lost_latches(design, verilog)

@@ -66,14 +66,17 @@ def _run_testbench(
 
 
 def _test(unit: Unit, seed: int) -> Boundaries | None:
-    progress.notice(f"Testing {unit.name}{' against its model' * is_compared(unit)}.")
+    compared = is_compared(unit)
+    progress.notice(f"Testing {unit.name}{' against its model' * compared}.")
     design, binding = Design.of(unit), bind(unit)
-    if not unit.variable_latency and (proof := prove_latency(unit)).status is Status.REFUTED:
+    proof = prove_latency(unit)
+    if proof.status is Status.REFUTED and not unit.variable_latency:
         raise CheckFailed(
             f"the latency of {binding.file} depends on its operands. Mend that, or set "
             f"`variable_latency = true` in the manifest.\n  {proof.reason}"
         )
-    boundaries = find_boundaries(unit)
+    nothing_to_find = not compared and proof.status is Status.PROVED
+    boundaries = Boundaries([], 0, 0) if nothing_to_find else find_boundaries(unit)
     sequences = boundaries.sequences if boundaries else []
     habits = Habits(needs_pacing(unit), "reset" in binding.names, "clk_en" in binding.names)
     judges = f"{unit.model}, or with its manifest" if unit.model else "its manifest"

@@ -37,9 +37,19 @@ proc list_neighbours {args} {
     return [lsort $names]
 }
 
+proc file_name {operation args} {
+    switch -- $operation {
+        join - split - dirname - tail - rootname - extension {file $operation {*}$args}
+        normalize {in_own_folder [lindex $args 0]}
+        exists - isfile {file $operation [in_own_folder [lindex $args 0]]}
+        default {error "it calls `file $operation`, which is not available here"}
+    }
+}
+
 set component [interp create -safe]
 $component alias fantosoc_record record
 $component alias source run_neighbour
+$component alias file file_name
 $component alias glob list_neighbours
 $component eval [list namespace eval fantosoc [list array set chosen [lrange $argv 2 end]]]
 $component eval {

@@ -15,6 +15,7 @@ from fantosoc.support.resources import resource
 SOURCE = resource("sim/formal/miter.sv")
 CIRCUIT = "miter.aig"
 FAULT_BITS = 8
+_BUILD_SECONDS = 20
 _INPUTS = {"clk": 1, "clk_en": 1, "reset": 1, "start": 1, "n": 10, "dataa": 32, "datab": 32}
 # Registers power up as an FPGA's do: with their initial value, or else zero.
 _TO_GATES = (
@@ -56,7 +57,7 @@ def _with_every_port(module: Module) -> Module:
 
 
 def build(folder: Path, first: Module, second: Module, opcodes: int, faults: int = 0) -> bool:
-    """Writes CIRCUIT. False if the unit has no such form, as with a combinational loop."""
+    """Writes CIRCUIT. False if the unit is too large, or has a combinational loop."""
     modules = {"first": _with_every_port(first), "second": _with_every_port(second)}
     (folder / "copies.json").write_bytes(json.dumps({"modules": modules}).encode())
     (folder / SOURCE.name).write_bytes(SOURCE.read_bytes())
@@ -64,7 +65,9 @@ def build(folder: Path, first: Module, second: Module, opcodes: int, faults: int
         f"read_json copies.json; read_verilog -sv {SOURCE.name}; "
         f"chparam -set Opcodes {opcodes} -set Faults {faults} miter; {_TO_GATES}"
     )
-    return not process.run([tools.require("yosys"), "-qq", "-p", script], cwd=folder).returncode
+    # The limit is on CPU time, so that a busy machine gives the same answer.
+    limited = ["prlimit", f"--cpu={_BUILD_SECONDS}", tools.require("yosys")]
+    return not process.run([*limited, "-qq", "-p", script], cwd=folder).returncode
 
 
 def run_abc(folder: Path, script: str) -> str:
