@@ -41,7 +41,7 @@ _LATER_KEYWORDS = """
     within
 """
 _RESERVED = frozenset(_LATER_KEYWORDS.split())
-_MEMORY_FILE = re.compile(r'\bram_init_file\s*=\s*"')
+_MEMORY_FILE = re.compile(r'(?m)^(?![ \t]*//).*\bram_init_file\s*=\s*"')
 
 
 def identifier(name: str) -> str:
@@ -127,7 +127,7 @@ def join(design: Design) -> Joined:
 
     saved = cached("joined-verilog", cache_key(design), build) / "joined.json"
     joined = Joined(design, *json.loads(saved.read_bytes()))
-    if attribute := _MEMORY_FILE.search(joined.text):
+    if "$readmem" not in joined.text and (attribute := _MEMORY_FILE.search(joined.text)):
         line = joined.text.count("\n", 0, attribute.start()) + 1
         raise BadInput(
             f"{joined.place(line)}: only Quartus reads `ram_init_file`. Put the words in a text "
