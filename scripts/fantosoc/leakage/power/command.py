@@ -22,6 +22,7 @@ from fantosoc.leakage.result import Verdict
 from fantosoc.report.document import as_rows
 from fantosoc.support import files
 from fantosoc.support.parallel import parallel_map
+from fantosoc.support.progress import notice
 
 _CONTROL_TRACES = 2000
 # A test that stopped at its first strong leak would list few of the weaker ones.
@@ -57,7 +58,9 @@ def _decide(ready: DeviceUnderTest, settings: Settings, pool: Pool) -> tuple[Eva
         if any(test.verdict is Verdict.LEAK for test in tests.values()):
             return evaluation, tests
     evaluation = Evaluation(ready, settings, pool)
-    hurry = evaluation.source.why_simulated and not (settings.masks and ready.marked)
+    if reason := evaluation.source.why_simulated:
+        notice(f"Simulating each trace of {ready.variant}, which is slow: {reason}.")
+    hurry = reason and not (settings.masks and ready.marked)
     return evaluation, evaluation.decide(FEWEST_TRACES if hurry else _FIRST_LOOK, "Traces")
 
 

@@ -61,16 +61,17 @@ def _window_note(row: PowerResult) -> str:
     window = row.window
     call = "a call" + f" on {_counted(row.bytes, 'byte')}" * bool(row.bytes)
     if not window.marked:
+        part = f"the first {window.cycles:,} cycles" if window.cut_short else "the whole"
         note = (
-            f"Its code has no MASKED_WINDOW_OPEN(), so the window is {call}, in which loading a "
-            f"secret already leaks: {window.cycles:,} of its {window.call_cycles:,} cycles."
+            f"Its code has no MASKED_WINDOW_OPEN(), so the window is {part} of {call}, in which "
+            "loading a secret already leaks."
         )
     else:
         times = "once" if window.openings == 1 else f"{window.openings:,} times"
         rounds = f", with {_counted(window.rounds, 'round mark')}" * bool(window.rounds)
         note = (
             f"The window opens {times}{rounds}, and holds "
-            f"{window.cycles:,} cycles of {call} that takes {window.call_cycles:,}."
+            f"{'up to ' * (not window.steady)}{window.cycles:,} cycles of {call} that takes {window.call_cycles:,}."
         )
     if not window.steady:
         note += (
