@@ -12,6 +12,7 @@ HARDENED = [
     ("fantomas", "masked"),
     ("fantomas", "masked-lbox"),
     ("fantomas", "masked-engine"),
+    ("baseking", "threshold"),
     ("doubleking", "threshold"),
 ]
 
@@ -48,4 +49,5 @@ def test_values_leak_without_masks_and_not_with_them(lab, cpu, cipher, impl):
 
 @pytest.mark.parametrize(("cpu", "cipher", "impl"), on_each_cpu(HARDENED, HARDENED))
 def test_hardened_code_keeps_its_shares_apart_in_transitions(lab, cpu, cipher, impl):
-    assert leaks(lab, cpu, cipher, impl, traces=2000, model="transition") is False
+    traces = 10_000 if impl == "threshold" else 2000  # a stale share takes 4,000 to show there
+    assert leaks(lab, cpu, cipher, impl, traces=traces, model="transition") is False
