@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from fantosoc.catalog.selection import Selection
+from fantosoc.leakage.power import arguments, mailbox
+from fantosoc.leakage.power.settings import Settings
+
 CASES = Path(__file__).parents[1] / "cases/power"
 FUNCTIONS = Path(__file__).with_name("power_functions")
 
@@ -82,3 +86,15 @@ def test_public_argument_is_varied_only_on_request(row):
     assert secret["simulated_because"]
     public = row(FUNCTIONS, "--function", "check-tag", "--vary", "input")
     assert public["tests"][0]["arguments"] == ["theirs"]
+
+
+def test_aead_decrypts_valid_ciphertexts_of_many_plaintexts(lab):
+    chosen = Selection(functions=["ascon-aead128"], impls=["plain"], operations=["decrypt"])
+    (variant,) = lab.select(chosen)
+    reference = lab.reference(variant)
+    call = arguments.choose(variant, reference, Settings())
+    valid = mailbox.lay_out(call).valid
+    opened = {
+        reference.outputs({**call.inputs, "ciphertext": it})["plaintext"] for it in valid["input"]
+    }
+    assert (len(opened), valid["key"]) == (len(valid["input"]), ())

@@ -69,9 +69,10 @@ def _window_note(row: PowerResult) -> str:
     else:
         times = "once" if window.openings == 1 else f"{window.openings:,} times"
         rounds = f", with {_counted(window.rounds, 'round mark')}" * bool(window.rounds)
+        cycles = "up to " * (not window.steady) + f"{window.cycles:,} cycles"
         note = (
-            f"The window opens {times}{rounds}, and holds "
-            f"{'up to ' * (not window.steady)}{window.cycles:,} cycles of {call} that takes {window.call_cycles:,}."
+            f"The window opens {times}{rounds}, and holds {cycles} of {call} that takes "
+            f"{window.call_cycles:,}; the rest is not tested."
         )
     if not window.steady:
         note += (
