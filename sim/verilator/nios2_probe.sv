@@ -31,7 +31,7 @@ module cpu_probe (
                         operation.break_return;
   assign used_address = jumps ? soc.nios2_core.m_a : soc.nios2_core.m_address;
   assign alignment    = jumps ? 2'b11 :
-                        accesses ? {operation.variant[1], |operation.variant[1:0]} : 2'b00;
+                        accesses ? {operation.size[1], |operation.size} : 2'b00;
 
   always_ff @(posedge soc.nios2_core.clk) begin
     if (!soc.nios2_core.stall) begin

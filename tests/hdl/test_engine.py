@@ -12,7 +12,7 @@ ENGINE, MASKED = (builtin_catalog().units[name] for name in ("engine", "masked-e
 
 FAULTS = {
     (ENGINE, "engine_bench"): {
-        "with_replays": ("armed_q <= word == 2'd3;", "armed_q <= word == 2'd3 || word == 2'd0;"),
+        "with_replays": ("armed_q       <= 1'b0;", "armed_q <= 1'b1;"),
         "gives_the_key": ("result = 32'd0;", "result = n == 4'd11 ? state_q[63:32] : 32'd0;"),
         "cannot_be_replaced": ("n == KeyHigh && half_keyed_q;", "n == KeyHigh;"),
         "clears_every_register": ("      key_q        <= '0;\n", ""),

@@ -138,20 +138,28 @@ def test_a_spoiled_model_is_caught(spoiled, complaint):
 QUICK_BUG = "flush overtakes a victim"
 BUGS = {
     QUICK_BUG: ("nios2_data_port.sv", "holds_line || draining", "holds_line"),
-    "late result taken early": ("nios2_operand.sv", "ready = !m_late;", "ready = 1'b1;"),
-    "no forwarding from writeback": ("nios2_operand.sv", "value = w_result;", "value = stored;"),
+    "late result taken early": ("nios2_operand.sv", "ready_o = !m_late_i;", "ready_o = 1'b1;"),
+    "no forwarding from writeback": (
+        "nios2_operand.sv",
+        "value_o = w_result_i;",
+        "value_o = stored;",
+    ),
     "interrupt while disabled": (
         "nios2_control_registers.sv",
-        "irq & ienable_q",
-        "irq & {32{ienable_q != 32'd0}}",
+        "irq_i & ienable_q",
+        "irq_i & {32{ienable_q != 32'd0}}",
     ),
     "interrupted store": (
         "nios2_data_port.sv",
-        "accesses     = m_commits &&",
-        "accesses     = !stall &&",
+        "accesses     = m_commits_i &&",
+        "accesses     = !stall_i &&",
     ),
-    "store miss left clean": ("nios2_data_port.sv", "(!a_data_busy || stores_q)", "(!a_data_busy)"),
-    "flushi ignored": ("nios2_icache.sv", "reset || m_drops_code_line", "reset"),
+    "store miss left clean": (
+        "nios2_data_port.sv",
+        "(!a_data_busy_o || stores_q)",
+        "(!a_data_busy_o)",
+    ),
+    "flushi ignored": ("nios2_icache.sv", "reset_i || m_drops_code_line_i", "reset_i"),
 }
 
 

@@ -51,11 +51,21 @@ module engine (
     swap_bytes = {word[7:0], word[15:8], word[23:16], word[31:24]};
   endfunction
 
+  // What the coming clock edge does.
+  typedef enum logic [2:0] {
+    Resting,
+    Rounding,    // one round of the block under way
+    Advancing,   // the finished block moves to `out`, and `in` starts
+    Restarting,  // a new key or message drops the blocks
+    Wiping
+  } step_e;
+
+  step_e        step;
   logic [127:0] key_q, in_q, state_q, out_q;
   logic [3:0]   rounds_left_q, round_number;
   logic [1:0]   mode_q, word;
   logic         waiting_q, armed_q, half_keyed_q;
-  logic         running, exchanges, advances, wipes, keys_low, keys_high, begins, restarts, writes;
+  logic         running, exchanges, advances, wipes, keys_low, keys_high, begins, writes;
 
   // A Nios II lowers clk_en between instructions, which is when this unit does its work.
   logic unused_clk_en;
@@ -73,7 +83,6 @@ module engine (
 
   // Half a key cannot be replaced alone: that would let software search for the other half.
   assign keys_high = done && n == KeyHigh && half_keyed_q;
-  assign restarts  = wipes || keys_low || keys_high || begins;
 
   // Each step adds the key and a constant last, so encryption adds the next round's constant.
   always_comb begin
@@ -85,12 +94,20 @@ module engine (
     else result = datab ^ (advances ? state_q[31:0] : out_q[32*word+:32]);
   end
 
+  always_comb begin
+    if (wipes) step = Wiping;
+    else if (keys_low || keys_high || begins) step = Restarting;
+    else if (advances) step = Advancing;
+    else if (running) step = Rounding;
+    else step = Resting;
+  end
+
   // The round is computed inside the condition, so that a simulator skips it while idle.
-  always_ff @(posedge clk) begin : steps
+  always_ff @(posedge clk) begin : block_state
     logic [127:0] next;
-    if (restarts) begin
+    if (step == Wiping || step == Restarting) begin
       state_q <= '0;
-    end else if (running || advances) begin
+    end else if (step != Resting) begin
       if (!running) next = mode_q == Chain ? in_q ^ state_q : in_q;
       else if (mode_q == Decrypt) next = inverse_round(state_q);
       else next = forward_round(state_q);
@@ -98,33 +115,48 @@ module engine (
     end
   end
 
-  always_ff @(posedge clk) begin
+  always_ff @(posedge clk) begin : pipeline
     waiting_q <= !reset && (start || waiting_q) && !done;
-    if (exchanges) armed_q <= word == 2'd3;
-    if (running) rounds_left_q <= rounds_left_q - 4'd1;
-    if (advances) begin
-      rounds_left_q <= Rounds;
-      out_q         <= state_q;
-      if (mode_q == Count) in_q[127:96] <= swap_bytes(swap_bytes(in_q[127:96]) + 32'd1);
-    end
-    for (int i = 0; i < 4; i++) begin
-      if (writes && word == i[1:0]) in_q[32*i+:32] <= dataa;
-    end
+    case (step)
+      Wiping, Restarting: begin
+        rounds_left_q <= 4'd0;
+        out_q         <= '0;
+        armed_q       <= 1'b1;
+      end
+      Advancing: begin
+        rounds_left_q <= Rounds;
+        out_q         <= state_q;
+        armed_q       <= 1'b0;
+      end
+      default: begin
+        if (running) rounds_left_q <= rounds_left_q - 4'd1;
+        if (exchanges) armed_q <= word == 2'd3;
+      end
+    endcase
+  end
 
-    if (keys_low) key_q <= {64'd0, datab, dataa};
-    if (keys_high) key_q[127:64] <= {datab, dataa};
-    if (begins) mode_q <= word;
-    if (restarts) begin
-      rounds_left_q <= 4'd0;
-      out_q         <= '0;
-      armed_q       <= 1'b1;
-      half_keyed_q  <= keys_low;
-    end
-    if (wipes) begin
+  always_ff @(posedge clk) begin : key_and_mode
+    if (step == Wiping) begin
       key_q        <= '0;
-      in_q         <= '0;
       mode_q       <= 2'd0;
       half_keyed_q <= 1'b0;
+    end else if (step == Restarting) begin
+      half_keyed_q <= keys_low;
+      if (keys_low) key_q <= {64'd0, datab, dataa};
+      else if (keys_high) key_q[127:64] <= {datab, dataa};
+      else mode_q <= word;
+    end
+  end
+
+  always_ff @(posedge clk) begin : next_block
+    if (step == Wiping) begin
+      in_q <= '0;
+    end else if (step == Advancing && mode_q == Count) begin
+      in_q[127:96] <= swap_bytes(swap_bytes(in_q[127:96]) + 32'd1);
+    end else if (writes) begin
+      for (int i = 0; i < 4; i++) begin
+        if (word == i[1:0]) in_q[32*i+:32] <= dataa;
+      end
     end
   end
 endmodule

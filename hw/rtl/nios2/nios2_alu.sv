@@ -1,34 +1,35 @@
 // Sums, logic functions and comparisons. Combinational.
 module nios2_alu (
-  input  logic [31:0] a,
-  input  logic [31:0] b,
-  input  logic [2:0]  variant,
-  input  logic        subtract,
-  output logic [31:0] sum,
-  output logic [31:0] bitwise,
-  output logic        holds      // the condition, which needs `subtract`
+  input  logic [31:0] a_i,
+  input  logic [31:0] b_i,
+  input  logic [2:0]  condition_i,
+  input  logic [1:0]  logic_function_i,
+  input  logic        subtract_i,
+  output logic [31:0] sum_o,
+  output logic [31:0] bitwise_o,
+  output logic        holds_o   // the condition, which needs `subtract`
 );
   logic carry, below, less;
 
-  assign {carry, sum} = {1'b0, a} + {1'b0, subtract ? ~b : b} + {32'd0, subtract};
-  assign below        = !carry;
-  assign less         = a[31] == b[31] ? below : a[31];
+  assign {carry, sum_o} = {1'b0, a_i} + {1'b0, subtract_i ? ~b_i : b_i} + {32'd0, subtract_i};
+  assign below = !carry;
+  assign less  = a_i[31] == b_i[31] ? below : a_i[31];
 
   always_comb begin
-    case (variant[1:0])
-      2'd0:    bitwise = ~(a | b);
-      2'd1:    bitwise = a & b;
-      2'd2:    bitwise = a | b;
-      default: bitwise = a ^ b;
+    case (logic_function_i)
+      nios2_pkg::LogicNor: bitwise_o = ~(a_i | b_i);
+      nios2_pkg::LogicAnd: bitwise_o = a_i & b_i;
+      nios2_pkg::LogicOr:  bitwise_o = a_i | b_i;
+      default:             bitwise_o = a_i ^ b_i;
     endcase
 
-    case (variant)
-      3'd1:    holds = !less;
-      3'd2:    holds = less;
-      3'd3:    holds = a != b;
-      3'd4:    holds = a == b;
-      3'd5:    holds = !below;
-      default: holds = below;
+    case (condition_i)
+      nios2_pkg::IfNotLess:  holds_o = !less;
+      nios2_pkg::IfLess:     holds_o = less;
+      nios2_pkg::IfNotEqual: holds_o = a_i != b_i;
+      nios2_pkg::IfEqual:    holds_o = a_i == b_i;
+      nios2_pkg::IfNotBelow: holds_o = !below;
+      default:               holds_o = below;
     endcase
   end
 endmodule

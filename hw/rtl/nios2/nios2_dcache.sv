@@ -3,41 +3,41 @@
 module nios2_dcache #(
   parameter int Bytes = 2048
 ) (
-  input  logic        clk,
+  input  logic        clk_i,
 
-  input  logic [30:2] read_address,
-  output logic [31:0] word,
-  output logic        valid,
-  output logic        dirty,
-  output logic [30:5] line,  // the address that the line holds
+  input  logic [30:2] read_address_i,
+  output logic [31:0] word_o,
+  output logic        valid_o,
+  output logic        dirty_o,
+  output logic [30:5] line_o,         // the address that the line holds
 
-  input  logic [30:2] write_address,
-  input  logic [3:0]  write_lanes,
-  input  logic [31:0] write_word,
-  input  logic        write_tag,
-  input  logic        write_valid,
-  input  logic        write_dirty
+  input  logic [30:2] write_address_i,
+  input  logic [3:0]  write_lanes_i,  // one bit for each byte of write_word
+  input  logic [31:0] write_word_i,
+  input  logic        write_tag_i,    // stores the tag, valid and dirty bits
+  input  logic        write_valid_i,
+  input  logic        write_dirty_i
 );
   localparam int Bits = $clog2(Bytes);
 
   logic [32-Bits:0] entry;
   logic [Bits-1:5]  index_q;
 
-  assign {valid, dirty, line} = {entry, index_q};
+  assign {valid_o, dirty_o, line_o} = {entry, index_q};
 
-  always_ff @(posedge clk) index_q <= read_address[Bits-1:5];
+  always_ff @(posedge clk_i) index_q <= read_address_i[Bits-1:5];
 
   nios2_ram #(
     .Words      (Bytes / 32),
     .Width      (33 - Bits),
     .Transparent(1'b1)
   ) u_tags (
-    .clk          (clk),
-    .write        (write_tag),
-    .write_address(write_address[Bits-1:5]),
-    .write_data   ({write_valid, write_dirty, write_address[30:Bits]}),
-    .read_address (read_address[Bits-1:5]),
-    .read_data    (entry)
+    .clk_i          (clk_i),
+    .write_i        (write_tag_i),
+    .write_address_i(write_address_i[Bits-1:5]),
+    .write_data_i   ({write_valid_i, write_dirty_i, write_address_i[30:Bits]}),
+    .read_address_i (read_address_i[Bits-1:5]),
+    .read_data_o    (entry)
   );
 
   genvar lane;
@@ -48,16 +48,16 @@ module nios2_dcache #(
         .Width      (8),
         .Transparent(1'b1)
       ) u_bytes (
-        .clk          (clk),
-        .write        (write_lanes[lane]),
-        .write_address(write_address[Bits-1:2]),
-        .write_data   (write_word[8*lane+:8]),
-        .read_address (read_address[Bits-1:2]),
-        .read_data    (word[8*lane+:8])
+        .clk_i          (clk_i),
+        .write_i        (write_lanes_i[lane]),
+        .write_address_i(write_address_i[Bits-1:2]),
+        .write_data_i   (write_word_i[8*lane+:8]),
+        .read_address_i (read_address_i[Bits-1:2]),
+        .read_data_o    (word_o[8*lane+:8])
       );
     end
   endgenerate
 
   logic unused_tag_bits;
-  assign unused_tag_bits = ^read_address[30:Bits];
+  assign unused_tag_bits = ^read_address_i[30:Bits];
 endmodule

@@ -1,13 +1,27 @@
 // What the stages of the Nios II-compatible core tell each other.
 package nios2_pkg;
+  // Each of these is a field of the opcode, as R1 encodes it.
+  localparam logic [2:0] IfNotLess = 3'd1, IfLess = 3'd2, IfNotEqual = 3'd3, IfEqual = 3'd4;
+  localparam logic [2:0] IfNotBelow = 3'd5;  // unsigned; any other condition is "below"
+  localparam logic [1:0] LogicNor = 2'd0, LogicAnd = 2'd1, LogicOr = 2'd2;  // or else XOR
+  localparam logic [1:0] SizeByte = 2'd0, SizeHalf = 2'd1;                  // or else a word
+
   // A decoded instruction. All zeros is a bubble.
   typedef struct packed {
     logic       valid;
     logic [4:0] destination;     // 0 if it writes no register
     logic       late;            // the result is ready in Align, not in Execute
-    // The top three opcode bits, which R1 reuses: the condition, the logic function, the kind
-    // of shift, or the size of an access and whether it is `io`.
-    logic [2:0] variant;
+
+    // Details, each of which only one kind of instruction reads.
+    logic [2:0] condition;       // of a comparison or branch
+    logic [1:0] logic_function;
+    logic       rightwards;      // of a shift
+    logic       rotates;
+    logic       arithmetic;
+    logic [1:0] size;            // of a load or store
+    logic       io;              // it passes the data cache
+    logic       writes_back;     // of a data-cache instruction: flush, not init
+    logic       any_tag;         // it takes the line at that index, whatever the line holds
 
     logic       subtract;        // results of Execute; with none of these, the sum
     logic       compare;

@@ -5,53 +5,53 @@ module nios2_predictor #(
   parameter int HistoryBits    = 8,
   parameter int InitialCounter = 1   // 0 is strongly not taken and 3 strongly taken
 ) (
-  input  logic                 clk,
-  input  logic                 reset,
-  input  logic                 stall,
-  input  logic                 d_accepts,
-  input  logic [IndexBits-1:0] f_word,
-  output logic                 d_predicts_taken,
-  input  logic                 m_trains,
-  input  logic                 m_taken
+  input  logic                 clk_i,
+  input  logic                 reset_i,
+  input  logic                 stall_i,
+  input  logic                 d_accepts_i,
+  input  logic [IndexBits-1:0] f_word_i,            // the low bits of the word address in Fetch
+  output logic                 d_predicts_taken_o,  // for the branch in Decode
+  input  logic                 m_trains_i,          // a branch commits
+  input  logic                 m_taken_i
 );
   localparam int HistoryMask = (1 << HistoryBits) - 1;
 
   logic [IndexBits-1:0] history_q, index, d_index_q, e_index_q, m_index_q;
   logic [1:0]           stored, d_counter, e_counter_q, m_counter_q, trained;
 
-  assign index = d_accepts ? f_word ^ (history_q & HistoryMask[IndexBits-1:0]) : d_index_q;
+  assign index = d_accepts_i ? f_word_i ^ (history_q & HistoryMask[IndexBits-1:0]) : d_index_q;
 
   // Block RAM starts as zeros, so counters are kept XORed with their first value.
-  assign d_counter        = stored ^ InitialCounter[1:0];
-  assign d_predicts_taken = d_counter[1];
+  assign d_counter          = stored ^ InitialCounter[1:0];
+  assign d_predicts_taken_o = d_counter[1];
 
   always_comb begin
     trained = m_counter_q;
-    if (m_taken && m_counter_q != 2'd3) trained = m_counter_q + 2'd1;
-    if (!m_taken && m_counter_q != 2'd0) trained = m_counter_q - 2'd1;
+    if (m_taken_i && m_counter_q != 2'd3) trained = m_counter_q + 2'd1;
+    if (!m_taken_i && m_counter_q != 2'd0) trained = m_counter_q - 2'd1;
   end
 
   nios2_ram #(
     .Words(1 << IndexBits),
     .Width(2)
   ) u_counters (
-    .clk          (clk),
-    .write        (m_trains),
-    .write_address(m_index_q),
-    .write_data   (trained ^ InitialCounter[1:0]),
-    .read_address (index),
-    .read_data    (stored)
+    .clk_i          (clk_i),
+    .write_i        (m_trains_i),
+    .write_address_i(m_index_q),
+    .write_data_i   (trained ^ InitialCounter[1:0]),
+    .read_address_i (index),
+    .read_data_o    (stored)
   );
 
-  always_ff @(posedge clk) begin
+  always_ff @(posedge clk_i) begin
     d_index_q <= index;
-    if (!stall) begin
+    if (!stall_i) begin
       e_index_q   <= d_index_q;
       e_counter_q <= d_counter;
       m_index_q   <= e_index_q;
       m_counter_q <= e_counter_q;
     end
-    if (reset) history_q <= '0;
-    else if (m_trains) history_q <= {history_q[IndexBits-2:0], m_taken};
+    if (reset_i) history_q <= '0;
+    else if (m_trains_i) history_q <= {history_q[IndexBits-2:0], m_taken_i};
   end
 endmodule

@@ -1,21 +1,21 @@
 // Shifts and rotates, as a left rotation and a mask. Combinational, so the same for every count.
 module nios2_shifter (
-  input  logic [31:0] value,
-  input  logic [4:0]  count,
-  input  logic [2:0]  variant,
-  output logic [31:0] result
+  input  logic [31:0] value_i,
+  input  logic [4:0]  count_i,
+  input  logic        rightwards_i,
+  input  logic        rotates_i,
+  input  logic        arithmetic_i,  // fills with the sign bit
+  output logic [31:0] result_o
 );
-  logic        rightwards, rotates, fill;
+  logic        fill;
   logic [4:0]  left;
   logic [31:0] by_4, rotated, kept;
 
-  assign rightwards = variant[0];
-  assign rotates    = !variant[1];
-  assign fill       = variant[2] && value[31];
-  assign left       = rightwards ? -count : count;
+  assign fill = arithmetic_i && value_i[31];
+  assign left = rightwards_i ? -count_i : count_i;
 
   always_comb begin
-    by_4 = value;
+    by_4 = value_i;
     if (left[4]) by_4 = {by_4[15:0], by_4[31:16]};
     if (left[3]) by_4 = {by_4[23:0], by_4[31:24]};
     if (left[2]) by_4 = {by_4[27:0], by_4[31:28]};
@@ -23,10 +23,10 @@ module nios2_shifter (
     if (left[1]) rotated = {rotated[29:0], rotated[31:30]};
     if (left[0]) rotated = {rotated[30:0], rotated[31]};
 
-    if (rotates) kept = ~32'd0;
-    else if (rightwards) kept = ~32'd0 >> count;
-    else kept = ~32'd0 << count;
+    if (rotates_i) kept = ~32'd0;
+    else if (rightwards_i) kept = ~32'd0 >> count_i;
+    else kept = ~32'd0 << count_i;
   end
 
-  assign result = (rotated & kept) | ({32{fill}} & ~kept);
+  assign result_o = (rotated & kept) | ({32{fill}} & ~kept);
 endmodule

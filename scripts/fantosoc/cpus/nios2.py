@@ -35,22 +35,22 @@ def _own(module: str, name: str) -> Variable:
 _PIPELINE = Pipeline(
     _traits, write_back=True, custom_stops_all=True, uncached_load=4, uncached_store=2
 )
-_EXECUTE = Stage(_own("execute", "e_next_pc"), -4)
+_EXECUTE = Stage(_own("execute", "e_next_pc_q"), -4)
 _IN_EXECUTE = {
-    "execute operand A": _own("execute", "e_a"),
-    "execute operand B": _own("execute", "e_b"),
+    "execute operand A": _own("execute", "e_a_q"),
+    "execute operand B": _own("execute", "e_b_q"),
 }
 _IN_MEMORY = {
-    "memory-stage operand A": _own("memory", "m_a"),
+    "memory-stage operand A": _own("memory", "m_a_q"),
     "memory-stage operand B": _own("memory", "b_q"),
-    "memory-stage result": _own("memory", "m_result"),
+    "memory-stage result": _own("memory", "m_result_q"),
 }
 _IN_ALIGN = {
     "align-stage result": _own("align", "result_q"),
-    "multicycle operand A": _own("align", "multi_dataa"),
-    "multicycle operand B": _own("align", "multi_datab"),
-    "loaded word": _own("data_port", "a_loaded_word"),
-    "bus write data": _own("data_port", "dbus_dat_w"),
+    "multicycle operand A": _own("align", "multi_dataa_q"),
+    "multicycle operand B": _own("align", "multi_datab_q"),
+    "loaded word": _own("data_port", "a_loaded_word_q"),
+    "bus write data": _own("data_port", "dbus_dat_w_o"),
     "bus read data": RAM_OUTPUT,
 }
 _RTL = Rtl(
@@ -63,7 +63,7 @@ _RTL = Rtl(
         (_EXECUTE, _IN_EXECUTE),
         (Stage(_own("memory", "next_pc_q"), -4), _IN_MEMORY),
         (Stage(Variable("cpu_probe", "sim_top.probe", "pc")), _IN_ALIGN),
-        (None, {"write-back result": _own("align", "w_result")}),
+        (None, {"write-back result": _own("align", "w_result_q")}),
     ],
 )
 NIOS2 = Cpu("nios2", isa.NIOS2_R1, 1, "CORE_NIOS2", Caches(4096, 2048), rtl=_RTL)
