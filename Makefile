@@ -2,13 +2,16 @@ FANTOSOC := .venv/bin/fantosoc
 PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
 
 .PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
-.PHONY: campaigns clean lib lib-bench install host-figures
+.PHONY: sim campaigns clean lib lib-bench install host-figures
 
 bench: setup
 	$(FANTOSOC) bench --overview
 
 paper: setup
 	$(FANTOSOC) bench --paper
+
+sim: setup
+	@$(MAKE) --no-print-directory -C sim/cocotb
 
 # The C library needs a C compiler and nothing else.
 lib lib-bench install:

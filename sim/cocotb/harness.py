@@ -1,24 +1,41 @@
-"""What every bench shares: declaring tests, settings from the runner, and stepping a clock."""
+"""What every testbench shares: declaring tests, the design's settings, and stepping its clock."""
 
 import functools
 import json
+import os
 import pickle
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import cocotb
-from cocotb.triggers import Timer
+from cocotb.clock import Clock
+from cocotb.triggers import FallingEdge, Timer
 
+from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.hdl.testbench import FAILURES_FILE, FINDINGS_FILE, SETTINGS_FILE
+from fantosoc.soc.memory_map import CLOCK_HZ
+from fantosoc.soc.unit import Unit
 
 Dut = Any  # cocotb finds a design's signals at run time
 Test = Callable[[Dut], Awaitable[None]]
 
 
 def settings() -> Any:
-    """The object given to `run_testbench`."""
-    return pickle.loads(Path(SETTINGS_FILE).read_bytes())
+    """What `fantosoc check` says of a user's unit. None in any other run."""
+    path = Path(SETTINGS_FILE)
+    return pickle.loads(path.read_bytes()) if path.exists() else None
+
+
+def built_in_unit() -> Unit:
+    """The manifest's entry for the design under test."""
+    (unit,) = (it for it in builtin_catalog().units.values() if it.top == os.environ["TOPLEVEL"])
+    return unit
+
+
+def parameter(name: str) -> int:
+    """A 32-bit parameter of the design under test."""
+    return int(getattr(cocotb.top, name).value) % 2**32
 
 
 def record(findings: object) -> None:
@@ -52,7 +69,12 @@ def expect(holds: bool, problem: str) -> None:
 
 
 class Pins:
-    """Drives a design one cycle at a time: `drive`, look at the outputs, then `edge`."""
+    """Drives a design one cycle at a time: `drive`, look at the outputs, then `edge`.
+
+    Inputs change just after the falling edge of `clk`.
+    """
+
+    _clock: Any = None  # the running task; cocotb ends it with each test
 
     def __init__(self, dut: Dut) -> None:
         self._dut = dut
@@ -66,16 +88,19 @@ class Pins:
         """Sets inputs, which then keep their values, and lets the logic settle."""
         for name, value in inputs.items():
             getattr(self._dut, name).value = value
-        await Timer(1, "ns")
+        await Timer(10, "ps")
 
     async def edge(self) -> None:
-        await self.drive(clk=1)
-        self._dut.clk.value = 0  # takes effect with the next `drive`
+        """Lets one rising edge pass."""
+        if Pins._clock is None or Pins._clock.done():
+            await self.drive(clk=0)
+            Pins._clock = cocotb.start_soon(Clock(self._dut.clk, 10**9 // CLOCK_HZ, "ns").start())
+        await FallingEdge(self._dut.clk)
 
     async def cycle(self, **inputs: int) -> None:
         await self.drive(**inputs)
         await self.edge()
 
     async def reset(self, **idle_inputs: int) -> None:
-        await self.cycle(clk=0, reset=1, **idle_inputs)
+        await self.cycle(reset=1, **idle_inputs)
         await self.drive(reset=0)

@@ -5,12 +5,12 @@ import random
 
 from fantosoc.hdl.testbench import CORNERS, ONES, Habits
 from fantosoc.soc.unit import Unit
-from harness import Dut, bench_test, expect, record, settings
+from harness import Dut, bench_test, built_in_unit, expect, record, settings
 from unit_driver import Call, Cpu, has_exact_latency, random_call, random_calls
 
 UNIT: Unit
 HABITS: Habits
-UNIT, HABITS = settings()
+UNIT, HABITS = settings() or (built_in_unit(), Habits())
 CLOCKED = UNIT.latency > 0
 
 # Slow units get fewer random operands, to keep a run short.

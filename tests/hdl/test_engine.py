@@ -11,19 +11,19 @@ from hdl.specimens import edited
 ENGINE, MASKED = (builtin_catalog().units[name] for name in ("engine", "masked-engine"))
 
 FAULTS = {
-    (ENGINE, "engine_bench"): {
+    (ENGINE, "engine.test_engine"): {
         "with_replays": ("armed_q       <= 1'b0;", "armed_q <= 1'b1;"),
         "gives_the_key": ("result = 32'd0;", "result = n == 4'd11 ? state_q[63:32] : 32'd0;"),
         "cannot_be_replaced": ("n == KeyHigh && half_keyed_q;", "n == KeyHigh;"),
         "clears_every_register": ("      key_q        <= '0;\n", ""),
     },
-    (MASKED, "engine_bench"): {
+    (MASKED, "engine.test_engine"): {
         "with_replays": ("armed_q <= word == 2'd3;", "armed_q <= word == 2'd3 || word == 2'd0;"),
         "gives_the_key": ("result = 32'd0;", "result = n == 5'd15 ? key_q[159:128] : 32'd0;"),
         "cannot_be_replaced": ("(n == Key1Low && key_parts_q == 2'd2)", "n == Key1Low"),
         "clears_every_register": ("      generator_q <= '0;\n", ""),
     },
-    (MASKED, "masks_bench"): {
+    (MASKED, "masked_engine.test_masked_engine"): {
         "is_trivium": ("<= keystream[191:32];", "<= keystream[159:0];"),
         "mask_of_its_own": ("(masks_q[79:0]);", "({masks_q[79:16], masks_q[31:16]});"),
         "gives_no_masks": ("generator_q[287:256] <= dataa;", "generator_q[287:256] <= ~dataa;"),
@@ -35,12 +35,6 @@ each_bench = pytest.mark.parametrize(
 )
 
 
-@each_bench
-def test_engine(unit, bench):
-    report = run_testbench(Design(unit.top, unit.rtl), bench, settings=unit)
-    assert len(report.passed) == {"engine_bench": 6, "masks_bench": 4}[bench]
-
-
 @pytest.mark.full
 @each_bench
 def test_engine_with_four_faults_fails_four_checks(tmp_path, unit, bench):
@@ -48,6 +42,6 @@ def test_engine_with_four_faults_fails_four_checks(tmp_path, unit, bench):
     for old, new in FAULTS[unit, bench].values():
         source = edited(source, tmp_path, old, new)
     with pytest.raises(CheckFailed) as failure:
-        run_testbench(Design(unit.top, (*packages, source)), bench, settings=unit)
+        run_testbench(Design(unit.top, (*packages, source)), bench)
     for check in FAULTS[unit, bench]:
         assert check in str(failure.value)

@@ -105,9 +105,8 @@ def test_synthesizes_for_cyclone_v(lab, board, cpu, console, cache, tmp_path):
 @pytest.mark.parametrize(("cpu", "console"), [("vexriscv", "jtag"), ("nios2", "uart")])
 def test_loader_answers_from_power_up(lab, cpu, console, tmp_path):
     sources = write(lab, "de0-nano", cpu, console, tmp_path)
-    settings = replace(lab.soc(System.named(cpu)), console=console)
     design = Design(TOP, (*sources, ENDPOINT))
-    run_testbench(design, "board_top_bench", settings=settings, time_limit_seconds=1200)
+    run_testbench(design, "board_top.test_board_top", time_limit_seconds=1200)
 
 
 def test_ecp5_run_fails_below_50_mhz():

@@ -50,4 +50,31 @@ module cfu_adapter (
     end
     if (cmd_ready) rsp_payload_outputs_0 <= result;
   end
+
+`ifndef SYNTHESIS
+  // synthesis translate_off
+  logic        cmd_waited_q, rsp_waited_q;
+  logic [73:0] command, command_q;
+  logic [31:0] response_q;
+
+  assign command = {cmd_payload_function_id, cmd_payload_inputs_1, cmd_payload_inputs_0};
+
+  always_ff @(posedge clk) begin : handshakes
+    cmd_waited_q <= !reset && (start || running_q) && !cmd_ready;
+    rsp_waited_q <= !reset && rsp_valid && !rsp_ready;
+    command_q    <= command;
+    response_q   <= rsp_payload_outputs_0;
+    if (!reset && cmd_waited_q) begin
+      assert (cmd_valid && command == command_q)
+      else $error("the command changed before cmd_ready");
+      assert (!start)
+      else $error("a second start came before done");
+    end
+    if (!reset && rsp_waited_q) begin
+      assert (rsp_valid && rsp_payload_outputs_0 == response_q)
+      else $error("the response changed before rsp_ready");
+    end
+  end
+  // synthesis translate_on
+`endif
 endmodule

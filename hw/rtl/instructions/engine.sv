@@ -159,4 +159,18 @@ module engine (
       end
     end
   end
+
+`ifndef SYNTHESIS
+  // synthesis translate_off
+  logic [67:0] instruction_q;
+
+  always_ff @(posedge clk) begin : handshake
+    instruction_q <= {n, dataa, datab};
+    if (!reset && waiting_q) begin
+      assert (!start && {n, dataa, datab} == instruction_q)
+      else $error("the instruction changed before done");
+    end
+  end
+  // synthesis translate_on
+`endif
 endmodule

@@ -57,7 +57,11 @@ def check_unit(
 ) -> TestbenchReport:
     """Holds a unit's RTL, or another form of it, to its manifest: ports, results and latency."""
     return run_testbench(
-        design or Design.of(unit), "unit_bench", settings=(unit, habits), seed=seed
+        design or Design.of(unit),
+        "unit_bench",
+        settings=(unit, habits),
+        seed=seed,
+        assertions=not unit.folder,
     )
 
 
@@ -67,6 +71,7 @@ def run_testbench(
     *,
     settings: object = None,
     seed: int = DEFAULT_SEED,
+    assertions: bool = False,
     time_limit_seconds: float = DEFAULT_TIME_LIMIT_SECONDS,
 ) -> TestbenchReport:
     """Runs the tests of a Python module, which gets `settings` from `harness.settings()`.
@@ -83,7 +88,7 @@ def run_testbench(
         else:
             from fantosoc.hdl import verilator  # it brings in cocotb, which is slow to import
 
-            command = verilator.simulation_command(design)
+            command = verilator.simulation_command(design, assertions)
         deadline = time.monotonic() + time_limit_seconds
 
         def check_deadline() -> None:

@@ -28,9 +28,10 @@ _COCOTB_MAIN = Path(cocotb.config.share_dir, "lib", "verilator", "verilator.cpp"
 _RUN_OPTIONS = ("+verilator+rand+reset+2", "+verilator+seed+1")
 
 
-def simulation_command(design: Design) -> process.Command:
+def simulation_command(design: Design, assertions: bool = False) -> process.Command:
     key = [*_toolchain_key(), cocotb.__version__, cocotb.config.libs_dir, *design.cache_key]
-    built = cache.cached("testbench", key, lambda folder: _build(design, folder))
+    flags = ["--assert"] * assertions
+    built = cache.cached("testbench", [*key, *flags], lambda folder: _build(design, flags, folder))
     return [built / "simulator", *_RUN_OPTIONS]
 
 
@@ -56,11 +57,12 @@ def _build_runtime(folder: Path) -> None:
     run_or_raise(command, folder, ToolMissing, "g++ cannot compile Verilator's runtime")
 
 
-def _build(design: Design, folder: Path) -> None:
+def _build(design: Design, flags: list[str], folder: Path) -> None:
     verilate: process.Command = [
         *("verilator", "--cc", "--vpi", "--public-flat-rw", "--no-timing", "-Wno-fatal"),
         *("--timescale", "1ns/1ps", "--prefix", "Vtop", "--Mdir", ".", "--top-module", design.top),
         *(f"-G{name}={value}" for name, value in design.parameters.items()),
+        *flags,
         *design.copy_into(folder),
     ]
     run_on_copies(design, verilate, folder, f"Verilator cannot read {design.top}")

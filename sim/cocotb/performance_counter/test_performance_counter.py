@@ -1,12 +1,12 @@
-"""The performance counter. The settings are the values of its parameters."""
+"""The performance counter."""
 
 import random
 from dataclasses import dataclass
 
-from harness import Dut, bench_test, settings
+from harness import Dut, bench_test, parameter
 from register_bus import RegisterBus
 
-SECTIONS: int = settings()["Sections"]
+SECTIONS = parameter("Sections")
 STRIDE = 4
 STOP, START = 0, 1
 TIME_LOW, TIME_HIGH, EVENTS = 0, 1, 2

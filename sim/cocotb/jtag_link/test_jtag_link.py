@@ -12,7 +12,7 @@ async def exchange(dut: Dut, host_speed: float, console_speed: float) -> None:
     pins, host = Pins(dut), Pins(dut.u_endpoint)
     await host.drive(host_reads=0, host_writes=0)
     for _ in range(8):
-        await pins.cycle(clk=0, reset=1, tx_valid=0, rx_ready=0)
+        await pins.cycle(reset=1, tx_valid=0, rx_ready=0)
     await pins.drive(reset=0)
     up, down = random.randbytes(BYTES), random.randbytes(BYTES)
     to_host, to_console = deque(up), deque(down)

@@ -7,11 +7,10 @@ from collections.abc import AsyncIterator
 
 from engine_driver import BLOCK, ZEROS, Driver, MaskedDriver
 from fantosoc.models import engine, masked_engine
-from fantosoc.soc.unit import Unit
-from harness import Dut, bench_test, expect, settings
+from harness import Dut, bench_test, built_in_unit, expect
 from unit_driver import Cpu, random_call
 
-UNIT: Unit = settings()
+UNIT = built_in_unit()
 SHARE_BITS = 128
 BITS_PER_STEP = 192  # of the generator; the first 32 mask a word of input
 

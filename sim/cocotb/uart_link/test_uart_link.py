@@ -2,9 +2,9 @@
 
 import random
 
-from harness import Dut, Pins, bench_test, expect, settings
+from harness import Dut, Pins, bench_test, expect, parameter
 
-CYCLES_PER_BIT = settings()["CyclesPerBit"]
+CYCLES_PER_BIT = parameter("CyclesPerBit")
 
 
 def frames(content: bytes) -> list[int]:

@@ -5,7 +5,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge, Timer, with_timeout
 
 from fantosoc.soc import console_link, memory_map, protocol
-from harness import Dut, bench_test, expect, settings
+from harness import Dut, bench_test, expect
 
 CYCLE_NS = 10**9 // memory_map.CLOCK_HZ
 BIT_NS = round(10**9 / console_link.UART_BAUD)
@@ -14,7 +14,7 @@ REQUEST = console_link.RESTART_SEQUENCE + b"yhi\n"
 
 async def send(dut: Dut, content: bytes) -> None:
     for byte in content:
-        if settings().console == "uart":
+        if hasattr(dut, "uart_rx"):
             for bit in (0, *(byte >> n & 1 for n in range(8)), 1):
                 dut.uart_rx.value = bit
                 await Timer(BIT_NS, "ns")
@@ -28,7 +28,7 @@ async def send(dut: Dut, content: bytes) -> None:
 
 
 async def receive_byte(dut: Dut) -> int:
-    if settings().console == "uart":
+    if hasattr(dut, "uart_rx"):
         await FallingEdge(dut.uart_tx)
         await Timer(BIT_NS // 2, "ns")
         frame = 0
@@ -46,7 +46,7 @@ async def receive_byte(dut: Dut) -> int:
 @bench_test()
 async def loader_answers(dut: Dut) -> None:
     dut.key_n.value = 1
-    if settings().console == "uart":
+    if hasattr(dut, "uart_rx"):
         dut.uart_rx.value = 1
     else:
         dut.u_link.u_endpoint.host_reads.value = 1
@@ -60,5 +60,5 @@ async def loader_answers(dut: Dut) -> None:
         heard += bytes([await with_timeout(receive_byte(dut), 20 * len(REQUEST) * BIT_NS, "ns")])
     echo, answer = heard.splitlines(keepends=True)
     line = protocol.decode(answer)
-    system_id = f"{settings().system_id:08x}"
+    system_id = f"{int(dut.soc.sysid_qsys_0.Id.value) % 2**32:08x}"
     expect(echo == b"hi\n" and bool(line and line.fields["system_id"] == system_id), repr(heard))

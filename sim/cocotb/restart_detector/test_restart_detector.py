@@ -1,8 +1,8 @@
 """The restart detector, between a host and a console that may have stopped reading."""
 
-from harness import Dut, Pins, bench_test, expect, settings
+from harness import Dut, Pins, bench_test, expect, parameter
 
-PATIENCE = settings()["PatienceCycles"]
+PATIENCE = parameter("PatienceCycles")
 SEQUENCE = b"sequence"  # the parameter's default
 RESTART_CYCLES = 16
 

@@ -6,11 +6,10 @@ import struct
 
 from engine_driver import BLOCK, ZEROS, Driver, driver_after_reset
 from fantosoc.models import engine, fantomas, modes
-from fantosoc.soc.unit import Unit
-from harness import Dut, bench_test, expect, settings
+from harness import Dut, bench_test, built_in_unit, expect
 from unit_driver import random_call
 
-UNIT: Unit = settings()
+UNIT = built_in_unit()
 MESSAGE_BLOCKS = 6
 
 

@@ -1,6 +1,6 @@
-"""The system ID. The settings are the values of its parameters."""
+"""The system ID."""
 
-from harness import Dut, bench_test, settings
+from harness import Dut, bench_test, parameter
 from register_bus import RegisterBus
 
 
@@ -8,7 +8,7 @@ from register_bus import RegisterBus
 async def shows_its_parameters_and_ignores_writes(dut: Dut) -> None:
     bus = await RegisterBus.after_reset(dut)
     for _ in range(2):
-        assert await bus.read(0) == settings()["Id"]
-        assert await bus.read(1) == settings()["Timestamp"]
+        assert await bus.read(0) == parameter("Id")
+        assert await bus.read(1) == parameter("Timestamp")
         await bus.write(0, 0)
         await bus.write(1, 0)
