@@ -71,6 +71,7 @@ TWO_BLOCKS = [{"start": 1, "n": n} for n in (12, 0, 3, 0, 1)]
     [
         ("cfu_adapter", [], [WAITING, {"cmd_valid": 0}], "command changed"),
         ("engine", [], TWO_BLOCKS, "instruction changed"),
+        ("masked_engine", [], TWO_BLOCKS, "instruction changed"),
         pytest.param(
             "cfu_adapter",
             [("cmd_valid && !running_q", "cmd_valid")],

@@ -18,6 +18,8 @@ from nios2.model.memory import DataCache
 from nios2.random_programs import random_program
 
 UNITS = (*builtin_catalog().units.values(), slow_sum(TEST_RTL / "slow_sum.sv"))
+# More units of a kind would only thin out the rarer hazards.
+USED_UNITS = tuple(unit for unit in UNITS if unit.name not in ("round", "sigma"))
 QUICK_SEEDS = range(24)
 
 PRODUCERS = ("alu", "shift", "multiply", "load", "custom", "multicycle", "rdctl")
@@ -57,7 +59,7 @@ def follow(config, seeds, **spoiled):
     met = Counter()
     for seed in seeds:
         try:
-            met += check(library, config, random_program(seed, UNITS), **spoiled)
+            met += check(library, config, random_program(seed, USED_UNITS), **spoiled)
         except Divergence as divergence:
             divergence.add_note(f"seed {seed}")
             raise

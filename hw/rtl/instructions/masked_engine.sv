@@ -279,4 +279,18 @@ module masked_engine (
       out_q   <= '0;
     end
   end
+
+`ifndef SYNTHESIS
+  // synthesis translate_off
+  logic [68:0] instruction_q;
+
+  always_ff @(posedge clk) begin : handshake
+    instruction_q <= {n, dataa, datab};
+    if (!reset && waiting_q) begin
+      assert (!start && {n, dataa, datab} == instruction_q)
+      else $error("the instruction changed before done");
+    end
+  end
+  // synthesis translate_on
+`endif
 endmodule
