@@ -59,7 +59,7 @@ module cfu_adapter (
 
   assign command = {cmd_payload_function_id, cmd_payload_inputs_1, cmd_payload_inputs_0};
 
-  always_ff @(posedge clk) begin : handshakes
+  always_ff @(posedge clk) begin : handshake_checks
     cmd_waited_q <= !reset && (start || running_q) && !cmd_ready;
     rsp_waited_q <= !reset && rsp_valid && !rsp_ready;
     command_q    <= command;

@@ -164,7 +164,7 @@ module engine (
   // synthesis translate_off
   logic [67:0] instruction_q;
 
-  always_ff @(posedge clk) begin : handshake
+  always_ff @(posedge clk) begin : handshake_check
     instruction_q <= {n, dataa, datab};
     if (!reset && waiting_q) begin
       assert (!start && {n, dataa, datab} == instruction_q)

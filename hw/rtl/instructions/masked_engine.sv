@@ -284,7 +284,7 @@ module masked_engine (
   // synthesis translate_off
   logic [68:0] instruction_q;
 
-  always_ff @(posedge clk) begin : handshake
+  always_ff @(posedge clk) begin : handshake_check
     instruction_q <= {n, dataa, datab};
     if (!reset && waiting_q) begin
       assert (!start && {n, dataa, datab} == instruction_q)
