@@ -63,6 +63,7 @@ async def careless(dut):
 """
 WAITING = {"cmd_valid": 1, "rsp_ready": 1, "done": 0}
 ANSWERED = [{"cmd_valid": 1, "rsp_ready": 0, "done": 1}, {"cmd_valid": 0}, {}]
+SEEDING = [{"start": 1, "n": n} for n in range(24, 29)]
 TWO_BLOCKS = [{"start": 1, "n": n} for n in (12, 0, 3, 0, 1)]
 
 
@@ -71,7 +72,7 @@ TWO_BLOCKS = [{"start": 1, "n": n} for n in (12, 0, 3, 0, 1)]
     [
         ("cfu_adapter", [], [WAITING, {"cmd_valid": 0}], "command changed"),
         ("engine", [], TWO_BLOCKS, "instruction changed"),
-        ("masked_engine", [], TWO_BLOCKS, "instruction changed"),
+        ("masked_engine", [], [*SEEDING, *TWO_BLOCKS], "instruction changed"),
         pytest.param(
             "cfu_adapter",
             [("cmd_valid && !running_q", "cmd_valid")],
