@@ -146,8 +146,13 @@ static void cbc_decrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, si
         in_batches(ctx, out, in, batched, iv, cbc_decrypt_batch);
 }
 
-static void ctr_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
-                       const uint8_t *iv)
+#define PAIR_BLOCKS (2 * BATCH_BLOCKS)
+
+NEVER_INLINE void long_ctr(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
+                           const uint8_t *iv);
+
+NEVER_INLINE void unpaired_ctr(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
+                               const uint8_t *iv)
 {
     const size_t batched = blocks_in_batches(blocks), at = batched * BLOCK_BYTES;
     if (batched < blocks)
@@ -156,4 +161,45 @@ static void ctr_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blo
         in_batches(ctx, out, in, batched, iv, ctr_batch);
 }
 
+ALWAYS_INLINE void ctr_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
+                              const uint8_t *iv)
+{
+    (blocks < PAIR_BLOCKS ? unpaired_ctr : long_ctr)(ctx, out, in, blocks, iv);
+}
+
 #include "modes.h"
+
+/* Last, since it is as large as the instruction cache and would part the code of short messages. */
+#include "ctr_pair.h"
+
+NEVER_INLINE void ctr_in_parts(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
+                               const uint8_t *iv)
+{
+    block_buffer counter;
+    copy_block(counter, iv);
+    uint32_t low = load_big_endian(iv, PAIRS - 1);
+    while (blocks > 0) {
+        size_t part = smaller(blocks, blocks_before_carry(low)) / PAIR_BLOCKS * PAIR_BLOCKS;
+        if (part > 0) {
+            ctr_pairs(ctx->key, out, in, part, iv, low);
+        } else {
+            part = smaller(blocks, PAIR_BLOCKS);
+            store_word(counter, PAIRS - 1, reverse_bytes(low));
+            unpaired_ctr(ctx, out, in, part, counter);
+        }
+        low += (uint32_t)part;
+        blocks -= part;
+        in += part * BLOCK_BYTES;
+        out += part * BLOCK_BYTES;
+    }
+}
+
+NEVER_INLINE void long_ctr(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
+                           const uint8_t *iv)
+{
+    const uint32_t low = load_big_endian(iv, PAIRS - 1);
+    if (blocks % PAIR_BLOCKS == 0 && blocks <= blocks_before_carry(low))
+        ctr_pairs(ctx->key, out, in, blocks, iv, low);
+    else
+        ctr_in_parts(ctx, out, in, blocks, iv);
+}

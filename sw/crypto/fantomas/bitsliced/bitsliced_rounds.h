@@ -40,11 +40,13 @@ ALWAYS_INLINE const int8_t *key_byte(const uint32_t *at, unsigned half, unsigned
 
 #define PLANE(word) at[COLUMNS * (word) + 8 * half]
 
-ALWAYS_INLINE void key_then_s_box(uint32_t *at, unsigned half)
+/* Loads the key planes too, unless `key` already holds them. */
+ALWAYS_INLINE void key_then_s_box(uint32_t *at, unsigned half, uint32_t key[STATE_WORDS], bool held)
 {
-    uint32_t x[STATE_WORDS], key[STATE_WORDS];
+    uint32_t x[STATE_WORDS];
     EACH_ROW(i, STATE_WORDS) x[i] = PLANE(i);
-    EACH_ROW(i, STATE_WORDS) key[i] = key_plane(at, half, i);
+    if (!held)
+        EACH_ROW(i, STATE_WORDS) key[i] = key_plane(at, half, i);
     xor_state(x, key);
     s_opening(x);
     EACH_ROW(i, STATE_WORDS) {
@@ -70,10 +72,11 @@ ALWAYS_INLINE void s_pass(batch *state, bool inverse)
     uint32_t *const first = (uint32_t *)((uint8_t *)state + offsetof(batch, planes));
     for (uint32_t *at = first; at != first + 8; at++) {
         EACH_ROW(half, 2) {
+            uint32_t key[STATE_WORDS];
             if (inverse)
                 inverse_s_box_then_key(at, half);
             else
-                key_then_s_box(at, half);
+                key_then_s_box(at, half, key, false);
         }
     }
 }

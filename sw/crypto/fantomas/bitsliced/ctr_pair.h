@@ -1,0 +1,224 @@
+/* CTR on two batches at once, whose 64 counters differ only in their last two bytes.
+ *
+ * It saves work in three places. The first S-layer runs on one block, and its results are spread
+ * into planes. Each key plane is loaded once for both batches. The last L-layer hands its results
+ * to the transpose in registers. Part of bitsliced.c. */
+#ifndef FANTOMAS_CTR_PAIR_H
+#define FANTOMAS_CTR_PAIR_H
+
+#include "bitsliced_rounds.h"
+
+#define COUNTING_WORD (STATE_WORDS - 1)
+#define KEY_WORDS (offsetof(batch, planes) / WORD_BYTES)
+
+/* A batch, with the second one's planes after its own. */
+typedef union {
+    batch first;
+    uint32_t words[KEY_WORDS + 2 * PLANES];
+} batch_pair;
+
+ALWAYS_INLINE void spread_top_bits(uint32_t words[4])
+{
+    EACH_ROW(i, 4) words[i] = (uint32_t)((int32_t)words[i] >> 31);
+}
+
+/* The planes after the first S-layer, with the second round's number.
+ *
+ * An S-box sees one bit of the counter, so it has two results: that of the first block, and that
+ * with the bit flipped. `block` is the first counter block with the key and the whitening. */
+ALWAYS_INLINE void first_s_pass(uint32_t planes[2 * PLANES], const uint32_t block[PAIRS],
+                                uint32_t low)
+{
+    /* Bit j of each block's number within the pair, for either batch. */
+    static const uint32_t numbers[COLUMNS][2] = {
+        {0xaaaaaaaau, 0xaaaaaaaau}, {0xccccccccu, 0xccccccccu}, {0xf0f0f0f0u, 0xf0f0f0f0u},
+        {0xff00ff00u, 0xff00ff00u}, {0xffff0000u, 0xffff0000u}, {0, 0xffffffffu}};
+
+    /* The low halves get the first block's results, and the high halves what a flip changes. */
+    uint32_t x[STATE_WORDS], shifted[STATE_WORDS];
+    EACH_PAIR(i) set_pair(x, i, block[i], block[i], 2);
+    x[COUNTING_WORD] ^= 0xffff0000u;
+    s_layer(x);
+    EACH_ROW(i, STATE_WORDS) shifted[i] = x[i] << 16;
+    xor_state(x, shifted);
+    x[0] ^= 2;
+
+    /* The counter is big-endian, so its bit j is in column j ^ 8. The blocks' counters are added
+     * up on planes, a bit at a time, for as long as any differs from the first. The
+     * high half of `low` says how long that is, which spares a register. */
+    uint32_t carries[2] = {0, 0};
+    unsigned j = 0;
+    low = (low ^ (low + PAIR_BLOCKS - 1)) << 16 | (low & 0xffff);
+    do {
+        uint32_t *at = planes + (j ^ 8), flipped[2];
+        const unsigned shift = j ^ 7; /* 15 less the column */
+        OPAQUE(at);
+        EACH_ROW(b, 2) flipped[b] = numbers[j][b];
+        const uint32_t bit = -(low & 1);
+        EACH_ROW(b, 2) flipped[b] ^= carries[b];
+        EACH_ROW(b, 2) carries[b] ^= flipped[b] & (carries[b] ^ bit);
+        EACH_PAIR(part) {
+            uint32_t bits[4], *const to = at + 2 * part * COLUMNS;
+            EACH_ROW(i, 4) bits[i] = x[2 * part + i / 2] << (i % 2 ? shift : shift + 16);
+            spread_top_bits(bits);
+            EACH_ROW(i, 2) EACH_ROW(b, 2)
+                to[b * PLANES + i * COLUMNS] = bits[2 * i] ^ (bits[2 * i + 1] & flipped[b]);
+        }
+        j++;
+    } while ((low >>= 1) >> 16);
+    for (; j < COLUMNS; j++) {
+        uint32_t *at = planes + (j ^ 8);
+        OPAQUE(at);
+        EACH_ROW(part, 2) {
+            uint32_t same[4];
+            EACH_ROW(i, 4) same[i] = x[4 * part + i] << (j ^ 23); /* 31 less the column */
+            spread_top_bits(same);
+            EACH_ROW(i, 4) EACH_ROW(b, 2) at[b * PLANES + (4 * part + i) * COLUMNS] = same[i];
+        }
+    }
+}
+
+/* The key planes, and all that comes before the first L-layer. */
+NEVER_INLINE void start_pair(batch_pair *pair, const uint32_t key[PAIRS], const uint8_t *iv,
+                             uint32_t low)
+{
+    set_key_planes(&pair->first, key);
+    uint32_t block[PAIRS];
+    EACH_PAIR(i) block[i] = i < PAIRS - 1 ? load_word(iv, i) : reverse_bytes(low);
+    EACH_PAIR(i) block[i] ^= load_here(&key[i]) ^ plaintext_whitening[i];
+    first_s_pass(pair->words + KEY_WORDS, block, low);
+}
+
+/* These two find their end and their way back from one pointer, which spares registers. */
+ALWAYS_INLINE uint32_t *s_pass_on_pair(uint32_t *at)
+{
+    OPAQUE(at);
+    const uint32_t *const end = at + 8;
+    do {
+        EACH_ROW(half, 2) {
+            uint32_t key[STATE_WORDS];
+            EACH_ROW(b, 2) key_then_s_box(at + b * PLANES, half, key, b > 0);
+        }
+    } while (++at != end);
+    OPAQUE(at);
+    return at - 8;
+}
+
+ALWAYS_INLINE uint32_t *l_pass_on_pair(uint32_t *word)
+{
+    OPAQUE(word);
+    const uint32_t *const end = word + 2 * PLANES;
+    do
+        EACH_ROW(i, 2) lbox_planes(word + i * COLUMNS, word + i * COLUMNS, false);
+    while ((word += 2 * COLUMNS) != end);
+    OPAQUE(word);
+    return word - 2 * PLANES;
+}
+
+ALWAYS_INLINE void add_number_to_pair(uint32_t planes[2 * PLANES], const int8_t number[4])
+{
+    uint32_t x[2][4], bits[4];
+    EACH_ROW(j, 4) bits[j] = (uint32_t)number[j];
+    EACH_ROW(b, 2) EACH_ROW(j, 4) x[b][j] = planes[b * PLANES + j];
+    EACH_ROW(b, 2) EACH_ROW(j, 4) planes[b * PLANES + j] = x[b][j] ^ bits[j];
+}
+
+typedef uint16_t __attribute__((may_alias)) aliased_half;
+
+/* Of two planes, so that no store waits for a shift. */
+ALWAYS_INLINE void store_halves(aliased_half *to, const uint32_t x[2])
+{
+    uint32_t high[2];
+    EACH_ROW(i, 2) {
+        high[i] = x[i] >> 16;
+        OPAQUE(high[i]);
+    }
+    EACH_ROW(i, 2) to[2 * i] = (uint16_t)x[i];
+    EACH_ROW(i, 2) to[2 * (COLUMNS + i)] = (uint16_t)high[i];
+}
+
+/* The last L-layer, and all of the transpose but its exchange of bytes. Halves change places
+ * between two words' planes as they are stored, so the results go 32 words lower, over the key. */
+ALWAYS_INLINE void last_l_pass(uint32_t *word)
+{
+    OPAQUE(word);
+    const uint32_t *const end = word + 2 * PLANES;
+    aliased_half *to = (aliased_half *)(word - 2 * COLUMNS);
+    size_t stride = 1; /* in turn, to the other halves and to the next two words */
+    do {
+        uint32_t x[COLUMNS];
+        lbox_planes(x, word, false);
+        EACH_ROW(group, 2) {
+            transpose_in_bytes(x + 8 * group);
+            EACH_ROW(i, 4) store_halves(to + 2 * (8 * group + 2 * i), x + 8 * group + 2 * i);
+        }
+        to += stride;
+        stride ^= 1 ^ (4 * COLUMNS - 1);
+    } while ((word += COLUMNS) != end);
+}
+
+/* All that follows first_s_pass. */
+NEVER_INLINE void later_rounds(uint32_t *planes)
+{
+    const int8_t(*number)[4] = &number_planes[2];
+    for (;; number++) {
+        OPAQUE(number);
+        planes = s_pass_on_pair(l_pass_on_pair(planes));
+        if (number == &number_planes[ROUNDS])
+            break;
+        add_number_to_pair(planes, *number);
+    }
+    last_l_pass(planes);
+}
+
+/* As the second half of planes_to_blocks, on what last_l_pass leaves of one batch. */
+ALWAYS_INLINE void add_keystream(uint8_t *out, const uint8_t *in, const uint32_t *row,
+                                 const uint32_t whitening[PAIRS])
+{
+    const uint32_t *const end = row + 8;
+    do {
+        OPAQUE(row);
+        OPAQUE(in);
+        OPAQUE(out);
+        EACH_PAIR(word) {
+            uint32_t x[4], data[4];
+            EACH_ROW(i, 4) x[i] = row[32 * word + 8 * i];
+            EACH_ROW(i, 4) data[i] = load_here((const aliased_word *)EVERY_EIGHTH(in, i) + word);
+            swap_bits(x, 4, 1, 8, 0x00ff00ffu);
+            EACH_ROW(i, 4) store_word(EVERY_EIGHTH(out, i), word, x[i] ^ whitening[word] ^ data[i]);
+        }
+        in += BLOCK_BYTES;
+        out += BLOCK_BYTES;
+    } while (++row != end);
+}
+
+/* How many blocks can be counted from `low` with no carry out of the last two bytes. */
+ALWAYS_INLINE size_t blocks_before_carry(uint32_t low)
+{
+    return 0x10000 - (low & 0xffff);
+}
+
+/* Takes whole pairs, at least one and within blocks_before_carry. `low` replaces the last word of
+ * `iv`. */
+NEVER_INLINE void ctr_pairs(const uint32_t key[PAIRS], uint8_t *out, const uint8_t *in,
+                            size_t blocks, const uint8_t *iv, uint32_t low)
+{
+    batch_pair room, *const pair = &room;
+    const uint8_t *const end = in + blocks * BLOCK_BYTES;
+    do {
+        start_pair(pair, key, iv, low);
+        later_rounds(pair->words + KEY_WORDS);
+        uint32_t whitening[PAIRS];
+        set_ciphertext_whitening(whitening, key);
+        const uint32_t *rows = pair->words;
+        do {
+            OPAQUE(rows);
+            add_keystream(out, in, rows, whitening);
+            in += PLANE_BLOCKS * BLOCK_BYTES;
+            out += PLANE_BLOCKS * BLOCK_BYTES;
+        } while ((rows += PLANES) != pair->words + 2 * PLANES);
+        low += PAIR_BLOCKS;
+    } while (in != end);
+}
+
+#endif
