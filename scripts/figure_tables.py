@@ -22,7 +22,7 @@ from fantosoc.support import files
 
 ROOT = Path(__file__).parents[1]
 CHART = "docs/speed-area.svg"
-TUNED_IMPLS = ("diagonal", "bitsliced", "lbox-x2", "engine")
+TUNED_IMPLS = ("diagonal", "bitsliced", "lbox-x2", "round", "engine")
 HEADLINE_IMPLS = ("table-x2", "table-bypass-x2", "parity-x2", *TUNED_IMPLS)
 ATTACKED_IMPLS = ("table", "table-preload", "compact", "table-bypass")
 ATTACK_SEED = 1

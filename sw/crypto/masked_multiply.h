@@ -74,7 +74,7 @@ ALWAYS_INLINE void add_cross_products(uint32_t sum[SHARES], const uint32_t a[SHA
     sum[j] = isw_xor(sum[j], isw_xor(isw_xor(mask, first), second));
 }
 
-/* sum ^= a & b, or with `either` sum ^= a | b, for which only the products within a share change. */
+/* sum ^= a & b, or with `either` sum ^= a | b, where only the products within a share differ. */
 ALWAYS_INLINE void multiply_in_registers(uint32_t sum[SHARES], const uint32_t a[SHARES],
                                          const uint32_t b[SHARES], bool either, mask_source masks)
 {

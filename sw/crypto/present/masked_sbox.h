@@ -10,7 +10,7 @@ typedef uint32_t shared_row[SHARES];
 
 #define EACH_ROW(row) UNROLL(ROWS) for (unsigned row = 0; row < ROWS; row++)
 
-/* Three rows of this many shares fit the registers, and four multiplications the instruction cache. */
+/* With this many, three rows fit the registers, and four multiplications the instruction cache. */
 #define MOST_INLINED_SHARES 6
 
 #if SHARES <= MOST_INLINED_SHARES

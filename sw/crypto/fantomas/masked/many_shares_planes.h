@@ -15,7 +15,7 @@ typedef union {
     block_share padded[SHARES + (SHARES % 4 == 0)];
 } column;
 
-/* A key plane is all ones or all zeros, so a signed byte holds it, and four columns hold them all. */
+/* A key plane is all ones or all zeros, so it is a signed byte, and four columns hold them all. */
 #define KEY_COLUMNS (COLUMNS / WORD_BYTES)
 
 typedef struct {

@@ -24,7 +24,7 @@ ALWAYS_INLINE unsigned words_in_registers(unsigned step)
     return words[SHARES - 3][step];
 }
 
-/* Stores the words that are only in `before`, if they have changed, and loads those only in `now`. */
+/* Stores the changed words that are only in `before`, and loads those that are only in `now`. */
 ALWAYS_INLINE void exchange_words(shared_block *state, shared_word x[STATE_WORDS], unsigned before,
                                   unsigned now, unsigned changed)
 {
