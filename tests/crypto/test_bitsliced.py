@@ -1,5 +1,6 @@
 """The L-box's XOR network, and the lengths and counters at which `bitsliced` changes its way."""
 
+import itertools
 import random
 import re
 import subprocess
@@ -56,7 +57,7 @@ def driver():
 @pytest.mark.parametrize("function", ["encrypt_blocks", "decrypt_blocks", "cbc_decrypt", "ctr"])
 def test_every_remainder_of_a_batch(driver, function):
     rng = random.Random(1)
-    for blocks in (*range(1, BATCH + 5), 48, 49, 63, 64, 65, 99):
+    for blocks in (*range(1, BATCH + 5), 48, 49, 63, 64, 65, 81, 99, 128, 211):
         data = rng.randbytes(16 * blocks)
         layout = Layout(output=rng.choice((0, None)))
         driver.check(function, rng.randbytes(16), rng.randbytes(16), data, layout)
@@ -68,3 +69,13 @@ def test_a_carry_from_every_block_of_a_batch_into_every_bit(driver):
         counter = (rng.getrandbits(128) << ones + 1 | (1 << ones) - 1) - ones % BATCH
         iv = (counter % (1 << 128)).to_bytes(16)
         driver.check("ctr", rng.randbytes(16), iv, rng.randbytes(16 * 2 * BATCH), Layout())
+
+
+def test_a_carry_from_every_block_of_a_pair_of_batches(driver):
+    """Pairs take carries within the last two bytes, and leave longer ones to single batches."""
+    rng = random.Random(3)
+    edges = itertools.product((6, 11, 15, 16, 17, 32), (0, 1, 31, 32, 63, 64, 65, 127, 128))
+    for ones, before in (*edges, *((8, before) for before in range(2 * BATCH))):
+        counter = (rng.getrandbits(128) << ones + 1 | 1 << ones) - before
+        iv = (counter % (1 << 128)).to_bytes(16)
+        driver.check("ctr", rng.randbytes(16), iv, rng.randbytes(16 * 4 * BATCH), Layout())

@@ -1,4 +1,8 @@
-"""Every count of a default `bench`, held to what release 587c9a0 gave."""
+"""Every count of a default `bench`, held to what release 587c9a0 gave.
+
+`counts.csv` is the release's record. `counts-since.csv` has the variants that are new or have been
+made faster, and takes its place for those. `counts-by-shares.csv` has masked CTR on more shares.
+"""
 
 import csv
 from pathlib import Path
@@ -7,21 +11,46 @@ import pytest
 
 import fantosoc
 
-with Path(__file__).with_name("counts.csv").open() as file:
-    RECORD = list(csv.DictReader(file))
 VARIANT = ("cpu", "impl", "mode", "direction")
+
+
+def read(name):
+    with Path(__file__).with_name(name).open() as file:
+        return list(csv.DictReader(file))
+
+
+def counts(rows):
+    return {tuple(map(row.get, VARIANT)): int(row["cycles"]) for row in rows}
+
+
+RELEASED = counts(read("counts.csv"))
+SINCE = counts(read("counts-since.csv"))
+
+
+def test_no_count_has_grown():
+    replaced = SINCE.keys() & RELEASED.keys()
+    assert replaced and all(SINCE[variant] < RELEASED[variant] for variant in replaced)
 
 
 @pytest.mark.parametrize(
     "mode", ["ctr", *(pytest.param(mode, marks=pytest.mark.full) for mode in ("ecb", "cbc"))]
 )
 def test_no_count_has_moved(lab, cpu, mode):
-    recorded = [row for row in RECORD if (row["cpu"], row["mode"]) == (cpu, mode)]
-    assert len(recorded) >= 20
-    impls = list(dict.fromkeys(row["impl"] for row in recorded))
-    measured = fantosoc.bench(lab=lab, cpu=cpu, mode=mode, impl=impls)
+    recorded = {it: n for it, n in (RELEASED | SINCE).items() if (it[0], it[2]) == (cpu, mode)}
+    assert len(recorded) >= 21
+    impls = list(dict.fromkeys(impl for _, impl, *_ in recorded))
+    assert counts(fantosoc.bench(lab=lab, cpu=cpu, mode=mode, impl=impls)) == recorded
 
-    def counts(rows):
-        return {tuple(map(row.get, VARIANT)): int(row["cycles"]) for row in rows}
 
-    assert counts(measured) == counts(recorded)
+def masked_forms():
+    for row in read("counts-by-shares.csv"):
+        marks = pytest.mark.full if int(row["shares"]) == 4 else pytest.mark.long
+        yield pytest.param(row, id="-".join(list(row.values())[:4]), marks=marks)
+
+
+@pytest.mark.parametrize("row", list(masked_forms()))
+def test_more_shares_keep_their_counts(lab, row):
+    chosen = {name: row[name] for name in ("cpu", "cipher", "impl")}
+    sizes = {name: int(row[name]) for name in ("shares", "bytes")}
+    (measured,) = fantosoc.bench(lab=lab, mode="ctr", **chosen, **sizes)
+    assert measured["cycles"] == int(row["cycles"])

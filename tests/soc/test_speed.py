@@ -13,6 +13,7 @@ CTR_LIMITS = {
     "parity": 225,
     "parity-x2": 190,
     "lbox-x2": 28,
+    "round": 12,
     "online": 874.53,
 }
 
@@ -27,7 +28,11 @@ def test_ctr_cycles_per_byte(lab):
 
 @pytest.mark.parametrize(
     ("impl", "mode", "length", "most"),
-    [("bitsliced", "ctr", 1024, 52), ("diagonal", "ctr", 1024, 102), ("diagonal", "cbc", 64, 165)],
+    [
+        ("bitsliced", "ctr", 1024, 48.5),
+        ("diagonal", "ctr", 1024, 102),
+        ("diagonal", "cbc", 64, 165),
+    ],
 )
 def test_constant_time_with_no_extra_hardware(lab, cpu, impl, mode, length, most):
     selection = Selection([cpu], ["fantomas"], [impl], [mode], ["encrypt"])
