@@ -7,6 +7,7 @@ import ascon_tables
 import fantomas_tables
 import figure_tables
 import generator_tables
+import glitch_tables
 import masking_tables
 import memory_tables
 from fantosoc.support import files, progress
@@ -14,7 +15,7 @@ from figure_tables import ROOT
 
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
 TABLES |= ascon_tables.TABLES | generator_tables.TABLES
-TABLES |= memory_tables.TABLES
+TABLES |= memory_tables.TABLES | glitch_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

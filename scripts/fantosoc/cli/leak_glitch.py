@@ -34,6 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N",
         help="a parameter or generic of it",
     )
+    rtl.add_argument(
+        "-I", dest="include_dirs", action="append", type=Path, metavar="DIR", help="for `include"
+    )
+    rtl.add_argument("-D", dest="defines", action="append", metavar="NAME[=VALUE]", help="a macro")
     for name, metavar, text in (
         ("secret", "PORT,PORT...", "the shares of one secret: drawn for each trace, and held"),
         ("random", "PORT", "fresh in every cycle"),
@@ -62,7 +66,8 @@ def execute(options: argparse.Namespace) -> int:
     from fantosoc.leakage.glitch import command, report  # NumPy is slow to import
 
     lab = shared.lab(options)
-    flags = "rtl top secret random mask public cycles model traces fixed_values seed"
+    flags = "rtl top include_dirs defines secret random mask public cycles "
+    flags += "model traces fixed_values seed"
     results = command.glitch_tests(
         lab=lab, parameters=dict(options.parameter), **shared.chosen(options, flags)
     )

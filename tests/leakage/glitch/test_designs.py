@@ -126,6 +126,20 @@ def test_statuses_and_files(tmp_path, capsys):
     assert command(*flags[:6], "--json", str(source), rtl=source) == 2
 
 
+def test_includes_macros_and_data_files(tmp_path, capsys):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc/join.vh").write_text("assign c = words[{a0, `OTHER}];\n")
+    (tmp_path / "words.hex").write_text("0 1 1 0\n")
+    (source := tmp_path / "rom.v").write_text(
+        "module rom (input a0, a1, output c);\n"
+        'reg words [0:3]; initial $readmemh("words.hex", words);\n`include "join.vh"\nendmodule\n'
+    )
+    flags = ("--secret", "a0,a1", "-I", str(tmp_path / "inc"), "-D")
+    assert command(*flags, "OTHER=1'b0", top="rom", rtl=source) == 0
+    assert command(*flags, "OTHER=a1", top="rom", rtl=source) == 1
+    assert "sees a0, a1" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("top", "flags", "advice"),
     [

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fantosoc.errors import Inconclusive
 from fantosoc.hdl.ports import bind
 from fantosoc.leakage.glitch.circuit import Circuit
 from fantosoc.leakage.glitch.kernel import (
@@ -70,7 +71,12 @@ class CallStimulus:
         marked = window.find(scope)
         cycles = (marked.cycles_before + 1 + marked.rows).tolist()  # counted from the snapshot
         self._probed = {cycle for cycle in cycles if cycle < MOST_CALL_CYCLES}
-        self._span = range(min(cycles) - 1, max(self._probed, default=0) + 1)
+        if not self._probed:
+            raise Inconclusive(
+                f"the window of {ready.variant} opens after the first {MOST_CALL_CYCLES:,} cycles "
+                "of its call; test its unit by itself, with --rtl."
+            )
+        self._span = range(min(cycles) - 1, max(self._probed) + 1)
         self._opening = cycles[0]
         self._start = self._state_at_snapshot()
         self._ends: set[int] = set()

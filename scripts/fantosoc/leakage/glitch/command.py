@@ -47,13 +47,10 @@ def examine_rtl(design: Design, flags: roles.Flags, settings: Settings) -> Glitc
     return evaluate(subject, settings)
 
 
-def _design(rtl: Paths, top: str | None, parameters: Mapping[str, int]) -> Design:
-    if not top:
-        raise BadInput("--rtl needs --top, the name of the module or entity to test.")
-    for name in (top, *parameters):
+def _refuse_odd_names(*names: str) -> None:
+    for name in names:
         if not re.fullmatch(r"[A-Za-z_][\w$]*", name):
             raise BadInput(f"{name!r} is not the name of a module, an entity or a parameter.")
-    return Design(top, tuple(map(Path, several(rtl))), parameters)
 
 
 def glitch_tests(
@@ -62,6 +59,8 @@ def glitch_tests(
     rtl: Paths = None,
     top: str | None = None,
     parameters: Mapping[str, int] | None = None,
+    include_dirs: Paths = None,
+    defines: Names = None,
     secret: Names = None,
     random: Names = None,
     mask: Names = None,
@@ -79,14 +78,20 @@ def glitch_tests(
     if rtl:
         if selected := [name for name, value in keywords.items() if value]:
             raise BadInput(f"--rtl tests a design by itself; leave out --{selected[0]}.")
-        design = _design(rtl, top, parameters or {})
+        if not top:
+            raise BadInput("--rtl needs --top, the name of the module or entity to test.")
+        _refuse_odd_names(top, *parameters or ())
+        sources, folders = (tuple(map(Path, several(it))) for it in (rtl, include_dirs))
+        design = Design(top, sources, parameters or {}, folders, tuple(several(defines)))
         if not secret:
             raise BadInput("--rtl needs --secret, with the ports whose XOR is a secret: a0,a1.")
         return [examine_rtl(design, flags, settings)]
 
-    of_rtl = {"top": top, "parameter": parameters, "cycles": cycles, **flags._asdict()}
+    of_rtl: dict[str, object] = {"-I": include_dirs, "-D": defines}
+    of_rtl |= {"--top": top, "--parameter": parameters}
+    of_rtl |= {f"--{name}": it for name, it in (*flags._asdict().items(), ("cycles", cycles))}
     if stray := [name for name, value in of_rtl.items() if value]:
-        raise BadInput(f"--{stray[0]} needs --rtl, with the design's files.")
+        raise BadInput(f"{stray[0]} needs --rtl, with the design's files.")
     from fantosoc.leakage.glitch import units
 
     lab = simulating(lab, "the glitch test")
