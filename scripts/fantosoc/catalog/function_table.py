@@ -28,7 +28,7 @@ _ROLES = ("secret", "public", "output", "value")
 _MESSAGE = "bytes"  # as a size or a value: what --bytes says
 _C_NAME = r"[A-Za-z_]\w*"
 # The drivers and random generators of NIST's and PQClean's packages, which the runner replaces.
-_HARNESS_FILES = ("genkat_*.c", "PQCgenKAT_*.c", "randombytes.c")
+_HARNESS_FILES = ("genkat_*.c", "PQCgenKAT_*.c", "lwc_crypto_*.c", "randombytes.c")
 
 
 def _c_name(table: Table, key: str, default: str | None = None) -> str:

@@ -63,6 +63,8 @@ def _kernel_rules(lab: Lab, system: System) -> Iterator[str]:
 
 
 def _makefile(lab: Lab, system: System, compiler: Compiler) -> str:
+    if compiler.toolchain.clang:
+        raise BadInput("the BSP's makefile needs a GCC, which also links; leave out `--cc clang`.")
     program = Path(compiler.toolchain.compiler)
     is_on_path = shutil.which(program.name) == str(program)
     includes = [f"-I{_HERE}", *(f"-I{_HERE}/{it}" for it in (_CRYPTO, *compiler.bsp_folders))]

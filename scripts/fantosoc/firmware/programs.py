@@ -36,6 +36,8 @@ def _source_flags(impl: Impl) -> list[str]:
         return [*impl.source_flags, *[f"-I{resource('sw/supercop')}"] * bool(impl.folder)]
     beside = [f"-iquote{impl.header.path.parent}"] if impl.header else []
     supplied = [*supercop_flags(), f"-I{supercop_headers.folder()}", *impl.function.source_flags()]
+    # Much published code defines a variable in a header, which compilers used to allow.
+    supplied += ["-fcommon"] * (impl.header is not None and len(impl.sources) > 1)
     return [*beside, *impl.source_flags, *unless_given(supplied, impl.source_flags)]
 
 

@@ -111,11 +111,14 @@ class References:
         return Compiler(toolchain_for(cpu.isa), config, self._units)
 
     def _build(self, cpu: Cpu, impl: Impl, operation: Operation) -> runner.Runner:
-        # Unoptimised, so that on the host too it is another build than the one under test.
-        flags = [*self._macros, *["-O0"] * (not cpu.in_soc and not impl.cpu_features)]
         impl = replace(impl, rng="fast") if impl.rng == "slow" else impl
-        variant = Variant(System(cpu), impl, operation)
-        return runner.build(self._compiler(cpu), variant, flags, runner.BATCH_JOB)
+        compiler, variant = self._compiler(cpu), Variant(System(cpu), impl, operation)
+        # Unoptimised, so that on the host too it is another build than the one under test. Some
+        # code links only if it is inlined.
+        if not cpu.in_soc:
+            with contextlib.suppress(BadInput):
+                return runner.build(compiler, variant, [*self._macros, "-O0"], runner.BATCH_JOB)
+        return runner.build(compiler, variant, self._macros, runner.BATCH_JOB)
 
     @contextlib.contextmanager
     def _start(self, cpu: Cpu, impl: Impl, operation: Operation) -> Iterator[Session]:
