@@ -148,31 +148,34 @@ class Cpu:
             )
         return problem
 
-    async def _with_its_cause(self, problem: str) -> str:
-        """Adds the earlier instructions that it takes, as few as can be found."""
-        *earlier, last = self._history
-        if not self._unit.latency or not earlier:
-            return problem
-        lengths = [0, *(1 << power for power in range(len(earlier).bit_length() + 1))]
-        for length in lengths if self._habits.has_reset else ():
-            if again := await self._replay(
-                [*(suffix := earlier[max(0, len(earlier) - length) :]), last]
-            ):
-                earlier, problem = suffix, again
-                for index in reversed(range(length if length <= _LONGEST_TO_SHORTEN else 0)):
-                    fewer = earlier[:index] + earlier[index + 1 :]
-                    if again := await self._replay([*fewer, last]):
-                        earlier, problem = fewer, again
+    async def _shortest_cause(self, earlier: list[Call], last: Call) -> tuple[list[Call], str]:
+        """Few of the earlier calls after which the last still fails, and how; or all, and ""."""
+        for power in range(len(earlier).bit_length() + 2):
+            cause = earlier[max(0, len(earlier) - (1 << power) // 2) :]
+            if problem := await self._replay([*cause, last]):
                 break
         else:
-            if not self._unit.stateful:  # it takes a pause or a freeze, not other instructions
-                return problem
+            return earlier, ""
+        for index in reversed(range(len(cause) if len(cause) <= _LONGEST_TO_SHORTEN else 0)):
+            fewer = cause[:index] + cause[index + 1 :]
+            if again := await self._replay([*fewer, last]):
+                cause, problem = fewer, again
+        return cause, problem
+
+    async def _with_its_cause(self, problem: str) -> str:
+        *earlier, last = self._history
+        stateful, replayed = self._unit.stateful, ""
+        if self._unit.latency and self._habits.has_reset:
+            earlier, replayed = await self._shortest_cause(earlier, last)
+        if not (stateful or replayed):  # a pause or a freeze led to it, not other instructions
+            return problem
+        problem = replayed or problem
         if not earlier:
-            return problem + ", as the first instruction after reset" * self._unit.stateful
+            return problem + ", as the first instruction after reset" * stateful
         hidden = len(earlier) - _INSTRUCTIONS_SHOWN
         lines = [f"{problem}, after a reset and then:", *[f"{hidden} instructions"] * (hidden > 0)]
         lines += map(str, earlier[-_INSTRUCTIONS_SHOWN:])
-        lines += ["If it should remember those, set `stateful = true`."] * (not self._unit.stateful)
+        lines += ["If it should remember those, set `stateful = true`."] * (not stateful)
         return "\n  ".join(lines)
 
 

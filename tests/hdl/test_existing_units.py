@@ -10,7 +10,7 @@ import pytest
 from check.folders import MANIFEST, edit
 from fantosoc.catalog.folders import catalog_with
 from fantosoc.errors import BadInput, CheckFailed
-from fantosoc.hdl.isolation import for_area
+from fantosoc.hdl.isolation import for_area, isolate
 from fantosoc.hdl.lint import lint
 from fantosoc.hdl.model_check import verify_added
 from fantosoc.hdl.survey import needs_pacing
@@ -96,6 +96,50 @@ def test_refusal_names_the_cause_and_the_fix(tmp_path, case):
     text, message = REFUSALS[case]
     with pytest.raises(BadInput, match=message):
         lint(written(tmp_path, text + "\nendmodule" * ("module" in text)))
+
+
+ROM = f"""module m ({WORDS});
+  parameter BANK = "a";
+  reg [31:0] rom [0:1];
+  initial $readmemh({{}}, rom);
+  assign result = rom[dataa[0]];
+endmodule"""
+TEXTIO = """process (dataa)
+  impure function word return std_logic_vector is
+    file words : std.textio.text open read_mode is "words_a.hex";
+    variable text : std.textio.line;
+    variable value : std_logic_vector(31 downto 0);
+  begin std.textio.readline(words, text); hread(text, value); return value; end;
+  constant key : std_logic_vector(31 downto 0) := word;
+begin result <= dataa xor key; end process;"""
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        (ROM.format('"mem/words_a.hex"'), ""),
+        (ROM.format('"C:/project/Words_A.hex"'), 'include_dirs = ["mem"]'),
+        (ROM.format('{"words_", BANK, ".hex"}'), 'data = ["mem/words_a.hex"]'),
+        (TEXTIO, 'data = ["mem/words_a.hex"]'),
+    ],
+    ids=["subfolder", "other-machine", "computed", "vhdl"],
+)
+def test_data_file_is_built_in(tmp_path, text, keys):
+    (tmp_path / "mem").mkdir()
+    for word in (0x1234ABCD, 0x4321DCBA):
+        (tmp_path / "mem/words_a.hex").write_text(f"{word:x}\n0\n")
+        netlist = isolate(written(tmp_path, text, keys)).simulated.sources[0].read_text()
+        assert f"{word:x}" in netlist or str(word) in netlist
+
+
+def test_parameters_reach_both_languages(tmp_path):
+    verilog = f"module m ({WORDS}); parameter K = 0; assign result = dataa ^ K; endmodule"
+    unit = written(tmp_path, verilog, "parameters = { K = 0xdeadbeef }")
+    assert str(0xDEADBEEF) in isolate(unit).simulated.sources[0].read_text()
+    unit = replace(units_of(INTEL)["pipe"], parameters=(("Offset", 123456),))
+    assert "123456" in isolate(unit).simulated.sources[0].read_text()
+    with pytest.raises(BadInput, match="`parameters`"):
+        lint(written(tmp_path, verilog, "parameters = { L = 1 }"))
 
 
 def test_vhdl_latch_gets_a_warning(tmp_path):
