@@ -10,11 +10,12 @@ import generator_tables
 import glitch_tables
 import masking_tables
 import memory_tables
+import pictures
 from fantosoc.support import files, progress
 from figure_tables import ROOT
 
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
-TABLES |= ascon_tables.TABLES | generator_tables.TABLES
+TABLES |= ascon_tables.TABLES | pictures.TABLES | generator_tables.TABLES
 TABLES |= memory_tables.TABLES | glitch_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
