@@ -1,8 +1,11 @@
 FANTOSOC := .venv/bin/fantosoc
 PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
+# Users' files among the tests stay as they came, and the L-box network as its generator wrote it.
+C_SOURCES = $$(find sw sim tests -regex '.*\.\(c\|h\|cpp\|hpp\)' -not -name lbox_network.h \
+	-not -path 'tests/cases/*' -not -path 'tests/release/stored/*' -not -path '*/sim_build/*')
 
 .PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
-.PHONY: sim campaigns clean lib lib-bench install host-figures
+.PHONY: format sim campaigns clean lib lib-bench install host-figures
 
 bench: setup
 	$(FANTOSOC) bench --overview
@@ -27,12 +30,17 @@ setup-test:
 nios2-gcc: setup-test
 	@.venv/bin/python scripts/build_nios2_gcc.py
 
+format: setup-test
+	.venv/bin/ruff format
+	@clang-format -i $(C_SOURCES)
+
 # The RTL and C linters run among the tests, where each has a control that must fail.
 lint: setup-test
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
+	@clang-format --dry-run --Werror $(C_SOURCES)
 
 test: lint
 	$(PYTEST) -m 'not long and not full'

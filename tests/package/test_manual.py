@@ -1,0 +1,145 @@
+"""The manual's links, paths and command lines, against the repository and the real parser."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fantosoc.cli.main import _parse
+from fantosoc.errors import BadInput
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = (".ci", ".github", "docs", "hw", "scripts", "sim", "sw", "tests")
+OUR_PATHS = "\n".join(
+    f"/{path.relative_to(ROOT)}{'/' * path.is_dir()}"
+    for path in [*ROOT.iterdir(), *(it for name in FOLDERS for it in (ROOT / name).rglob("*"))]
+)
+PAGES = [
+    *ROOT.glob("*.md"),
+    *sorted((ROOT / "docs").glob("*.md")),
+    *(page for name in ("hw", "sim", "sw") for page in (ROOT / name).rglob("README.md")),
+]
+FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```\n", re.MULTILINE | re.DOTALL)
+STEP = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+PATH = re.compile(r"[\w.*<>-]+/[\w.*<>/-]*|[\w*-]+\.(?:c|h|S|cpp|py|sv|vhd|toml|tcl|mk|md)")
+PLACEHOLDER = re.compile(r"\*+|<\w+>|NAME|CPU|UNIT|BLOCK")
+# What the manual names outside the repository: generated files, users' and other projects'.
+ELSEWHERE = """
+    .venv/ build/ output_files/ software/ rtl/fantomas_top.sv bsp.mk DIR/ src/ _hw.tcl
+    sys/time.h sys/times.h time.h unistd.h gcc.c-torture/
+    crypto_aead/ crypto_int8.h crypto_uint64.h crypto_verify_8.h crypto_verify_16.h
+    crypto_verify_32.h PQCgenKAT_*.c rng.c fantomas/kernel.h
+"""
+
+
+def prose(text):
+    return FENCED.sub("", text)
+
+
+def anchors(text):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(text), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(text, page):
+    def resolves(link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name
+        if not target.exists():
+            return False
+        return not anchor or anchor in anchors(target.read_text() if name else text)
+
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(text)))
+    return [link for link in links if not resolves(link)]
+
+
+def missing_paths(text):
+    """A path may leave out its first folders, as `cli/main.py` does."""
+
+    def exists(path):
+        pattern = "[^/\n]+".join(map(re.escape, PLACEHOLDER.split(path)))
+        return re.search(f"/{pattern}/?$", OUR_PATHS, re.MULTILINE)
+
+    def elsewhere(path):
+        return any(path.startswith(it) for it in ELSEWHERE.split())
+
+    words = " ".join(re.findall(r"`([^`]+)`", prose(text))).split()
+    paths = filter(PATH.fullmatch, (re.sub(r":[\d-]+$", "", word) for word in words))
+    return [path for path in paths if not exists(path) and not elsewhere(path)]
+
+
+def command_lines(text):
+    """The arguments of each `fantosoc` command in a shell block."""
+    scripts = "".join(body for language, body in FENCED.findall(text) if language == "sh")
+    for line in scripts.replace("\\\n", " ").splitlines():
+        if not re.search(r"\bfantosoc ", line):
+            continue
+        words = shlex.shlex(line, posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        commands = [[]]
+        for word in words:
+            if word in ("&&", "||", "|", ";", "<", ">"):
+                commands.append([])
+            else:
+                commands[-1].append(word)
+        yield from (it[1:] for it in commands if it and Path(it[0]).name == "fantosoc")
+
+
+def refused_commands(text):
+    refused = []
+    for arguments in command_lines(text):
+        try:
+            _parse(arguments)
+        except BadInput as error:
+            refused.append(f"{shlex.join(arguments)}: {error}")
+    return refused
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_paths_and_commands(page):
+    text = page.read_text()
+    assert [*broken_links(text, page), *missing_paths(text), *refused_commands(text)] == []
+
+
+def test_the_checks_find_mistakes():
+    text = (
+        "# Top\n\n[a](#top) [b](#bottom) [c](boards.md#4-program) [d](boards.md#program)\n"
+        "[e](bords.md) `cli/main.py` `soc/main.py` `sw/apps/gone/` `hw/rtl/NAME/*.sv` `gone.h`\n"
+        "```sh\n# Bottom\nfantosoc list && fantosoc bench --byte 16   # no such flag\n"
+        "fantosoc run a.c \\\n    --cpu arm\nfantosoc list --json - > rows.json\n```\n"
+    )
+    links = broken_links(text, ROOT / "docs/page.md")
+    assert links == ["#bottom", "boards.md#program", "bords.md"]
+    assert missing_paths(text) == ["soc/main.py", "sw/apps/gone/", "gone.h"]
+    commands = [it.partition(":")[0] for it in refused_commands(text)]
+    assert commands == ["bench --byte 16", "run a.c --cpu arm"]
+
+
+def test_the_index_lists_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)\)", (ROOT / "docs/README.md").read_text()))
+    assert {*listed, "README.md"} == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+@pytest.mark.long
+def test_getting_started(tmp_path):
+    text = (ROOT / "docs/getting-started.md").read_text()
+    (install, _), *steps = STEP.findall(text)
+    assert install.startswith("make setup\n")  # which `make test-long` has already run
+    assert len(steps) == text.count("```sh") - 1
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for script, shown in steps:
+        outcome = subprocess.run(
+            ["sh", "-ec", script],
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            text=True,
+            capture_output=True,
+        )
+        assert outcome.returncode == script.endswith("# exits with 1\n"), script + outcome.stderr
+        for piece in re.split(r"…|\n", shown):
+            assert piece in outcome.stdout
