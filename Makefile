@@ -1,8 +1,6 @@
 FANTOSOC := .venv/bin/fantosoc
 PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
-# Users' files among the tests stay as they came, and the L-box network as its generator wrote it.
-C_SOURCES = $$(find sw sim tests -regex '.*\.\(c\|h\|cpp\|hpp\)' -not -name lbox_network.h \
-	-not -path 'tests/cases/*' -not -path 'tests/release/stored/*' -not -path '*/sim_build/*')
+C_SOURCES = $$(find sw sim tests -name sim_build -prune -o -regex '.*\.\(c\|h\|cpp\)' -print)
 
 .PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
 .PHONY: format sim campaigns clean lib lib-bench install host-figures
@@ -32,7 +30,7 @@ nios2-gcc: setup-test
 
 format: setup-test
 	.venv/bin/ruff format
-	@clang-format -i $(C_SOURCES)
+	@clang-format-19 -i $(C_SOURCES)
 
 # The RTL and C linters run among the tests, where each has a control that must fail.
 lint: setup-test
@@ -40,7 +38,7 @@ lint: setup-test
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
-	@clang-format --dry-run --Werror $(C_SOURCES)
+	@clang-format-19 --dry-run --Werror $(C_SOURCES)
 
 test: lint
 	$(PYTEST) -m 'not long and not full'

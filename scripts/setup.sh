@@ -14,7 +14,7 @@ command -v java >/dev/null || packages="$packages default-jre-headless"
 project=.
 stamp=.venv/installed
 if [ "${1:-}" = test ]; then
-    packages="$packages clang clang-format gcc-12-source git qemu-system-misc xz-utils"
+    packages="$packages clang clang-format-19 gcc-12-source git qemu-system-misc xz-utils"
     # For the C library: its example, and its builds for Arm.
     packages="$packages gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf libc6-dev-arm64-cross
         libc6-dev-armhf-cross pkgconf qemu-user"

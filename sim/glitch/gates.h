@@ -32,10 +32,10 @@ inline void clock_edge(const Circuit &circuit, const Block *now, Block *after, s
         for (const Gate *gate = circuit.gates; gate != last; gate++) {
             const Block a = wires[gate->a], b = wires[gate->b];
             switch (gate->kind) {
-            case Gate::kAnd: *output++ = a & b; break;
-            case Gate::kOr: *output++ = a | b; break;
-            case Gate::kXor: *output++ = a ^ b; break;
-            case Gate::kMux: *output++ = a ^ ((a ^ b) & wires[gate->select]); break;
+                case Gate::kAnd: *output++ = a & b; break;
+                case Gate::kOr: *output++ = a | b; break;
+                case Gate::kXor: *output++ = a ^ b; break;
+                case Gate::kMux: *output++ = a ^ ((a ^ b) & wires[gate->select]); break;
             }
         }
         for (size_t i = 0; i < circuit.registers; i++)

@@ -40,8 +40,10 @@ int32_t glitch_record(const Call *call, uint32_t *values) {
     for (size_t cycle = 0; cycle < call->cycles; cycle++) {
         for (size_t port = 0; port < call->port_count; port++) {
             const uint8_t *value = call->ports[port];
-            if (call->port_bytes[port] == 4) std::memcpy(values++, value, 4);
-            else *values++ = call->port_bytes[port] == 1 ? value[0] : value[0] | value[1] << 8;
+            if (call->port_bytes[port] == 4)
+                std::memcpy(values++, value, 4);
+            else
+                *values++ = call->port_bytes[port] == 1 ? value[0] : value[0] | value[1] << 8;
         }
         worst = std::max(worst, call->run(call->simulation, 1));
     }

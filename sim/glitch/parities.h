@@ -111,8 +111,8 @@ private:
             }
             int64_t excess = 0;
             for (size_t i = 0; i < kSampleWords; i++)
-                excess += weight(sum.fixed[i] ^ next.fixed[i]) -
-                          weight(sum.random[i] ^ next.random[i]);
+                excess +=
+                    weight(sum.fixed[i] ^ next.fixed[i]) - weight(sum.random[i] ^ next.random[i]);
             if (std::abs(excess) > stands_out_) judge();
         }
     }

@@ -25,7 +25,7 @@ struct Plan {
     size_t leaves;
     size_t cones, roots;  // the roots come first: they feed a register or an output
     Lists leaves_of, inner_cones_of;
-    size_t most_bits;  // of a histogram
+    size_t most_bits;      // of a histogram
     double most_parities;  // of a wider cone
     bool transitions;
     bool *was_wide;  // for each root, in any cycle
@@ -40,15 +40,15 @@ struct Cycle {
 };
 
 struct Tally {
-    size_t widest;         // the most independent bits of a wide cone
-    size_t fewest_terms;   // of the longest XORs tried in a wide cone
-    double resolution;     // the least difference in a bit's probability that every test can tell
+    size_t widest;        // the most independent bits of a wide cone
+    size_t fewest_terms;  // of the longest XORs tried in a wide cone
+    double resolution;    // the least difference in a bit's probability that every test can tell
 };
 
 class Prober {
 public:
     Tally tally{0, SIZE_MAX, 0};
-    std::vector<double> findings;   // of the last cycle: cone, evidence, count of bits, bits
+    std::vector<double> findings;  // of the last cycle: cone, evidence, count of bits, bits
 
     explicit Prober(const Plan &plan) : plan_(plan) {}
 

@@ -33,16 +33,16 @@ inline uint64_t from_lowest(uint64_t bits) { return bits | -bits; }
 
 inline uint64_t compute(Op op, uint64_t a, uint64_t b) {
     switch (op) {
-    case Op::And: return a & b;
-    case Op::Or: return a | b;
-    case Op::Xor: return a ^ b;
-    case Op::Add: return a + b;
-    case Op::Multiply: return a * b;
-    case Op::Distance: return __builtin_popcountll(a ^ b);
-    case Op::Subtract: return a - b;
-    case Op::ShiftLeft: return b < 64 ? a << b : 0;
-    case Op::ShiftRight: return b < 64 ? a >> b : 0;
-    default: return a < b;
+        case Op::And: return a & b;
+        case Op::Or: return a | b;
+        case Op::Xor: return a ^ b;
+        case Op::Add: return a + b;
+        case Op::Multiply: return a * b;
+        case Op::Distance: return __builtin_popcountll(a ^ b);
+        case Op::Subtract: return a - b;
+        case Op::ShiftLeft: return b < 64 ? a << b : 0;
+        case Op::ShiftRight: return b < 64 ? a >> b : 0;
+        default: return a < b;
     }
 }
 
@@ -74,8 +74,7 @@ public:
     }
 
     // `each_root` calls its argument on every value that is still held.
-    template <typename Roots>
-    void collect(Roots each_root) {
+    template <typename Roots> void collect(Roots each_root) {
         const std::vector<Node> young(nodes.begin() + kept_, nodes.end());
         const uint32_t first = kept_;
         std::vector<bool> used(young.size());
@@ -154,20 +153,21 @@ private:
         const uint64_t either = varying(a) | varying(b);
         uint64_t largest;
         switch (op) {
-        case Op::And: return either & most(a) & most(b);
-        case Op::Or: return either & ~(a.ones | b.ones);
-        case Op::Xor: return either;
-        case Op::Add:
-            if (__builtin_add_overflow(most(a), most(b), &largest)) largest = kAll;
-            return from_lowest(either) & up_to_highest(largest);
-        case Op::Multiply:
-            if (__builtin_mul_overflow(most(a), most(b), &largest)) largest = kAll;
-            return up_to_highest(largest);
-        case Op::Distance: return up_to_highest(__builtin_popcountll(most(a) | most(b)));
-        case Op::Subtract: return from_lowest(either);
-        case Op::ShiftLeft: return b.node ? from_lowest(most(a)) : compute(op, either, b.ones);
-        case Op::ShiftRight: return b.node ? up_to_highest(most(a)) : compute(op, either, b.ones);
-        default: return most(a) >= b.ones && a.ones < most(b);
+            case Op::And: return either & most(a) & most(b);
+            case Op::Or: return either & ~(a.ones | b.ones);
+            case Op::Xor: return either;
+            case Op::Add:
+                if (__builtin_add_overflow(most(a), most(b), &largest)) largest = kAll;
+                return from_lowest(either) & up_to_highest(largest);
+            case Op::Multiply:
+                if (__builtin_mul_overflow(most(a), most(b), &largest)) largest = kAll;
+                return up_to_highest(largest);
+            case Op::Distance: return up_to_highest(__builtin_popcountll(most(a) | most(b)));
+            case Op::Subtract: return from_lowest(either);
+            case Op::ShiftLeft: return b.node ? from_lowest(most(a)) : compute(op, either, b.ones);
+            case Op::ShiftRight:
+                return b.node ? up_to_highest(most(a)) : compute(op, either, b.ones);
+            default: return most(a) >= b.ones && a.ones < most(b);
         }
     }
 
@@ -188,9 +188,12 @@ private:
                 continue;
             }
             if (node.b) return bit;
-            if (node.op == Op::ShiftLeft) bit.position -= node.constant;
-            else if (node.op == Op::ShiftRight) bit.position += node.constant;
-            else if (node.op != Op::And) return bit;
+            if (node.op == Op::ShiftLeft)
+                bit.position -= node.constant;
+            else if (node.op == Op::ShiftRight)
+                bit.position += node.constant;
+            else if (node.op != Op::And)
+                return bit;
             bit.node = node.a;
         }
     }

@@ -62,7 +62,8 @@ public:
 #ifdef __x86_64__
     __attribute__((target("popcnt")))
 #endif
-    bool record(const Probes &probes, const uint8_t *mail, Recording &run) {
+    bool
+    record(const Probes &probes, const uint8_t *mail, Recording &run) {
         restore(probes, mail);
         Sampler<Recorder> sampler(*this, probes, retirement);
         run.cycles_before = run.cycles = 0;
@@ -100,8 +101,10 @@ public:
 
     static Word read(const Probe &probe) {
         Word word = 0;
-        if (probe.bytes == sizeof word) std::memcpy(&word, probe.value, sizeof word);
-        else for (size_t i = 0; i < probe.bytes; i++) word |= probe.value[i] << 8 * i;
+        if (probe.bytes == sizeof word)
+            std::memcpy(&word, probe.value, sizeof word);
+        else
+            for (size_t i = 0; i < probe.bytes; i++) word |= probe.value[i] << 8 * i;
         return word;
     }
     static Word control(const Probe &probe) { return read(probe); }
@@ -118,8 +121,7 @@ private:
 
     uint8_t *model() { return reinterpret_cast<uint8_t *>(sim_.top_->rootp->vlSymsp); }
 
-    template <typename Port>
-    static Probe probe(const Port &port) {
+    template <typename Port> static Probe probe(const Port &port) {
         return {reinterpret_cast<const uint8_t *>(&port), sizeof port};
     }
 

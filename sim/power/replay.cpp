@@ -32,8 +32,7 @@ struct Replay {
 
 static thread_local std::string refusal;
 
-template <typename Work>
-static auto unless_refused(Work work) -> decltype(work()) try {
+template <typename Work> static auto unless_refused(Work work) -> decltype(work()) try {
     return work();
 } catch (const NoReplay &reason) {
     refusal = reason.what();

@@ -34,8 +34,7 @@ struct Retirement {
 };
 
 // A Machine reads probes of up to four bytes as its Words, and does arithmetic on those.
-template <typename Machine>
-class Sampler {
+template <typename Machine> class Sampler {
 public:
     using Word = typename Machine::Word;
 
@@ -53,8 +52,7 @@ public:
     void skip() { write_register(); }
 
     // The first call gives no true transitions of the signals.
-    template <typename Sample>
-    void sample(Sample *samples) {
+    template <typename Sample> void sample(Sample *samples) {
         *samples++ = write_register();
         if (!probes_.transitions()) {
             const bool stores = machine_.control(now_.retired) && machine_.control(now_.stores);

@@ -91,19 +91,18 @@ private:
     Value evaluate(const Term &term) {
         const Value a = value_of(term.a);
         switch (term.op) {
-        case Op::And:
-            return a.ones | a.node ? graph.apply(Op::And, a, value_of(term.b)) : a;
-        case Op::Or: return graph.apply(Op::Or, a, value_of(term.b));
-        case Op::Xor: return graph.apply(Op::Xor, a, value_of(term.b));
-        case Op::Select:
-            if (a.ones || !a.node) return value_of(a.ones ? term.b : term.c);
-            return graph.select(a, value_of(term.b), value_of(term.c));
-        case Op::Element:
-            if (__builtin_popcountll(graph.varying(a)) > kMostSelectingBits)
-                return graph.leaf(Op::Unknown, 0, ~uint64_t{0});
-            return element(term, a, a.ones, graph.varying(a));
-        case Op::Unsupported: throw NoReplay(kUnsupported);
-        default: return graph.apply(term.op, a, value_of(term.b));
+            case Op::And: return a.ones | a.node ? graph.apply(Op::And, a, value_of(term.b)) : a;
+            case Op::Or: return graph.apply(Op::Or, a, value_of(term.b));
+            case Op::Xor: return graph.apply(Op::Xor, a, value_of(term.b));
+            case Op::Select:
+                if (a.ones || !a.node) return value_of(a.ones ? term.b : term.c);
+                return graph.select(a, value_of(term.b), value_of(term.c));
+            case Op::Element:
+                if (__builtin_popcountll(graph.varying(a)) > kMostSelectingBits)
+                    return graph.leaf(Op::Unknown, 0, ~uint64_t{0});
+                return element(term, a, a.ones, graph.varying(a));
+            case Op::Unsupported: throw NoReplay(kUnsupported);
+            default: return graph.apply(term.op, a, value_of(term.b));
         }
     }
 
@@ -132,35 +131,35 @@ private:
         for (;;) {
             const Term &term = logic_.terms[statement];
             switch (term.op) {
-            case Op::Sequence:
-                if (const Term &first = logic_.terms[term.a]; first.op == Op::Store)
-                    store(cells[first.b], value_of(first.a));
-                else
-                    execute(term.a);
-                statement = term.b;
-                continue;
-            case Op::If: {
-                const Value condition = graph.truth(value_of(term.a));
-                if (!condition.node) {
-                    statement = condition.ones ? term.b : term.c;
+                case Op::Sequence:
+                    if (const Term &first = logic_.terms[term.a]; first.op == Op::Store)
+                        store(cells[first.b], value_of(first.a));
+                    else
+                        execute(term.a);
+                    statement = term.b;
                     continue;
+                case Op::If: {
+                    const Value condition = graph.truth(value_of(term.a));
+                    if (!condition.node) {
+                        statement = condition.ones ? term.b : term.c;
+                        continue;
+                    }
+                    execute_if(condition, term.b);
+                    return execute_if(graph.apply(Op::Xor, condition, {1, 0}), term.c);
                 }
-                execute_if(condition, term.b);
-                return execute_if(graph.apply(Op::Xor, condition, {1, 0}), term.c);
-            }
-            case Op::While:
-                while (known(value_of(term.a))) execute(term.b);
-                return;
-            case Op::Store: return store(cells[term.b], value_of(term.a));
-            case Op::StoreElement: {
-                const Term &array = logic_.terms[term.b];
-                const uint64_t index = known(value_of(array.a));
-                if (index < static_cast<uint64_t>(array.c))
-                    store(cells[array.b + index], value_of(term.a));
-                return;
-            }
-            case Op::Nothing: return;
-            default: throw NoReplay(kUnsupported);
+                case Op::While:
+                    while (known(value_of(term.a))) execute(term.b);
+                    return;
+                case Op::Store: return store(cells[term.b], value_of(term.a));
+                case Op::StoreElement: {
+                    const Term &array = logic_.terms[term.b];
+                    const uint64_t index = known(value_of(array.a));
+                    if (index < static_cast<uint64_t>(array.c))
+                        store(cells[array.b + index], value_of(term.a));
+                    return;
+                }
+                case Op::Nothing: return;
+                default: throw NoReplay(kUnsupported);
             }
         }
     }

@@ -77,8 +77,7 @@ private:
         uint64_t constant;
     };
 
-    template <typename Word>
-    struct alignas(64) Slot {
+    template <typename Word> struct alignas(64) Slot {
         Word lane[kLanes];
     };
 
@@ -97,15 +96,15 @@ private:
     static uint64_t bits_read(const Node &node, uint32_t operand, uint64_t bits) {
         const bool by_constant = operand && !node.b;
         switch (node.op) {
-        case Op::And: return by_constant ? bits & node.constant : bits;
-        case Op::Or:
-        case Op::Xor: return bits;
-        case Op::Add:
-        case Op::Subtract:
-        case Op::Multiply: return up_to_highest(bits);
-        case Op::ShiftLeft: return by_constant ? bits >> node.constant : kAll;
-        case Op::ShiftRight: return by_constant ? bits << node.constant : kAll;
-        default: return kAll;
+            case Op::And: return by_constant ? bits & node.constant : bits;
+            case Op::Or:
+            case Op::Xor: return bits;
+            case Op::Add:
+            case Op::Subtract:
+            case Op::Multiply: return up_to_highest(bits);
+            case Op::ShiftLeft: return by_constant ? bits >> node.constant : kAll;
+            case Op::ShiftRight: return by_constant ? bits << node.constant : kAll;
+            default: return kAll;
         }
     }
 
@@ -141,8 +140,7 @@ private:
     }
 #endif
 
-    template <bool kHasPopcount, typename Word>
-    static Word weight(Word word) {
+    template <bool kHasPopcount, typename Word> static Word weight(Word word) {
         if (kHasPopcount)
             return sizeof word == 4 ? __builtin_popcount(word) : __builtin_popcountll(word);
         constexpr Word kOnes = ~Word{0};
@@ -169,8 +167,7 @@ private:
         for (size_t i = 0; i < kLanes; i++) to[i] = function(a[i], b[i]);
     }
 
-    template <typename Lane>
-    void output(size_t sample, const Block &block, Lane lane) const {
+    template <typename Lane> void output(size_t sample, const Block &block, Lane lane) const {
         if (block.outputs.samples) {
             for (size_t i = 0; i < block.traces; i++)
                 block.outputs.samples[i * samples_ + sample] = lane(i);
@@ -191,9 +188,12 @@ private:
     void sample(const Slot<Word> *slots, const Step &step, const Block &block) const {
         const Word *a = slots[step.a].lane, *b = slots[step.b].lane, constant = step.constant;
         const auto ones = [](uint32_t word) { return weight<kHasPopcount>(word); };
-        if (step.op != Op::Distance) output(step.to, block, [=](size_t i) { return a[i]; });
-        else if (step.b) output(step.to, block, [=](size_t i) { return ones(a[i] ^ b[i]); });
-        else output(step.to, block, [=](size_t i) { return ones(a[i] ^ constant); });
+        if (step.op != Op::Distance)
+            output(step.to, block, [=](size_t i) { return a[i]; });
+        else if (step.b)
+            output(step.to, block, [=](size_t i) { return ones(a[i] ^ b[i]); });
+        else
+            output(step.to, block, [=](size_t i) { return ones(a[i] ^ constant); });
     }
 
     template <bool kHasPopcount, typename Word>
@@ -207,23 +207,25 @@ private:
             }
             const auto each = [&](auto function) { each_lane(slots, step, function); };
             switch (step.op) {
-            case Op::And: each([](W a, W b) { return a & b; }); break;
-            case Op::Or: each([](W a, W b) { return a | b; }); break;
-            case Op::Xor: each([](W a, W b) { return a ^ b; }); break;
-            case Op::Add: each([](W a, W b) { return a + b; }); break;
-            case Op::Multiply: each([](W a, W b) { return a * b; }); break;
-            case Op::Subtract: each([](W a, W b) { return a - b; }); break;
-            case Op::Less: each([](W a, W b) { return W{a < b}; }); break;
-            case Op::Distance: each([](W a, W b) { return weight<kHasPopcount>(a ^ b); }); break;
-            case Op::ShiftLeft:
-                each([](W a, W b) { return a << b % kBits & -W{b < kBits}; });
-                break;
-            case Op::ShiftRight:
-                each([](W a, W b) { return a >> b % kBits & -W{b < kBits}; });
-                break;
-            default:  // an input
-                for (size_t i = 0; i < block.traces; i++)
-                    slots[step.to].lane[i] = block.mail[i * block.mail_bytes + step.constant];
+                case Op::And: each([](W a, W b) { return a & b; }); break;
+                case Op::Or: each([](W a, W b) { return a | b; }); break;
+                case Op::Xor: each([](W a, W b) { return a ^ b; }); break;
+                case Op::Add: each([](W a, W b) { return a + b; }); break;
+                case Op::Multiply: each([](W a, W b) { return a * b; }); break;
+                case Op::Subtract: each([](W a, W b) { return a - b; }); break;
+                case Op::Less: each([](W a, W b) { return W{a < b}; }); break;
+                case Op::Distance:
+                    each([](W a, W b) { return weight<kHasPopcount>(a ^ b); });
+                    break;
+                case Op::ShiftLeft:
+                    each([](W a, W b) { return a << b % kBits & -W{b < kBits}; });
+                    break;
+                case Op::ShiftRight:
+                    each([](W a, W b) { return a >> b % kBits & -W{b < kBits}; });
+                    break;
+                default:  // an input
+                    for (size_t i = 0; i < block.traces; i++)
+                        slots[step.to].lane[i] = block.mail[i * block.mail_bytes + step.constant];
             }
         }
     }

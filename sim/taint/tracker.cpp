@@ -15,14 +15,49 @@
 namespace {
 
 enum class Flow : uint32_t {  // as in fantosoc/cpus/dataflow.py
-    kUnknown, kPublic, kAdd, kSubtract, kMultiply, kMix, kDivide,
-    kAnd, kOr, kNor, kXor, kShiftLeft, kShiftRight, kShiftSigned, kRotateLeft, kRotateRight,
-    kEqual, kLess, kLessSigned, kLoad, kLoadSigned, kStore, kCacheLine, kJump, kCustom, kControl,
+    kUnknown,
+    kPublic,
+    kAdd,
+    kSubtract,
+    kMultiply,
+    kMix,
+    kDivide,
+    kAnd,
+    kOr,
+    kNor,
+    kXor,
+    kShiftLeft,
+    kShiftRight,
+    kShiftSigned,
+    kRotateLeft,
+    kRotateRight,
+    kEqual,
+    kLess,
+    kLessSigned,
+    kLoad,
+    kLoadSigned,
+    kStore,
+    kCacheLine,
+    kJump,
+    kCustom,
+    kControl,
 };
 
 enum class Sink : uint32_t {
-    kBranch, kJump, kCachedAddress, kBypassedAddress, kReplay, kDivision, kUnit, kDeclassified,
-    kUnknownInstruction, kException, kDevice, kStrayAddress, kSecretCode, kMisread,
+    kBranch,
+    kJump,
+    kCachedAddress,
+    kBypassedAddress,
+    kReplay,
+    kDivision,
+    kUnit,
+    kDeclassified,
+    kUnknownInstruction,
+    kException,
+    kDevice,
+    kStrayAddress,
+    kSecretCode,
+    kMisread,
 };
 
 enum Mark : uint8_t { kFunctionStart = 1, kDeclassifies = 2, kExcused = 4 };
@@ -148,44 +183,49 @@ private:
         const Value b = effect.b == kImmediate ? Value(effect.immediate) : registers_[effect.b];
         const Value mixed(record.written_value, a.secret | b.secret ? kAllBits : 0);
         switch (effect.flow) {
-        case Flow::kPublic: return Value(record.written_value);
-        case Flow::kAdd:  // GCC for Nios II doubles an index so, which leaves its lowest bit public
-            return effect.a == effect.b ? multiply(a, Value(2)) : add(a, b);
-        case Flow::kSubtract: return subtract(a, b);
-        case Flow::kMultiply: return multiply(a, b);
-        case Flow::kMix: return mixed;
-        case Flow::kDivide:
-            if (mixed.secret) report(Sink::kDivision);
-            return mixed;
-        case Flow::kAnd: return bit_and(a, b);
-        case Flow::kOr: return bit_or(a, b);
-        case Flow::kNor: return bit_not(bit_or(a, b));
-        case Flow::kXor: return bit_xor(a, b);
-        case Flow::kShiftLeft: return shift(a, b, [](uint32_t x, unsigned by) { return x << by; });
-        case Flow::kShiftRight: return shift(a, b, [](uint32_t x, unsigned by) { return x >> by; });
-        case Flow::kShiftSigned:
-            return shift(a, b, [](uint32_t x, unsigned by) { return uint32_t(int32_t(x) >> by); });
-        case Flow::kRotateLeft: return shift(a, b, rotate_left);
-        case Flow::kRotateRight:
-            return shift(a, b, [](uint32_t x, unsigned by) { return rotate_left(x, 32 - by); });
-        case Flow::kEqual: return compare(effect, record, equal_is_secret(a, b));
-        case Flow::kLess: return compare(effect, record, less_is_secret(a, b));
-        case Flow::kLessSigned: return compare(effect, record, less_is_secret(biased(a), biased(b)));
-        case Flow::kLoad:
-        case Flow::kLoadSigned: return load(effect, record);
-        case Flow::kStore: store(effect, record); return Value();
-        case Flow::kCacheLine:
-            if (a.secret) report_address(Sink::kCachedAddress, add(a, b), 1);
-            return Value();
-        case Flow::kJump:
-            if (a.secret) divert(Sink::kJump);
-            transfer_ = record.written_register ? Transfer::kCall : Transfer::kJump;
-            return Value(record.written_value);
-        case Flow::kCustom: return custom(machine_.units[effect.immediate], mixed);
-        case Flow::kControl:
-            if (a.secret) report(Sink::kDevice);
-            return Value(record.written_value);
-        case Flow::kUnknown: break;
+            case Flow::kPublic: return Value(record.written_value);
+            case Flow::
+                kAdd:  // GCC for Nios II doubles an index so, which leaves its lowest bit public
+                return effect.a == effect.b ? multiply(a, Value(2)) : add(a, b);
+            case Flow::kSubtract: return subtract(a, b);
+            case Flow::kMultiply: return multiply(a, b);
+            case Flow::kMix: return mixed;
+            case Flow::kDivide:
+                if (mixed.secret) report(Sink::kDivision);
+                return mixed;
+            case Flow::kAnd: return bit_and(a, b);
+            case Flow::kOr: return bit_or(a, b);
+            case Flow::kNor: return bit_not(bit_or(a, b));
+            case Flow::kXor: return bit_xor(a, b);
+            case Flow::kShiftLeft:
+                return shift(a, b, [](uint32_t x, unsigned by) { return x << by; });
+            case Flow::kShiftRight:
+                return shift(a, b, [](uint32_t x, unsigned by) { return x >> by; });
+            case Flow::kShiftSigned:
+                return shift(a, b,
+                             [](uint32_t x, unsigned by) { return uint32_t(int32_t(x) >> by); });
+            case Flow::kRotateLeft: return shift(a, b, rotate_left);
+            case Flow::kRotateRight:
+                return shift(a, b, [](uint32_t x, unsigned by) { return rotate_left(x, 32 - by); });
+            case Flow::kEqual: return compare(effect, record, equal_is_secret(a, b));
+            case Flow::kLess: return compare(effect, record, less_is_secret(a, b));
+            case Flow::kLessSigned:
+                return compare(effect, record, less_is_secret(biased(a), biased(b)));
+            case Flow::kLoad:
+            case Flow::kLoadSigned: return load(effect, record);
+            case Flow::kStore: store(effect, record); return Value();
+            case Flow::kCacheLine:
+                if (a.secret) report_address(Sink::kCachedAddress, add(a, b), 1);
+                return Value();
+            case Flow::kJump:
+                if (a.secret) divert(Sink::kJump);
+                transfer_ = record.written_register ? Transfer::kCall : Transfer::kJump;
+                return Value(record.written_value);
+            case Flow::kCustom: return custom(machine_.units[effect.immediate], mixed);
+            case Flow::kControl:
+                if (a.secret) report(Sink::kDevice);
+                return Value(record.written_value);
+            case Flow::kUnknown: break;
         }
         report(Sink::kUnknownInstruction);
         return Value(record.written_value);
@@ -238,7 +278,8 @@ private:
         const bool cached = is_cached(effect, address);
         const Value actual(address.bits & ~machine_.bypass_mask);
         if (!address.secret) return {actual, cached, false};
-        report_address(cached ? Sink::kCachedAddress : Sink::kBypassedAddress, address, effect.width);
+        report_address(cached ? Sink::kCachedAddress : Sink::kBypassedAddress, address,
+                       effect.width);
         if (excused()) {
             release(address.bits);
             return {actual, cached, false};
@@ -259,8 +300,8 @@ private:
     Value load(const Effect &effect, const Record &record) {
         const auto [address, cached, lost] = access(effect, record);
         if (!memory.holds(address.bits, effect.width)) {
-            const bool random = in_random_source(address.bits) &&
-                                (address.bits & ~3u) != machine_.random_status;
+            const bool random =
+                in_random_source(address.bits) && (address.bits & ~3u) != machine_.random_status;
             return Value(record.written_value, random || lost ? kAllBits : 0);
         }
         if (cached) check_replay(address, effect.width);
@@ -300,8 +341,10 @@ private:
             if (ahead >= address.high - address.low + width &&
                 behind >= store.address.high - store.address.low + store.width)
                 continue;
-            if (address.secret) report(Sink::kReplay);
-            else report(Sink::kReplay, store.pc, store.stack);
+            if (address.secret)
+                report(Sink::kReplay);
+            else
+                report(Sink::kReplay, store.pc, store.stack);
         }
     }
 

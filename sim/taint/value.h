@@ -60,8 +60,9 @@ inline Value subtract(const Value &a, const Value &b) {
 }
 
 inline Value multiply(const Value &a, const Value &b) {
-    const unsigned public_bits = std::min(trailing_zeros(a.secret) + trailing_zeros(b.maybe_ones()),
-                                          trailing_zeros(b.secret) + trailing_zeros(a.maybe_ones()));
+    const unsigned public_bits =
+        std::min(trailing_zeros(a.secret) + trailing_zeros(b.maybe_ones()),
+                 trailing_zeros(b.secret) + trailing_zeros(a.maybe_ones()));
     Value product(a.bits * b.bits, public_bits < 32 ? kAllBits << public_bits : 0);
     if (uint64_t{a.high} * b.high <= kAllBits) product.within(a.low * b.low, a.high * b.high);
     return product;
@@ -82,8 +83,7 @@ inline Value bit_xor(const Value &a, const Value &b) {
 }
 
 // `move` shifts or rotates a word by a number of places.
-template <typename Move>
-Value shift(const Value &a, const Value &places, Move move) {
+template <typename Move> Value shift(const Value &a, const Value &places, Move move) {
     const uint32_t bits = move(a.bits, places.bits & 31);
     if (!(places.secret & 31)) return Value(bits, move(a.secret, places.bits & 31));
     uint32_t secret = 0;

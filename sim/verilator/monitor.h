@@ -43,8 +43,7 @@ public:
 
     void console_was_busy() { empty_polls_ = 0; }
 
-    template <typename Probe>
-    Stop observe(const Probe &probe) {
+    template <typename Probe> Stop observe(const Probe &probe) {
         if (!probe.retired) return ++cycles_since_retiring_ > kHungCycles ? Stop::Hung : Stop::None;
         cycles_since_retiring_ = 0;
         if ((probe.pc & ~watch.bypass_mask) == watch.ram.base && restarts()) return Stop::Restart;
@@ -90,8 +89,7 @@ private:
         return watch.stack_limit && from >= watch.stack_limit && to < watch.stack_limit;
     }
 
-    template <typename Probe>
-    Stop observe_access(const Probe &probe) {
+    template <typename Probe> Stop observe_access(const Probe &probe) {
         address = probe.address;
         if (probe.misaligned) return Stop::Misaligned;
         const uint32_t physical = address & ~watch.bypass_mask;

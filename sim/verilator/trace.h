@@ -20,8 +20,7 @@ public:
     bool enabled = false;
     std::vector<Record> records;
 
-    template <typename Probe>
-    void observe(const Probe &probe, uint64_t cycle) {
+    template <typename Probe> void observe(const Probe &probe, uint64_t cycle) {
         if (!enabled || !probe.retired) return;
         records.push_back({
             cycle,

@@ -61,7 +61,8 @@ ALWAYS_INLINE void add_shares(uint32_t *sum, const uint32_t *a, const uint32_t *
             left[s] = a[s * step];
             right[s] = b[s * step];
         }
-        EACH_SHARE_IN(s, first, end) sum[s * step] = left[s] ^ right[s];
+        EACH_SHARE_IN(s, first, end)
+            sum[s * step] = left[s] ^ right[s];
     }
 }
 
@@ -81,7 +82,8 @@ ALWAYS_INLINE void multiply_in_registers(uint32_t sum[SHARES], const uint32_t a[
     EACH_SHARE_IN(i, 0, SHARES)
         sum[i] = isw_xor(sum[i], either ? a[i] | b[i] : a[i] & b[i]);
     EACH_SHARE_IN(i, 0, SHARES)
-        EACH_SHARE_IN(j, i + 1, SHARES) add_cross_products(sum, a, b, i, j, next_mask(masks));
+        EACH_SHARE_IN(j, i + 1, SHARES)
+            add_cross_products(sum, a, b, i, j, next_mask(masks));
 }
 
 /* sum ^= ((a ^ flip) & (b ^ flip)) ^ flip, which is a | b if `flip` is all ones. A word's shares
@@ -113,7 +115,8 @@ ALWAYS_INLINE void multiply_in_memory(uint32_t *sum_at, const uint32_t *a_at, co
             if (j >= end)
                 sum_at[j * step] = sum[j];
         }
-        EACH_SHARE_IN(i, first, end) sum_at[i * step] = sum[i];
+        EACH_SHARE_IN(i, first, end)
+            sum_at[i * step] = sum[i];
         FORGET_MEMORY();
     }
 }

@@ -22,16 +22,20 @@ ALWAYS_INLINE void erase_other_registers(void)
 {
 #ifdef __x86_64__
     __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
-                     "pxor %%xmm\\n, %%xmm\\n\n.endr" :);
+                     "pxor %%xmm\\n, %%xmm\\n\n.endr"
+                     :);
     if (has_avx512())
         __asm__ volatile(".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
-                         "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n.endr" :);
+                         "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n.endr"
+                         :);
 #endif
 #ifdef __ARM_PCS_VFP
     if (has_neon())
         __asm__ volatile(".fpu neon\n.irp n, 8,9,10,11,12,13,14,15\nvmov.i8 q\\n, #0\n.endr" :);
     __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7\nvmov d\\n, %0, %0\n.endr"
-                     : : "r"(0) : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
+                     :
+                     : "r"(0)
+                     : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
 #endif
 #ifdef __arm__
     __asm__ volatile(".irp n, 0,1,2,3,12\nmov r\\n, #0\n.endr" : : : "r0", "r1", "r2", "r3", "r12");

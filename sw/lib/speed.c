@@ -27,11 +27,11 @@ static void run(void *argument)
         if (work->function == 0)
             fantomas_ctr(message, message, work->bytes, key, iv);
         else if (work->function <= 2)
-            (work->function == 1 ? fantomas_cbc_encrypt : fantomas_cbc_decrypt)(
-                message, message, work->bytes, key, iv);
+            (work->function == 1 ? fantomas_cbc_encrypt
+                                 : fantomas_cbc_decrypt)(message, message, work->bytes, key, iv);
         else
-            (work->function == 3 ? fantomas_ecb_encrypt : fantomas_ecb_decrypt)(
-                message, message, work->bytes, key);
+            (work->function == 3 ? fantomas_ecb_encrypt : fantomas_ecb_decrypt)(message, message,
+                                                                                work->bytes, key);
     }
 }
 

@@ -28,7 +28,8 @@ static const struct {
 };
 
 static const uint8_t KEY[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-static const uint8_t PLAINTEXT[BLOCK_BYTES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+static const uint8_t PLAINTEXT[BLOCK_BYTES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 14, 15};
 static const uint8_t CIPHERTEXT[BLOCK_BYTES] = {0x7c, 0x56, 0xdb, 0x0b, 0x18, 0xca, 0xcb, 0x39,
                                                 0x1a, 0xba, 0xb7, 0xc0, 0xe4, 0x16, 0xa3, 0x42};
 

@@ -56,7 +56,8 @@ static inline void cipher_run(void *argument)
 #if defined OPERATION_ECB
     CIPHER_SYMBOL(IMPL, OPERATION_ECB)(work->ctx, work->message, work->message, work->count);
 #elif defined OPERATION_CBC
-    CIPHER_SYMBOL(IMPL, OPERATION_CBC)(work->ctx, work->message, work->message, work->count, work->iv);
+    CIPHER_SYMBOL(IMPL, OPERATION_CBC)(work->ctx, work->message, work->message, work->count,
+                                       work->iv);
 #else
     CIPHER_SYMBOL(IMPL, ctr)(work->ctx, work->message, work->message, work->count, work->iv);
 #endif

@@ -93,8 +93,8 @@ bool request_read(request *call)
                        take_field(&line, " tweak=", call->tweak, sizeof call->tweak) &&
                        take_field(&line, " iv=", call->iv, sizeof call->iv) &&
                        take_field(&line, " seed=", call->seed, sizeof call->seed) &&
-                       take_text(&line, " ") && take_data(&line, call) &&
-                       take_text(&line, " ") && take_settings(&line, call) && take_checksum(&line);
+                       take_text(&line, " ") && take_data(&line, call) && take_text(&line, " ") &&
+                       take_settings(&line, call) && take_checksum(&line);
     while (line.next != '\n')
         advance(&line);
     return whole;

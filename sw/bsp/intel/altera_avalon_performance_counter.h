@@ -34,10 +34,15 @@ static inline alt_u32 alt_get_cpu_freq(void)
     return ALT_CPU_FREQ;
 }
 
-/* Prints a row for each of sections 1 to `sections`; their names follow as arguments. */
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
+
+/* Prints a row for each of sections 1 to `sections`; their names follow as arguments. */
 int perf_print_formatted_report(void *base, alt_u32 clock_hz, int sections, ...);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -21,18 +21,10 @@ void alt_printf(const char *format, ...)
             continue;
         }
         switch (*++format) { /* any other conversion prints nothing, and takes no argument */
-        case '%':
-            hal_put_char('%');
-            break;
-        case 'c':
-            hal_put_char((char)va_arg(arguments, int));
-            break;
-        case 's':
-            alt_putstr(va_arg(arguments, const char *));
-            break;
-        case 'x':
-            put_hex(va_arg(arguments, unsigned));
-            break;
+        case '%': hal_put_char('%'); break;
+        case 'c': hal_put_char((char)va_arg(arguments, int)); break;
+        case 's': alt_putstr(va_arg(arguments, const char *)); break;
+        case 'x': put_hex(va_arg(arguments, unsigned)); break;
         }
     }
     va_end(arguments);

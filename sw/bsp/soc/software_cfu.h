@@ -5,8 +5,13 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
+
 uint32_t software_cfu(int funct3, int funct7, uint32_t rs1, uint32_t rs2);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

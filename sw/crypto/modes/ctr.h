@@ -67,9 +67,8 @@ NEVER_INLINE void ctr_general(context *ctx, uint8_t *out, const uint8_t *in, siz
     copy_bytes(counter, iv, BLOCK_BYTES);
     while (bytes > 0) {
         bool direct = all_aligned(out, in, NULL) && bytes >= BATCH_BYTES;
-        size_t blocks = direct
-                            ? WHOLE_PIECES(bytes, BATCH_BYTES) * (BATCH_BLOCKS)
-                            : WHOLE_PIECES(smaller(bytes, CHUNK_BYTES) - 1, BLOCK_BYTES) + 1;
+        size_t blocks = direct ? WHOLE_PIECES(bytes, BATCH_BYTES) * (BATCH_BLOCKS)
+                               : WHOLE_PIECES(smaller(bytes, CHUNK_BYTES) - 1, BLOCK_BYTES) + 1;
         if (!fits_low_word(counter, blocks))
             blocks = 0u - load_big_endian(counter, LOW_COUNTER_WORD);
         size_t size = smaller(bytes, blocks * BLOCK_BYTES);

@@ -13,16 +13,20 @@ ALWAYS_INLINE void key_and_permutations(shared_row x[ROWS], const shared_row key
     for (uint32_t *at = x[0]; at != x[0] + SHARES; at++, added++) {
         OPAQUE(at);
         uint32_t rows[ROWS], key_rows[ROWS];
-        EACH_ROW(row) rows[row] = at[row * SHARES];
-        EACH_ROW(row) key_rows[row] = added[row * SHARES];
-        EACH_ROW(row) rows[row] ^= inverse ? 0 : key_rows[row];
+        EACH_ROW(row)
+            rows[row] = at[row * SHARES];
+        EACH_ROW(row)
+            key_rows[row] = added[row * SHARES];
+        EACH_ROW(row)
+            rows[row] ^= inverse ? 0 : key_rows[row];
         if (by_p1 && !inverse)
             permute_p1(rows);
         if (by_p0)
             permute_p0(rows);
         if (by_p1 && inverse)
             permute_p1(rows);
-        EACH_ROW(row) at[row * SHARES] = rows[row] ^ (inverse ? key_rows[row] : 0);
+        EACH_ROW(row)
+            at[row * SHARES] = rows[row] ^ (inverse ? key_rows[row] : 0);
     }
 }
 
@@ -42,12 +46,14 @@ ALWAYS_INLINE void linear_layer(shared_row x[ROWS], const context *ctx, unsigned
 ALWAYS_INLINE void s_layer(shared_row x[ROWS], bool inverse, mask_source masks)
 {
     shared_row copy[ROWS], *const rows = SHARES <= MOST_INLINED_SHARES ? copy : x;
-    EACH_ROW(row) copy_row(rows[ROWS - 1 - row], x[ROWS - 1 - row]);
+    EACH_ROW(row)
+        copy_row(rows[ROWS - 1 - row], x[ROWS - 1 - row]);
     if (inverse)
         masked_substitute_inverse(rows, masks);
     else
         masked_substitute(rows, masks);
-    EACH_ROW(row) copy_row(x[row], rows[row]);
+    EACH_ROW(row)
+        copy_row(x[row], rows[row]);
 }
 
 NEVER_INLINE void encrypt_shares(const context *ctx, shared_row x[ROWS])

@@ -16,13 +16,18 @@ ALWAYS_INLINE void share_rows(shared_row shared[ROWS], const uint32_t x[ROWS], c
 {
     const mask_source source = masks_from(rng);
     uint32_t rest[ROWS], masks[ROWS];
-    EACH_ROW(row) rest[row] = x[row];
+    EACH_ROW(row)
+        rest[row] = x[row];
     FOR_SHARES_FROM(s, 1) {
-        EACH_ROW(row) masks[row] = next_mask(source);
-        EACH_ROW(row) rest[row] = isw_xor(rest[row], masks[row]);
-        EACH_ROW(row) shared[row][s] = masks[row];
+        EACH_ROW(row)
+            masks[row] = next_mask(source);
+        EACH_ROW(row)
+            rest[row] = isw_xor(rest[row], masks[row]);
+        EACH_ROW(row)
+            shared[row][s] = masks[row];
     }
-    EACH_ROW(row) shared[row][0] = rest[row];
+    EACH_ROW(row)
+        shared[row][0] = rest[row];
 }
 
 static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher_rng *rng)
@@ -45,8 +50,10 @@ ALWAYS_INLINE void move_state(shared_row out[ROWS], const shared_row in[ROWS],
 {
     FOR_EACH_SHARE(s) {
         uint32_t added[ROWS];
-        EACH_ROW(row) added[row] = add_key ? key[row][s] : 0;
-        EACH_ROW(row) out[row][s] = in[row][s] ^ added[row];
+        EACH_ROW(row)
+            added[row] = add_key ? key[row][s] : 0;
+        EACH_ROW(row)
+            out[row][s] = in[row][s] ^ added[row];
     }
 }
 

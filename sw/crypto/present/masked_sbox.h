@@ -44,7 +44,7 @@ ALWAYS_INLINE void flip_row(shared_row row)
 ALWAYS_INLINE void masked_substitute(shared_row x[ROWS], mask_source masks)
 {
     shared_row e;
-    add_rows(x[1], x[1], x[2]);            /* a */
+    add_rows(x[1], x[1], x[2]);           /* a */
     add_product(x[3], x[2], x[1], masks); /* b */
     add_product(x[2], x[1], x[3], masks); /* d */
     flip_row(x[0]);
@@ -66,17 +66,17 @@ ALWAYS_INLINE void masked_substitute_inverse(shared_row x[ROWS], mask_source mas
 {
     shared_row c;
     add_product(x[2], x[1], x[3], masks); /* b */
-    add_rows(x[3], x[3], x[1]);            /* a */
+    add_rows(x[3], x[3], x[1]);           /* a */
     add_rows(c, x[0], x[3]);
     add_rows(x[0], x[0], x[2]);
-    flip_row(x[0]);                        /* y0 */
+    flip_row(x[0]);                       /* y0 */
     add_product(x[1], x[3], x[0], masks); /* d */
     copy_row(x[3], x[2]);
     flip_row(x[3]);
     flip_row(c);
     flip_row(x[1]);
     add_product(x[3], c, x[1], masks); /* y3 */
-    add_rows(x[1], x[1], c);            /* c ^ d */
+    add_rows(x[1], x[1], c);           /* c ^ d */
     flip_row(c);
     add_product(c, x[2], x[1], masks); /* y1 */
     add_rows(x[2], c, x[1]);

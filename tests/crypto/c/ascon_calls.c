@@ -39,8 +39,9 @@ int main(void)
 
         c[turn * 7 % clen] ^= 0x10;
         memset(opened, 1, sizeof opened);
-        if (!CALL(aead128, IMPL, aead_decrypt)(opened, &mlen, NULL, c, clen, in, ad_bytes, nonce, key)
-            || mlen || (bytes && opened[bytes - 1]))
+        if (!CALL(aead128, IMPL, aead_decrypt)(opened, &mlen, NULL, c, clen, in, ad_bytes, nonce,
+                                               key) ||
+            mlen || (bytes && opened[bytes - 1]))
             return 1;
         c[turn * 7 % clen] ^= 0x10;
         if (CALL(aead128, IMPL, aead_decrypt)(m, &mlen, NULL, c, clen, in, ad_bytes, nonce, key) ||

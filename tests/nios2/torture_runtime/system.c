@@ -12,14 +12,24 @@
 extern char __heap_start[], __heap_end[];
 _Noreturn void finish(int status);
 
-WEAK _Noreturn void exit(int status) { finish(status ? FAILED : PASSED); }
-WEAK _Noreturn void _exit(int status) { exit(status); }
-WEAK _Noreturn void abort(void) { finish(FAILED); }
+WEAK _Noreturn void exit(int status)
+{
+    finish(status ? FAILED : PASSED);
+}
+WEAK _Noreturn void _exit(int status)
+{
+    exit(status);
+}
+WEAK _Noreturn void abort(void)
+{
+    finish(FAILED);
+}
 
 SYSTEM_CALL(void *, sbrk, (ptrdiff_t bytes))
 {
     static char *top = __heap_start;
-    if (bytes > __heap_end - top) finish(OUT_OF_MEMORY);
+    if (bytes > __heap_end - top)
+        finish(OUT_OF_MEMORY);
     top += bytes;
     return top - bytes;
 }

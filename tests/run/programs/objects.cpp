@@ -5,7 +5,8 @@
 
 #include "sys/alt_timestamp.h"
 
-namespace shapes {
+namespace shapes
+{
 struct Shape {
     virtual ~Shape() = default;
     virtual std::uint32_t area() const = 0;
@@ -13,13 +14,22 @@ struct Shape {
 
 struct Square : Shape {
     std::uint32_t side;
-    explicit Square(std::uint32_t side) : side(side) { std::printf("made %u\n", unsigned(side)); }
-    ~Square() override { std::printf("gone %u\n", unsigned(side)); }
+    explicit Square(std::uint32_t side) : side(side)
+    {
+        std::printf("made %u\n", unsigned(side));
+    }
+    ~Square() override
+    {
+        std::printf("gone %u\n", unsigned(side));
+    }
     std::uint32_t area() const override;
 };
 
-__attribute__((noipa)) std::uint32_t Square::area() const { return side * side; }
-}  // namespace shapes
+__attribute__((noipa)) std::uint32_t Square::area() const
+{
+    return side * side;
+}
+} // namespace shapes
 
 static shapes::Square global(2);
 

@@ -25,10 +25,12 @@ static uint32_t first_word_of_a_block(int distracted)
     ENGINE(9, 3, 4);
     for (unsigned pass = 0; distracted && pass < 4; pass++) {
         hal_flush_dcache();
-        __asm__ volatile("beq zero, zero, 1f\n" WIPE WIPE WIPE
-                         "1:" LOAD " %0, 0(%1)\nbeq %0, zero, 2f\n" WIPE WIPE WIPE
-                         "2:" JUMP " 3f\n" WIPE "3:\n"
-                         : "=&r"(scratch) : "r"(&memory) : "memory");
+        __asm__ volatile("beq zero, zero, 1f\n" WIPE WIPE WIPE "1:" LOAD
+                         " %0, 0(%1)\nbeq %0, zero, 2f\n" WIPE WIPE WIPE "2:" JUMP " 3f\n" WIPE
+                         "3:\n"
+                         : "=&r"(scratch)
+                         : "r"(&memory)
+                         : "memory");
     }
     if (distracted == 2)
         __asm__ volatile(WIPE);

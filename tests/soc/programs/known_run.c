@@ -10,7 +10,10 @@
         __asm__ volatile(".rept " #length "\nnop\n.endr");           \
     }
 
-RUN(0) RUN(1) RUN(100) RUN(500)
+RUN(0)
+RUN(1)
+RUN(100)
+RUN(500)
 
 __attribute__((noipa)) static unsigned count(void (*run)(void *))
 {

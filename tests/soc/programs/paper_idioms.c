@@ -32,6 +32,7 @@ int main(void)
     const unsigned cached = look_up(TABLE, 1), bypassed = look_up(BYPASSED(TABLE), 2);
     PERF_STOP_MEASURING(PERFORMANCE_COUNTER_0_BASE);
     printf("%08x %u %u\n", ALT_CI_PARITY_0(3, 0x00070003, 0xffffffff),
-           (unsigned)perf_get_section_time(counter, 1), (unsigned)perf_get_section_time(counter, 2));
+           (unsigned)perf_get_section_time(counter, 1),
+           (unsigned)perf_get_section_time(counter, 2));
     return cached != 4 * 45 || bypassed != cached;
 }

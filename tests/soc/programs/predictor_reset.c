@@ -16,9 +16,7 @@ __attribute__((noipa)) static void wander(void *seed)
     }
 }
 
-static void do_nothing(void)
-{
-}
+static void do_nothing(void) {}
 
 __attribute__((noipa)) static unsigned count_after(uintptr_t past, void (*between)(void))
 {

@@ -91,10 +91,11 @@ ALWAYS_INLINE void run_message(context *ctx, uint8_t *out, const uint8_t *in, si
     add_key(ctx, 3);
 }
 
-int EXPORTED(aead128, crypto_aead_encrypt)(
-    unsigned char *c, unsigned long long *clen, const unsigned char *m, unsigned long long mlen,
-    const unsigned char *ad, unsigned long long adlen, const unsigned char *nsec,
-    const unsigned char *npub, const unsigned char *k)
+int EXPORTED(aead128, crypto_aead_encrypt)(unsigned char *c, unsigned long long *clen,
+                                           const unsigned char *m, unsigned long long mlen,
+                                           const unsigned char *ad, unsigned long long adlen,
+                                           const unsigned char *nsec, const unsigned char *npub,
+                                           const unsigned char *k)
 {
     context ctx;
     (void)nsec;
@@ -107,10 +108,11 @@ int EXPORTED(aead128, crypto_aead_encrypt)(
     return 0;
 }
 
-int EXPORTED(aead128, crypto_aead_decrypt)(
-    unsigned char *m, unsigned long long *mlen, unsigned char *nsec, const unsigned char *c,
-    unsigned long long clen, const unsigned char *ad, unsigned long long adlen,
-    const unsigned char *npub, const unsigned char *k)
+int EXPORTED(aead128, crypto_aead_decrypt)(unsigned char *m, unsigned long long *mlen,
+                                           unsigned char *nsec, const unsigned char *c,
+                                           unsigned long long clen, const unsigned char *ad,
+                                           unsigned long long adlen, const unsigned char *npub,
+                                           const unsigned char *k)
 {
     context ctx;
     (void)nsec;

@@ -22,10 +22,14 @@ ALWAYS_INLINE void set_key_planes(batch *state, const uint32_t key[PAIRS])
     for (unsigned pair = 0; pair < PAIRS; pair++) {
         const uint32_t word = key[pair];
         uint32_t bits[8], above[8];
-        EACH_ROW(j, 8) bits[j] = word >> j;
-        EACH_ROW(j, 8) bits[j] &= 0x01010101u;
-        EACH_ROW(j, 8) above[j] = bits[j] << 8;
-        EACH_ROW(j, 8) state->key[8 * pair + j] = above[j] - bits[j];
+        EACH_ROW(j, 8)
+            bits[j] = word >> j;
+        EACH_ROW(j, 8)
+            bits[j] &= 0x01010101u;
+        EACH_ROW(j, 8)
+            above[j] = bits[j] << 8;
+        EACH_ROW(j, 8)
+            state->key[8 * pair + j] = above[j] - bits[j];
     }
 }
 
@@ -44,9 +48,11 @@ ALWAYS_INLINE const int8_t *key_byte(const uint32_t *at, unsigned half, unsigned
 ALWAYS_INLINE void key_then_s_box(uint32_t *at, unsigned half, uint32_t key[STATE_WORDS], bool held)
 {
     uint32_t x[STATE_WORDS];
-    EACH_ROW(i, STATE_WORDS) x[i] = PLANE(i);
+    EACH_ROW(i, STATE_WORDS)
+        x[i] = PLANE(i);
     if (!held)
-        EACH_ROW(i, STATE_WORDS) key[i] = key_plane(at, half, i);
+        EACH_ROW(i, STATE_WORDS)
+            key[i] = key_plane(at, half, i);
     xor_state(x, key);
     s_opening(x);
     EACH_ROW(i, STATE_WORDS) {
@@ -59,10 +65,13 @@ ALWAYS_INLINE void key_then_s_box(uint32_t *at, unsigned half, uint32_t key[STAT
 ALWAYS_INLINE void inverse_s_box_then_key(uint32_t *at, unsigned half)
 {
     uint32_t x[STATE_WORDS], key[STATE_WORDS];
-    EACH_ROW(i, STATE_WORDS) x[s_needed_word(i)] = PLANE(s_needed_word(i));
-    EACH_ROW(i, STATE_WORDS) key[i] = key_plane(at, half, i);
+    EACH_ROW(i, STATE_WORDS)
+        x[s_needed_word(i)] = PLANE(s_needed_word(i));
+    EACH_ROW(i, STATE_WORDS)
+        key[i] = key_plane(at, half, i);
     s_backward(x, S_STEPS);
-    EACH_ROW(i, STATE_WORDS) PLANE(i) = x[i] ^ key[i];
+    EACH_ROW(i, STATE_WORDS)
+        PLANE(i) = x[i] ^ key[i];
 }
 
 #undef PLANE
@@ -95,19 +104,23 @@ static const int8_t number_planes[ROUNDS + 1][4] = {EACH_ROUND(PLANES_OF), {0}};
 ALWAYS_INLINE void add_next_number(uint32_t planes[PLANES], unsigned round)
 {
     uint32_t x[4], bits[4];
-    EACH_ROW(j, 4) x[j] = planes[j];
-    EACH_ROW(j, 4) bits[j] = (uint32_t)number_planes[round][j];
-    EACH_ROW(j, 4) planes[j] = x[j] ^ bits[j];
+    EACH_ROW(j, 4)
+        x[j] = planes[j];
+    EACH_ROW(j, 4)
+        bits[j] = (uint32_t)number_planes[round][j];
+    EACH_ROW(j, 4)
+        planes[j] = x[j] ^ bits[j];
 }
 
 /* What the conversions add on the plaintext's side of the rounds, and on the ciphertext's. */
-static const uint32_t plaintext_whitening[PAIRS] = {
-    PLAINTEXT_FLIPS(0) ^ ROUND_CONSTANT(1), PLAINTEXT_FLIPS(1), PLAINTEXT_FLIPS(2),
-    PLAINTEXT_FLIPS(3)};
+static const uint32_t plaintext_whitening[PAIRS] = {PLAINTEXT_FLIPS(0) ^ ROUND_CONSTANT(1),
+                                                    PLAINTEXT_FLIPS(1), PLAINTEXT_FLIPS(2),
+                                                    PLAINTEXT_FLIPS(3)};
 
 ALWAYS_INLINE void set_ciphertext_whitening(uint32_t whitening[PAIRS], const uint32_t key[PAIRS])
 {
-    EACH_PAIR(i) whitening[i] = key[i] ^ CIPHERTEXT_FLIPS(i);
+    EACH_PAIR(i)
+        whitening[i] = key[i] ^ CIPHERTEXT_FLIPS(i);
 }
 
 #endif

@@ -11,7 +11,8 @@ ALWAYS_INLINE void spread_byte(uint32_t x[8], uint32_t byte)
         x[i] = byte << (31 - i);
         OPAQUE(x[i]);
     }
-    EACH_ROW(i, 8) x[i] = (uint32_t)((int32_t)x[i] >> 31);
+    EACH_ROW(i, 8)
+        x[i] = (uint32_t)((int32_t)x[i] >> 31);
 }
 
 /* Block b is the first twelve bytes of `iv`, then low + b, big-endian, with `whitening` added. */
@@ -25,7 +26,8 @@ ALWAYS_INLINE void counter_planes(uint32_t planes[PLANES], const uint8_t *iv, ui
         uint32_t bytes = load_word(iv, word) ^ whitening[word];
         for (const uint32_t *end = planes + 32; planes != end; planes += 8, bytes >>= 8) {
             spread_byte(x, bytes);
-            EACH_ROW(i, 8) planes[i] = x[i];
+            EACH_ROW(i, 8)
+                planes[i] = x[i];
         }
     }
 
@@ -37,9 +39,11 @@ ALWAYS_INLINE void counter_planes(uint32_t planes[PLANES], const uint8_t *iv, ui
     for (const uint32_t *end = planes + 32; planes != end; planes += 8, early >>= 8, change >>= 8) {
         spread_byte(x, early);
         spread_byte(changed, change);
-        EACH_ROW(i, 8) planes[i] = x[i] ^ (changed[i] & late);
+        EACH_ROW(i, 8)
+            planes[i] = x[i] ^ (changed[i] & late);
     }
-    EACH_ROW(i, 5) (planes - 8)[i] ^= block_number[i] >> skew | block_number[i] << (-skew & 31);
+    EACH_ROW(i, 5)
+        (planes - 8)[i] ^= block_number[i] >> skew | block_number[i] << (-skew & 31);
 }
 
 #endif

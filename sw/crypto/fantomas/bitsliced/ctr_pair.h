@@ -19,7 +19,8 @@ typedef union {
 
 ALWAYS_INLINE void spread_top_bits(uint32_t words[4])
 {
-    EACH_ROW(i, 4) words[i] = (uint32_t)((int32_t)words[i] >> 31);
+    EACH_ROW(i, 4)
+        words[i] = (uint32_t)((int32_t)words[i] >> 31);
 }
 
 /* The planes after the first S-layer, with the second round's number.
@@ -36,10 +37,12 @@ ALWAYS_INLINE void first_s_pass(uint32_t planes[2 * PLANES], const uint32_t bloc
 
     /* The low halves get the first block's results, and the high halves what a flip changes. */
     uint32_t x[STATE_WORDS], shifted[STATE_WORDS];
-    EACH_PAIR(i) set_pair(x, i, block[i], block[i], 2);
+    EACH_PAIR(i)
+        set_pair(x, i, block[i], block[i], 2);
     x[COUNTING_WORD] ^= 0xffff0000u;
     s_layer(x);
-    EACH_ROW(i, STATE_WORDS) shifted[i] = x[i] << 16;
+    EACH_ROW(i, STATE_WORDS)
+        shifted[i] = x[i] << 16;
     xor_state(x, shifted);
     x[0] ^= 2;
 
@@ -53,16 +56,21 @@ ALWAYS_INLINE void first_s_pass(uint32_t planes[2 * PLANES], const uint32_t bloc
         uint32_t *at = planes + (j ^ 8), flipped[2];
         const unsigned shift = j ^ 7; /* 15 less the column */
         OPAQUE(at);
-        EACH_ROW(b, 2) flipped[b] = numbers[j][b];
+        EACH_ROW(b, 2)
+            flipped[b] = numbers[j][b];
         const uint32_t bit = -(low & 1);
-        EACH_ROW(b, 2) flipped[b] ^= carries[b];
-        EACH_ROW(b, 2) carries[b] ^= flipped[b] & (carries[b] ^ bit);
+        EACH_ROW(b, 2)
+            flipped[b] ^= carries[b];
+        EACH_ROW(b, 2)
+            carries[b] ^= flipped[b] & (carries[b] ^ bit);
         EACH_PAIR(part) {
             uint32_t bits[4], *const to = at + 2 * part * COLUMNS;
-            EACH_ROW(i, 4) bits[i] = x[2 * part + i / 2] << (i % 2 ? shift : shift + 16);
+            EACH_ROW(i, 4)
+                bits[i] = x[2 * part + i / 2] << (i % 2 ? shift : shift + 16);
             spread_top_bits(bits);
-            EACH_ROW(i, 2) EACH_ROW(b, 2)
-                to[b * PLANES + i * COLUMNS] = bits[2 * i] ^ (bits[2 * i + 1] & flipped[b]);
+            EACH_ROW(i, 2)
+                EACH_ROW(b, 2)
+                    to[b * PLANES + i * COLUMNS] = bits[2 * i] ^ (bits[2 * i + 1] & flipped[b]);
         }
         j++;
     } while ((low >>= 1) >> 16);
@@ -71,9 +79,12 @@ ALWAYS_INLINE void first_s_pass(uint32_t planes[2 * PLANES], const uint32_t bloc
         OPAQUE(at);
         EACH_ROW(part, 2) {
             uint32_t same[4];
-            EACH_ROW(i, 4) same[i] = x[4 * part + i] << (j ^ 23); /* 31 less the column */
+            EACH_ROW(i, 4)
+                same[i] = x[4 * part + i] << (j ^ 23); /* 31 less the column */
             spread_top_bits(same);
-            EACH_ROW(i, 4) EACH_ROW(b, 2) at[b * PLANES + (4 * part + i) * COLUMNS] = same[i];
+            EACH_ROW(i, 4)
+                EACH_ROW(b, 2)
+                    at[b * PLANES + (4 * part + i) * COLUMNS] = same[i];
         }
     }
 }
@@ -84,8 +95,10 @@ NEVER_INLINE void start_pair(batch_pair *pair, const uint32_t key[PAIRS], const 
 {
     set_key_planes(&pair->first, key);
     uint32_t block[PAIRS];
-    EACH_PAIR(i) block[i] = i < PAIRS - 1 ? load_word(iv, i) : reverse_bytes(low);
-    EACH_PAIR(i) block[i] ^= load_here(&key[i]) ^ plaintext_whitening[i];
+    EACH_PAIR(i)
+        block[i] = i < PAIRS - 1 ? load_word(iv, i) : reverse_bytes(low);
+    EACH_PAIR(i)
+        block[i] ^= load_here(&key[i]) ^ plaintext_whitening[i];
     first_s_pass(pair->words + KEY_WORDS, block, low);
 }
 
@@ -97,7 +110,8 @@ ALWAYS_INLINE uint32_t *s_pass_on_pair(uint32_t *at)
     do {
         EACH_ROW(half, 2) {
             uint32_t key[STATE_WORDS];
-            EACH_ROW(b, 2) key_then_s_box(at + b * PLANES, half, key, b > 0);
+            EACH_ROW(b, 2)
+                key_then_s_box(at + b * PLANES, half, key, b > 0);
         }
     } while (++at != end);
     OPAQUE(at);
@@ -109,7 +123,8 @@ ALWAYS_INLINE uint32_t *l_pass_on_pair(uint32_t *word)
     OPAQUE(word);
     const uint32_t *const end = word + 2 * PLANES;
     do
-        EACH_ROW(i, 2) lbox_planes(word + i * COLUMNS, word + i * COLUMNS, false);
+        EACH_ROW(i, 2)
+            lbox_planes(word + i * COLUMNS, word + i * COLUMNS, false);
     while ((word += 2 * COLUMNS) != end);
     OPAQUE(word);
     return word - 2 * PLANES;
@@ -118,9 +133,14 @@ ALWAYS_INLINE uint32_t *l_pass_on_pair(uint32_t *word)
 ALWAYS_INLINE void add_number_to_pair(uint32_t planes[2 * PLANES], const int8_t number[4])
 {
     uint32_t x[2][4], bits[4];
-    EACH_ROW(j, 4) bits[j] = (uint32_t)number[j];
-    EACH_ROW(b, 2) EACH_ROW(j, 4) x[b][j] = planes[b * PLANES + j];
-    EACH_ROW(b, 2) EACH_ROW(j, 4) planes[b * PLANES + j] = x[b][j] ^ bits[j];
+    EACH_ROW(j, 4)
+        bits[j] = (uint32_t)number[j];
+    EACH_ROW(b, 2)
+        EACH_ROW(j, 4)
+            x[b][j] = planes[b * PLANES + j];
+    EACH_ROW(b, 2)
+        EACH_ROW(j, 4)
+            planes[b * PLANES + j] = x[b][j] ^ bits[j];
 }
 
 typedef uint16_t __attribute__((may_alias)) aliased_half;
@@ -133,8 +153,10 @@ ALWAYS_INLINE void store_halves(aliased_half *to, const uint32_t x[2])
         high[i] = x[i] >> 16;
         OPAQUE(high[i]);
     }
-    EACH_ROW(i, 2) to[2 * i] = (uint16_t)x[i];
-    EACH_ROW(i, 2) to[2 * (COLUMNS + i)] = (uint16_t)high[i];
+    EACH_ROW(i, 2)
+        to[2 * i] = (uint16_t)x[i];
+    EACH_ROW(i, 2)
+        to[2 * (COLUMNS + i)] = (uint16_t)high[i];
 }
 
 /* The last L-layer, and all of the transpose but its exchange of bytes. Halves change places
@@ -150,7 +172,8 @@ ALWAYS_INLINE void last_l_pass(uint32_t *word)
         lbox_planes(x, word, false);
         EACH_ROW(group, 2) {
             transpose_in_bytes(x + 8 * group);
-            EACH_ROW(i, 4) store_halves(to + 2 * (8 * group + 2 * i), x + 8 * group + 2 * i);
+            EACH_ROW(i, 4)
+                store_halves(to + 2 * (8 * group + 2 * i), x + 8 * group + 2 * i);
         }
         to += stride;
         stride ^= 1 ^ (4 * COLUMNS - 1);
@@ -182,10 +205,13 @@ ALWAYS_INLINE void add_keystream(uint8_t *out, const uint8_t *in, const uint32_t
         OPAQUE(out);
         EACH_PAIR(word) {
             uint32_t x[4], data[4];
-            EACH_ROW(i, 4) x[i] = row[32 * word + 8 * i];
-            EACH_ROW(i, 4) data[i] = load_here((const aliased_word *)EVERY_EIGHTH(in, i) + word);
+            EACH_ROW(i, 4)
+                x[i] = row[32 * word + 8 * i];
+            EACH_ROW(i, 4)
+                data[i] = load_here((const aliased_word *)EVERY_EIGHTH(in, i) + word);
             swap_bits(x, 4, 1, 8, 0x00ff00ffu);
-            EACH_ROW(i, 4) store_word(EVERY_EIGHTH(out, i), word, x[i] ^ whitening[word] ^ data[i]);
+            EACH_ROW(i, 4)
+                store_word(EVERY_EIGHTH(out, i), word, x[i] ^ whitening[word] ^ data[i]);
         }
         in += BLOCK_BYTES;
         out += BLOCK_BYTES;

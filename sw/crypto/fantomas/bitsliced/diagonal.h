@@ -24,9 +24,11 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     (void)rng;
     uint32_t words[PAIRS];
     load_block_key(words, key);
-    EACH_PAIR(i) ctx->key[i] = words[i];
+    EACH_PAIR(i)
+        ctx->key[i] = words[i];
     swap_nibbles(words);
-    EACH_PAIR(i) ctx->packed_key[i] = words[i];
+    EACH_PAIR(i)
+        ctx->packed_key[i] = words[i];
 }
 
 /* Fills a buffer of `room` blocks with `blocks` blocks, repeating the last. */
@@ -34,8 +36,10 @@ NEVER_INLINE void copy_blocks(uint8_t *out, size_t room, const uint8_t *in, size
 {
     for (size_t i = 0; i < room; i++, out += BLOCK_BYTES) {
         uint32_t words[PAIRS];
-        EACH_PAIR(pair) words[pair] = load_word(in, pair);
-        EACH_PAIR(pair) store_word(out, pair, words[pair]);
+        EACH_PAIR(pair)
+            words[pair] = load_word(in, pair);
+        EACH_PAIR(pair)
+            store_word(out, pair, words[pair]);
         if (i + 1 < blocks)
             in += BLOCK_BYTES;
     }
@@ -76,9 +80,12 @@ NEVER_INLINE void diagonal_decrypt(context *ctx, uint8_t *out, const uint8_t *in
 ALWAYS_INLINE void add_blocks(uint8_t *out, const uint8_t *left, const uint8_t *right)
 {
     uint32_t first[PAIRS], second[PAIRS];
-    EACH_PAIR(i) first[i] = load_word(left, i);
-    EACH_PAIR(i) second[i] = load_word(right, i);
-    EACH_PAIR(i) store_word(out, i, first[i] ^ second[i]);
+    EACH_PAIR(i)
+        first[i] = load_word(left, i);
+    EACH_PAIR(i)
+        second[i] = load_word(right, i);
+    EACH_PAIR(i)
+        store_word(out, i, first[i] ^ second[i]);
 }
 
 #define OWN_CBC_ENCRYPT

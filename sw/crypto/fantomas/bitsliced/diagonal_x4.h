@@ -31,9 +31,11 @@ NEVER_INLINE void spread_key(quad_key *spread, const uint32_t key[PAIRS])
 {
     EACH_PAIR(pair) {
         uint32_t copies[4];
-        EACH_OF_FOUR(i) copies[i] = key[pair];
+        EACH_OF_FOUR(i)
+            copies[i] = key[pair];
         transpose_bytes(copies);
-        EACH_OF_FOUR(i) spread->registers[QUAD_REGISTER(pair, i)] = copies[i];
+        EACH_OF_FOUR(i)
+            spread->registers[QUAD_REGISTER(pair, i)] = copies[i];
     }
 }
 
@@ -41,9 +43,11 @@ ALWAYS_INLINE void load_quad(uint32_t x[COLUMNS], const uint8_t *in)
 {
     EACH_PAIR(pair) {
         uint32_t words[4];
-        EACH_OF_FOUR(block) words[block] = load_word(in + block * BLOCK_BYTES, pair);
+        EACH_OF_FOUR(block)
+            words[block] = load_word(in + block * BLOCK_BYTES, pair);
         transpose_bytes(words);
-        EACH_OF_FOUR(byte) x[QUAD_REGISTER(pair, byte)] = words[byte];
+        EACH_OF_FOUR(byte)
+            x[QUAD_REGISTER(pair, byte)] = words[byte];
     }
 }
 
@@ -51,9 +55,11 @@ ALWAYS_INLINE void store_quad(uint8_t *out, const uint32_t x[COLUMNS])
 {
     EACH_PAIR(pair) {
         uint32_t words[4];
-        EACH_OF_FOUR(byte) words[byte] = x[QUAD_REGISTER(pair, byte)];
+        EACH_OF_FOUR(byte)
+            words[byte] = x[QUAD_REGISTER(pair, byte)];
         transpose_bytes(words);
-        EACH_OF_FOUR(block) store_word(out + block * BLOCK_BYTES, pair, words[block]);
+        EACH_OF_FOUR(block)
+            store_word(out + block * BLOCK_BYTES, pair, words[block]);
     }
 }
 
@@ -61,8 +67,10 @@ ALWAYS_INLINE void add_half_key(uint32_t x[STATE_WORDS], const uint32_t key[STAT
 {
     EACH_HALF(part) {
         uint32_t loaded[4];
-        EACH_OF_FOUR(i) loaded[i] = load_here(&key[4 * part + i]);
-        EACH_OF_FOUR(i) x[4 * part + i] ^= loaded[i];
+        EACH_OF_FOUR(i)
+            loaded[i] = load_here(&key[4 * part + i]);
+        EACH_OF_FOUR(i)
+            x[4 * part + i] ^= loaded[i];
     }
 }
 
@@ -93,12 +101,14 @@ NEVER_INLINE void encrypt_quad(const quad_key *key, uint8_t *out, const uint8_t 
 {
     uint32_t x[COLUMNS];
     load_quad(x, in);
-    EACH_HALF(half) complement(HALF(x, half), S_OUTPUT_COMPLEMENTS);
+    EACH_HALF(half)
+        complement(HALF(x, half), S_OUTPUT_COMPLEMENTS);
     for (const uint32_t *next = quad_constants; next != &quad_constants[2 * ROUNDS]; next += 2) {
         before_l_layer(HALF(x, 0), HALF(key->registers, 0), &next[0]);
         before_l_layer(HALF(x, 1), HALF(key->registers, 1), &next[1]);
         lbox_planes(x, x, false);
-        EACH_HALF(half) transpose_in_bytes(HALF(x, half));
+        EACH_HALF(half)
+            transpose_in_bytes(HALF(x, half));
     }
     EACH_HALF(half) {
         add_half_key(HALF(x, half), HALF(key->registers, half));
@@ -117,12 +127,14 @@ NEVER_INLINE void decrypt_quad(const quad_key *key, uint8_t *out, const uint8_t 
     }
     for (const uint32_t *next = &quad_constants[2 * ROUNDS]; next != quad_constants;) {
         next -= 2;
-        EACH_HALF(half) transpose_in_bytes(HALF(x, half));
+        EACH_HALF(half)
+            transpose_in_bytes(HALF(x, half));
         lbox_planes(x, x, true);
         after_inverse_l_layer(HALF(x, 0), HALF(key->registers, 0), &next[0]);
         after_inverse_l_layer(HALF(x, 1), HALF(key->registers, 1), &next[1]);
     }
-    EACH_HALF(half) complement(HALF(x, half), S_OUTPUT_COMPLEMENTS);
+    EACH_HALF(half)
+        complement(HALF(x, half), S_OUTPUT_COMPLEMENTS);
     store_quad(out, x);
 }
 

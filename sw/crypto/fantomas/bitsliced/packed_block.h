@@ -17,10 +17,14 @@
 ALWAYS_INLINE void swap_nibbles(uint32_t p[PAIRS])
 {
     uint32_t change[PAIRS], shifted[PAIRS];
-    EACH_PAIR(i) change[i] = p[i] >> 12;
-    EACH_PAIR(i) change[i] = (change[i] ^ p[i]) & 0xf0f0u;
-    EACH_PAIR(i) shifted[i] = change[i] << 12;
-    EACH_PAIR(i) p[i] = p[i] ^ change[i] ^ shifted[i];
+    EACH_PAIR(i)
+        change[i] = p[i] >> 12;
+    EACH_PAIR(i)
+        change[i] = (change[i] ^ p[i]) & 0xf0f0u;
+    EACH_PAIR(i)
+        shifted[i] = change[i] << 12;
+    EACH_PAIR(i)
+        p[i] = p[i] ^ change[i] ^ shifted[i];
 }
 
 /* Which byte of the transposed state holds a column. */
@@ -45,14 +49,16 @@ ALWAYS_INLINE void start_l_layer(uint32_t columns[PAIRS], uint32_t p[PAIRS], boo
 
 ALWAYS_INLINE void finish_l_layer(uint32_t p[PAIRS], const uint32_t columns[PAIRS])
 {
-    EACH_PAIR(i) p[i] = load_here(&columns[i]);
+    EACH_PAIR(i)
+        p[i] = load_here(&columns[i]);
     transpose_in_nibbles(p);
 }
 
 /* What a round adds besides L. Loading it between L's stores and loads keeps those apart. */
 ALWAYS_INLINE void load_round_key(uint32_t round_key[PAIRS], const uint32_t key[PAIRS])
 {
-    EACH_PAIR(i) round_key[i] = load_here(&key[i]);
+    EACH_PAIR(i)
+        round_key[i] = load_here(&key[i]);
 }
 
 #endif

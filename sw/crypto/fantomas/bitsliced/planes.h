@@ -18,9 +18,11 @@ NEVER_INLINE void transpose_plane_groups(uint32_t planes[PLANES])
 {
     for (uint32_t *group = planes; group != planes + PLANES; group += 8) {
         uint32_t x[8];
-        EACH_ROW(i, 8) x[i] = group[i];
+        EACH_ROW(i, 8)
+            x[i] = group[i];
         transpose_in_bytes(x);
-        EACH_ROW(i, 8) group[i] = x[i];
+        EACH_ROW(i, 8)
+            group[i] = x[i];
     }
 }
 
@@ -36,16 +38,20 @@ ALWAYS_INLINE void blocks_to_planes(uint32_t planes[PLANES], const uint8_t *in,
     for (unsigned first = 0; first < 4; first += WORDS_TOGETHER) {
         uint32_t added[WORDS_TOGETHER], *row = planes + 32 * first;
         const uint8_t *from = in + first * WORD_BYTES;
-        EACH_ROW(word, WORDS_TOGETHER) added[word] = whitening[first + word];
+        EACH_ROW(word, WORDS_TOGETHER)
+            added[word] = whitening[first + word];
         for (const uint32_t *end = row + 8; row != end; row++, from += PLANE_BLOCK_BYTES) {
             OPAQUE(row);
             OPAQUE(from);
             EACH_ROW(word, WORDS_TOGETHER) {
                 uint32_t x[4];
-                EACH_ROW(i, 4) x[i] = load_word(EVERY_EIGHTH(from, i), word);
-                EACH_ROW(i, 4) x[i] ^= added[word];
+                EACH_ROW(i, 4)
+                    x[i] = load_word(EVERY_EIGHTH(from, i), word);
+                EACH_ROW(i, 4)
+                    x[i] ^= added[word];
                 transpose_bytes(x);
-                EACH_ROW(i, 4) row[32 * word + 8 * i] = x[i];
+                EACH_ROW(i, 4)
+                    row[32 * word + 8 * i] = x[i];
             }
         }
     }
@@ -66,7 +72,8 @@ ALWAYS_INLINE void planes_to_blocks(uint8_t *out, uint32_t planes[PLANES],
         const uint8_t *from = EVERY_EIGHTH(in, 1) + first * WORD_BYTES;
         uint8_t *to = EVERY_EIGHTH(out, 1) + first * WORD_BYTES;
         uint32_t added[WORDS_TOGETHER];
-        EACH_ROW(word, WORDS_TOGETHER) added[word] = whitening[first + word];
+        EACH_ROW(word, WORDS_TOGETHER)
+            added[word] = whitening[first + word];
         if (adding == ADD_PREVIOUS_BLOCK)
             from -= PLANE_BLOCK_BYTES;
         do {
@@ -79,11 +86,15 @@ ALWAYS_INLINE void planes_to_blocks(uint8_t *out, uint32_t planes[PLANES],
             OPAQUE(to);
             EACH_ROW(word, WORDS_TOGETHER) {
                 uint32_t x[4], other[4];
-                EACH_ROW(i, 4) x[i] = row[32 * word + 8 * i];
-                EACH_ROW(i, 4) other[i] = adding ? load_word(EVERY_EIGHTH(from, i), word) : 0;
+                EACH_ROW(i, 4)
+                    x[i] = row[32 * word + 8 * i];
+                EACH_ROW(i, 4)
+                    other[i] = adding ? load_word(EVERY_EIGHTH(from, i), word) : 0;
                 transpose_bytes(x);
-                EACH_ROW(i, 4) x[i] ^= added[word];
-                EACH_ROW(i, 4) store_word(EVERY_EIGHTH(to, i), word, x[i] ^ other[i]);
+                EACH_ROW(i, 4)
+                    x[i] ^= added[word];
+                EACH_ROW(i, 4)
+                    store_word(EVERY_EIGHTH(to, i), word, x[i] ^ other[i]);
             }
         } while (row != last);
     }

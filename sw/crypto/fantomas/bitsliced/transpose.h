@@ -14,16 +14,23 @@ ALWAYS_INLINE void swap_bits(uint32_t x[], unsigned rows, unsigned apart, unsign
 #define FIRST(pair) x[(pair) + ((pair) & -apart)]
 #define SECOND(pair) x[(pair) + ((pair) & -apart) + apart]
     uint32_t change[4], shifted[4];
-    EACH_SWAP(i) change[i] = FIRST(i) >> shift;
-    EACH_SWAP(i) change[i] = (change[i] ^ SECOND(i)) & mask;
+    EACH_SWAP(i)
+        change[i] = FIRST(i) >> shift;
+    EACH_SWAP(i)
+        change[i] = (change[i] ^ SECOND(i)) & mask;
     if (rows == 8) { /* this order takes fewer registers; the other hides the shifts of two pairs */
-        EACH_SWAP(i) SECOND(i) ^= change[i];
-        EACH_SWAP(i) shifted[i] = change[i] << shift;
+        EACH_SWAP(i)
+            SECOND(i) ^= change[i];
+        EACH_SWAP(i)
+            shifted[i] = change[i] << shift;
     } else {
-        EACH_SWAP(i) shifted[i] = change[i] << shift;
-        EACH_SWAP(i) SECOND(i) ^= change[i];
+        EACH_SWAP(i)
+            shifted[i] = change[i] << shift;
+        EACH_SWAP(i)
+            SECOND(i) ^= change[i];
     }
-    EACH_SWAP(i) FIRST(i) ^= shifted[i];
+    EACH_SWAP(i)
+        FIRST(i) ^= shifted[i];
 #undef FIRST
 #undef SECOND
 }

@@ -30,7 +30,8 @@
 
 ALWAYS_INLINE void load_block_key(uint32_t key[PAIRS], const uint8_t *bytes)
 {
-    EACH_PAIR(i) key[i] = load_little_endian(bytes, i) ^ PLAINTEXT_FLIPS(i) ^ CIPHERTEXT_FLIPS(i);
+    EACH_PAIR(i)
+        key[i] = load_little_endian(bytes, i) ^ PLAINTEXT_FLIPS(i) ^ CIPHERTEXT_FLIPS(i);
 }
 
 /* The compiler may neither move this load nor hold its value in a register for later. */

@@ -21,8 +21,8 @@ ALWAYS_INLINE uint32_t high_halves(uint32_t first, uint32_t second)
 }
 
 /* Sets a pair of state words from 32 bits of each block. One lane ignores `second`. */
-ALWAYS_INLINE void set_pair(uint32_t x[STATE_WORDS], unsigned pair, uint32_t first,
-                            uint32_t second, unsigned lanes)
+ALWAYS_INLINE void set_pair(uint32_t x[STATE_WORDS], unsigned pair, uint32_t first, uint32_t second,
+                            unsigned lanes)
 {
     x[2 * pair] = lanes == 2 ? low_halves(first, second) : first;
     x[2 * pair + 1] = lanes == 2 ? high_halves(first, second) : first >> 16;
@@ -34,8 +34,8 @@ ALWAYS_INLINE uint32_t get_pair(const uint32_t x[STATE_WORDS], unsigned pair, un
                      : high_halves(x[2 * pair], x[2 * pair + 1]);
 }
 
-ALWAYS_INLINE void load_state(uint32_t x[STATE_WORDS], const uint8_t *first,
-                              const uint8_t *second, unsigned lanes)
+ALWAYS_INLINE void load_state(uint32_t x[STATE_WORDS], const uint8_t *first, const uint8_t *second,
+                              unsigned lanes)
 {
     UNROLL(4)
     for (unsigned pair = 0; pair < STATE_WORDS / 2; pair++)

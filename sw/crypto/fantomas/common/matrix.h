@@ -7,12 +7,14 @@
 #define ROW(i) L_ROW_##i
 #define COLUMN(j) L_COLUMN_##j
 
+// clang-format off
 enum {
     ROW(0) = 0xb065,  ROW(1) = 0x8935,  ROW(2) = 0x4a95,  ROW(3) = 0xb489,
     ROW(4) = 0x2857,  ROW(5) = 0x26c5,  ROW(6) = 0xc989,  ROW(7) = 0x1173,
     ROW(8) = 0x82ad,  ROW(9) = 0x4653,  ROW(10) = 0x550b, ROW(11) = 0x6c83,
     ROW(12) = 0x4339, ROW(13) = 0xb903, ROW(14) = 0xfffe, ROW(15) = 0x1669,
 };
+// clang-format on
 
 #define COLUMN_BIT(i, j) ((ROW(i) >> (j) & 1) << (i))
 #define TRANSPOSED(j)                                                                \

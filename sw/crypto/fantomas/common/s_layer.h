@@ -23,6 +23,7 @@ ALWAYS_INLINE void complement(uint32_t x[STATE_WORDS], unsigned words)
 
 /* Step n is WORD(n, t, a), which is x[t] ^= x[a], or PRODUCT(n, t, a, op, b), which is
  * x[t] ^= x[a] op x[b]. */
+// clang-format off
 #define S_STEP_LIST(WORD, PRODUCT)                                    \
     /* The 5-bit box. */                                              \
     PRODUCT(0, 2, 0, &, 1)                                            \
@@ -52,6 +53,7 @@ ALWAYS_INLINE void complement(uint32_t x[STATE_WORDS], unsigned words)
     WORD(22, 4, 1)                                                    \
     PRODUCT(23, 1, 2, |, 4)                                           \
     WORD(24, 1, 0)
+// clang-format on
 
 #define ADD_WORD(n, t, a) case n: x[t] ^= x[a]; break;
 #define ADD_PRODUCT(n, t, a, op, b) case n: x[t] ^= x[a] op x[b]; break;

@@ -23,7 +23,7 @@
 enum { EXCHANGE = 0, LOAD = 4, KEY_LOW = 8, KEY_HIGH = 9, WIPE = 10, BEGIN = 12 };
 enum { ENCRYPT, DECRYPT, CHAIN, COUNT };
 
-#define EACH_WORD(DO) DO(0); DO(1); DO(2); DO(3)
+#define ON_ALL_WORDS(DO) DO(0); DO(1); DO(2); DO(3)
 
 typedef enum { ECB, CBC_DECRYPT, CTR } stream_kind;
 
@@ -44,13 +44,13 @@ static void wipe(context *ctx)
 ALWAYS_INLINE void load_block(uint32_t words[BLOCK_WORDS], const uint8_t *block)
 {
 #define LOAD_WORD(i) words[i] = load_word(block, i)
-    EACH_WORD(LOAD_WORD);
+    ON_ALL_WORDS(LOAD_WORD);
 }
 
 ALWAYS_INLINE void give_block(const uint32_t words[BLOCK_WORDS])
 {
 #define GIVE_WORD(i) ENGINE(LOAD + i, words[i], 0)
-    EACH_WORD(GIVE_WORD);
+    ON_ALL_WORDS(GIVE_WORD);
 }
 
 /* Not for COUNT, which only one engine has. */
@@ -68,7 +68,7 @@ ALWAYS_INLINE void give_mode(unsigned mode)
 ALWAYS_INLINE void hand_over(const operands *next)
 {
 #define HAND_OVER_WORD(i) ENGINE(EXCHANGE + i, next->input[i], 0)
-    EACH_WORD(HAND_OVER_WORD);
+    ON_ALL_WORDS(HAND_OVER_WORD);
 }
 
 ALWAYS_INLINE size_t lead(stream_kind kind)
@@ -83,7 +83,7 @@ ALWAYS_INLINE void step(stream_kind kind, operands *next, uint8_t *out, const ui
 {
     uint32_t result[BLOCK_WORDS], *refilled = kind == CTR ? next->addend : next->input;
 #define EXCHANGE_WORD(i) result[i] = ENGINE(EXCHANGE + i, next->input[i], next->addend[i])
-    EACH_WORD(EXCHANGE_WORD);
+    ON_ALL_WORDS(EXCHANGE_WORD);
     UNROLL(4)
     for (size_t i = 0; i < BLOCK_WORDS; i++) {
         if (kind == CBC_DECRYPT)

@@ -29,9 +29,11 @@ ALWAYS_INLINE void s_on_slices(vector x[BLOCK_BYTES], unsigned round, bool inver
 {
     EACH(half, 2) {
         vector words[STATE_WORDS];
-        EACH(i, STATE_WORDS) words[i] = x[2 * i + half];
+        EACH(i, STATE_WORDS)
+            words[i] = x[2 * i + half];
         constant_and_s(words, round, half, inverse);
-        EACH(i, STATE_WORDS) x[2 * i + half] = words[i];
+        EACH(i, STATE_WORDS)
+            x[2 * i + half] = words[i];
     }
 }
 
@@ -40,7 +42,8 @@ ALWAYS_INLINE void crypt_groups(const context *ctx, pending *work, bool inverse)
     const vector of_plaintext = load_lane(ctx->key) ^ load_lane(plaintext_flips);
     const vector of_ciphertext = load_lane(ciphertext_flips), zeros[BLOCK_BYTES] = {{0}};
     vector key[BLOCK_BYTES];
-    EACH(n, BLOCK_BYTES) key[n] = byte_of(load_lane(ctx->key), n);
+    EACH(n, BLOCK_BYTES)
+        key[n] = byte_of(load_lane(ctx->key), n);
     if (inverse) /* so that it can be added after L */
         l_layer(key, zeros, true);
     do {

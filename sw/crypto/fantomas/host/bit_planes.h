@@ -21,12 +21,15 @@ NEVER_INLINE void transpose_bits(planes state, unsigned first)
     static const uint16_t masks[3] = {0x5555, 0x3333, 0x0f0f};
     for (unsigned n = first; n < BLOCK_BYTES; n++) {
         vector x[8];
-        EACH(j, 8) x[j] = state[j][n];
-        EACH(stage, 3) EACH(j, 8) {
-            if (j >> stage & 1)
-                swap_vector_bits(&x[j], &x[j ^ 1u << stage], 1u << stage, masks[stage]);
-        }
-        EACH(j, 8) state[j][n] = x[j];
+        EACH(j, 8)
+            x[j] = state[j][n];
+        EACH(stage, 3)
+            EACH(j, 8) {
+                if (j >> stage & 1)
+                    swap_vector_bits(&x[j], &x[j ^ 1u << stage], 1u << stage, masks[stage]);
+            }
+        EACH(j, 8)
+            state[j][n] = x[j];
     }
 }
 
@@ -40,7 +43,8 @@ NEVER_INLINE void spread_bits(planes state, vector block, unsigned count)
 {
     for (unsigned n = 0; n < count; n++) {
         const vector bytes = byte_of(block, n);
-        EACH(j, 8) state[j][n] = plane_of(bytes, j);
+        EACH(j, 8)
+            state[j][n] = plane_of(bytes, j);
     }
 }
 
@@ -50,9 +54,11 @@ ALWAYS_INLINE void s_pass(plane_batch *batch, bool inverse)
     for (unsigned j = 0; j < 8; j++) {
         EACH(half, 2) {
             vector x[STATE_WORDS], *state = batch->state[j] + half, *key = batch->key[j] + half;
-            EACH(i, STATE_WORDS) x[i] = inverse ? state[2 * i] : state[2 * i] ^ key[2 * i];
+            EACH(i, STATE_WORDS)
+                x[i] = inverse ? state[2 * i] : state[2 * i] ^ key[2 * i];
             substitute(x, inverse);
-            EACH(i, STATE_WORDS) state[2 * i] = inverse ? x[i] ^ key[2 * i] : x[i];
+            EACH(i, STATE_WORDS)
+                state[2 * i] = inverse ? x[i] ^ key[2 * i] : x[i];
         }
     }
 }
@@ -73,7 +79,8 @@ ALWAYS_INLINE void l_pass(planes state, bool inverse)
 ALWAYS_INLINE void add_next_number(planes state, unsigned round)
 {
     const vector number = every_byte(round < ROUNDS ? (uint8_t)(round + 1) : 0);
-    EACH(j, 4) state[j][0] ^= plane_of(number, j);
+    EACH(j, 4)
+        state[j][0] ^= plane_of(number, j);
 }
 
 NEVER_INLINE void encrypt_planes(plane_batch *batch)

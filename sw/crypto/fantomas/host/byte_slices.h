@@ -36,13 +36,16 @@ ALWAYS_INLINE void constant_and_s(vector x[STATE_WORDS], unsigned round, unsigne
  * the vector's number into the byte's. Two at a time, among four vectors, fit the registers. */
 ALWAYS_INLINE void transpose_group(vector x[BLOCK_BYTES])
 {
-    EACH(pass, 2) EACH(set, 4) {
-        const unsigned apart = pass ? 1 : 4;
-        vector *const four = x + (pass ? 4 * set : set);
-        vector zipped[4];
-        EACH(i, 4) zipped[i] = zip_bytes(four[i / 2 * apart], four[(i / 2 + 2) * apart], i % 2);
-        EACH(i, 4) four[i * apart] = zip_bytes(zipped[i / 2], zipped[i / 2 + 2], i % 2);
-    }
+    EACH(pass, 2)
+        EACH(set, 4) {
+            const unsigned apart = pass ? 1 : 4;
+            vector *const four = x + (pass ? 4 * set : set);
+            vector zipped[4];
+            EACH(i, 4)
+                zipped[i] = zip_bytes(four[i / 2 * apart], four[(i / 2 + 2) * apart], i % 2);
+            EACH(i, 4)
+                four[i * apart] = zip_bytes(zipped[i / 2], zipped[i / 2 + 2], i % 2);
+        }
 }
 
 ALWAYS_INLINE vector byte_of(vector block, unsigned n)
@@ -65,9 +68,11 @@ ALWAYS_INLINE void slice_counters(vector x[BLOCK_BYTES], pending *work, vector w
     const uint32_t low = low_counter(work), change = low ^ (low + 256);
     const vector first = every_byte((uint8_t)low), last_bytes = first + load_vector(block_numbers);
     const vector carried = (vector)(last_bytes < first), block = load_lane(work->chain) ^ whitening;
-    EACH(n, BLOCK_BYTES) x[n] = byte_of(block, n);
+    EACH(n, BLOCK_BYTES)
+        x[n] = byte_of(block, n);
     x[15] ^= first ^ last_bytes;
-    EACH(n, 3) x[14 - n] ^= carried & (uint8_t)(change >> 8 * (n + 1));
+    EACH(n, 3)
+        x[14 - n] ^= carried & (uint8_t)(change >> 8 * (n + 1));
     count_up(work, GROUP_BLOCKS);
 }
 
@@ -80,7 +85,8 @@ CONVERSION void slice_group(vector sliced[restrict BLOCK_BYTES], pending *work, 
         return;
     }
     const uint8_t *in = work->in + group * GROUP_BYTES;
-    EACH(i, BLOCK_BYTES) sliced[i] = load_vector(in + i * VECTOR_BYTES) ^ whitening;
+    EACH(i, BLOCK_BYTES)
+        sliced[i] = load_vector(in + i * VECTOR_BYTES) ^ whitening;
     transpose_group(sliced);
 }
 
@@ -88,7 +94,8 @@ CONVERSION void slice_group(vector sliced[restrict BLOCK_BYTES], pending *work, 
 CONVERSION void finish_group(pending *work, const vector sliced[BLOCK_BYTES], vector whitening)
 {
     vector x[BLOCK_BYTES];
-    EACH(i, BLOCK_BYTES) x[i] = sliced[i];
+    EACH(i, BLOCK_BYTES)
+        x[i] = sliced[i];
     transpose_group(x);
     finish_blocks(work, x, BLOCK_BYTES, whitening);
 }

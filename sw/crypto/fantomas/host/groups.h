@@ -21,12 +21,14 @@ typedef struct {
 
 ALWAYS_INLINE void load_half(vector x[STATE_WORDS], const group *g, unsigned half)
 {
-    EACH(i, STATE_WORDS) x[i] = g->state[2 * i + half];
+    EACH(i, STATE_WORDS)
+        x[i] = g->state[2 * i + half];
 }
 
 ALWAYS_INLINE void store_half(group *g, unsigned half, const vector x[STATE_WORDS])
 {
-    EACH(i, STATE_WORDS) g->state[2 * i + half] = x[i];
+    EACH(i, STATE_WORDS)
+        g->state[2 * i + half] = x[i];
     KEEP_IN_MEMORY(g);
 }
 
@@ -104,7 +106,8 @@ NEVER_INLINE void in_groups(const context *ctx, pending *work)
     group g;
     const bool inverse = is_inverse(work);
     const vector key = inverse ? lbox_words(load_lane(ctx->key), true) : load_lane(ctx->key);
-    EACH(n, BLOCK_BYTES) g.keyed_tables[n] = nibble_table(inverse, n % 2, 0) ^ byte_of(key, n);
+    EACH(n, BLOCK_BYTES)
+        g.keyed_tables[n] = nibble_table(inverse, n % 2, 0) ^ byte_of(key, n);
     while (work->blocks >= GROUP_BLOCKS)
         crypt_group(ctx, &g, work);
     if (work->blocks >= FEWEST_IN_GROUP)

@@ -44,8 +44,8 @@ ALWAYS_INLINE vector tables_of(bool inverse, unsigned across, unsigned nibble)
 ALWAYS_INLINE vector l_and_key(vector x, vector keyed_table, bool inverse)
 {
     const vector low = low_nibbles(x), high = high_nibbles(x);
-    const __m256i across = (__m256i)(shuffle(tables_of(inverse, 1, 0), low) ^
-                                     shuffle(tables_of(inverse, 1, 1), high));
+    const __m256i across =
+        (__m256i)(shuffle(tables_of(inverse, 1, 0), low) ^ shuffle(tables_of(inverse, 1, 1), high));
     return shuffle(keyed_table, low) ^ shuffle(tables_of(inverse, 0, 1), high) ^
            (vector)_mm256_permute2x128_si256(across, across, 1);
 }
@@ -65,8 +65,10 @@ ALWAYS_INLINE void zip_passes(vector x[STATE_WORDS], unsigned passes)
 {
     EACH(pass, passes) {
         vector zipped[STATE_WORDS];
-        EACH(i, STATE_WORDS) zipped[i] = zip_bytes(x[i / 2], x[i / 2 + 4], i % 2);
-        EACH(i, STATE_WORDS) x[i] = zipped[i];
+        EACH(i, STATE_WORDS)
+            zipped[i] = zip_bytes(x[i / 2], x[i / 2 + 4], i % 2);
+        EACH(i, STATE_WORDS)
+            x[i] = zipped[i];
     }
 }
 
@@ -78,8 +80,10 @@ ALWAYS_INLINE void counter_words(vector x[STATE_WORDS], pending *work, vector wh
     const vector change = (vector)((vector32){0} + __builtin_bswap32(low ^ (low + 256)));
     const vector first = every_byte((uint8_t)low), block = load_lane(work->chain) ^ whitening;
     const vector last_bytes = first + arranged(((vector)(vector64){even, even, odd, odd}));
-    EACH(i, STATE_WORDS) x[i] = word_of(block, i);
-    EACH(i, 2) x[6 + i] ^= (vector)(last_bytes < first) & word_of(change, i);
+    EACH(i, STATE_WORDS)
+        x[i] = word_of(block, i);
+    EACH(i, 2)
+        x[6 + i] ^= (vector)(last_bytes < first) & word_of(change, i);
     x[7] ^= (first ^ last_bytes) & HIGH_BYTES;
     count_up(work, HALF_GROUP_BLOCKS);
 }
@@ -91,18 +95,23 @@ ALWAYS_INLINE void crypt_half_group(const context *ctx, pending *work, bool inve
                                 (inverse ? (vector){0} : load_lane(constant_blocks[0]));
     const vector of_ciphertext = load_lane(ciphertext_flips);
     vector x[STATE_WORDS], keys[STATE_WORDS];
-    EACH(i, STATE_WORDS) keys[i] = key_for_l(word_of(key, i), inverse);
+    EACH(i, STATE_WORDS)
+        keys[i] = key_for_l(word_of(key, i), inverse);
     if (work->operation == CTR) {
         counter_words(x, work, of_plaintext);
     } else {
-        EACH(i, STATE_WORDS) x[i] = load_vector(work->in + i * VECTOR_BYTES);
-        EACH(i, STATE_WORDS) x[i] ^= inverse ? of_ciphertext : of_plaintext;
+        EACH(i, STATE_WORDS)
+            x[i] = load_vector(work->in + i * VECTOR_BYTES);
+        EACH(i, STATE_WORDS)
+            x[i] ^= inverse ? of_ciphertext : of_plaintext;
         zip_passes(x, 3);
-        EACH(i, STATE_WORDS) x[i] = arranged(x[i]);
+        EACH(i, STATE_WORDS)
+            x[i] = arranged(x[i]);
     }
     if (inverse) {
         for (unsigned round = ROUNDS; round-- > 0;) {
-            EACH(i, STATE_WORDS) x[i] = l_and_key(x[i], keys[i], true);
+            EACH(i, STATE_WORDS)
+                x[i] = l_and_key(x[i], keys[i], true);
             substitute(x, true);
             x[0] ^= word_of(load_lane(constant_blocks[round]), 0);
         }
@@ -111,10 +120,12 @@ ALWAYS_INLINE void crypt_half_group(const context *ctx, pending *work, bool inve
             /* With the key, the constant does not lengthen the chain of dependent instructions. */
             const vector first_key = keys[0] ^ word_of(load_lane(constant_blocks[round]), 0);
             substitute(x, false);
-            EACH(i, STATE_WORDS) x[i] = l_and_key(x[i], i ? keys[i] : first_key, false);
+            EACH(i, STATE_WORDS)
+                x[i] = l_and_key(x[i], i ? keys[i] : first_key, false);
         }
     }
-    EACH(i, STATE_WORDS) x[i] = arranged(x[i]);
+    EACH(i, STATE_WORDS)
+        x[i] = arranged(x[i]);
     zip_passes(x, 4);
     finish_blocks(work, x, STATE_WORDS, inverse ? of_plaintext : of_ciphertext);
 }

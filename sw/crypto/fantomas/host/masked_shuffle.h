@@ -25,7 +25,8 @@ ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsig
         const vector words = FOUR_WORDS(OF_STATE, first), added = FOUR_WORDS(OF_KEY, first);
         const vector32 result = (vector32)(inverse ? lbox_words(words ^ added, true)
                                                    : lbox_words(words, false) ^ added);
-        EACH_PAIR(i) x[first + i] = result[i];
+        EACH_PAIR(i)
+            x[first + i] = result[i];
     }
 }
 

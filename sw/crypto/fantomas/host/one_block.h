@@ -17,10 +17,13 @@ ALWAYS_INLINE vector substitute_block(vector block, bool inverse)
     static const uint8_t upper_half[LANE_BYTES] = {8, 9, 10, 11, 12, 13, 14, 15};
     const vector64 halves[2] = {(vector64)block, (vector64)shuffle(block, load_lane(upper_half))};
     vector x[STATE_WORDS];
-    EACH(i, STATE_WORDS) x[i] = (vector)(halves[i / 4] >> i % 4 * 16);
+    EACH(i, STATE_WORDS)
+        x[i] = (vector)(halves[i / 4] >> i % 4 * 16);
     substitute(x, inverse);
-    EACH(i, 4) x[i] = zip_words(x[i], x[i + 4], false);
-    EACH(i, 2) x[i] = zip_words(x[i], x[i + 2], false);
+    EACH(i, 4)
+        x[i] = zip_words(x[i], x[i + 4], false);
+    EACH(i, 2)
+        x[i] = zip_words(x[i], x[i + 2], false);
     return zip_words(x[0], x[1], false);
 }
 

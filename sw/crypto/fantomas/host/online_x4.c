@@ -18,11 +18,13 @@ NEVER_INLINE void multiply_two(slice words[2], const slice rows[16])
     for (unsigned row = 16; row-- > 0;) {
         EACH(i, 2) {
             slice bits = words[i] & rows[row];
-            EACH(fold, 4) bits ^= bits >> (8 >> fold);
+            EACH(fold, 4)
+                bits ^= bits >> (8 >> fold);
             products[i] = 2 * products[i] + (bits & IN_FOUR_LANES(1));
         }
     }
-    EACH(i, 2) words[i] = products[i];
+    EACH(i, 2)
+        words[i] = products[i];
 }
 
 /* A lone block is packed into two registers, to use every lane. */
@@ -30,13 +32,16 @@ ALWAYS_INLINE void l_layer(slice x[STATE_WORDS], unsigned lanes, bool inverse)
 {
     const slice *rows = inverse ? inverse_rows : forward_rows;
     if (lanes == 4) {
-        EACH(pair, PAIRS) multiply_two(x + 2 * pair, rows);
+        EACH(pair, PAIRS)
+            multiply_two(x + 2 * pair, rows);
         return;
     }
     slice packed[2] = {0};
-    EACH(i, STATE_WORDS) packed[i / 4] |= (x[i] & 0xffff) << i % 4 * 16;
+    EACH(i, STATE_WORDS)
+        packed[i / 4] |= (x[i] & 0xffff) << i % 4 * 16;
     multiply_two(packed, rows);
-    EACH(i, STATE_WORDS) x[i] = packed[i / 4] >> i % 4 * 16;
+    EACH(i, STATE_WORDS)
+        x[i] = packed[i / 4] >> i % 4 * 16;
 }
 
 #include "modes.h"

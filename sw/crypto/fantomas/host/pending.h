@@ -51,15 +51,19 @@ ALWAYS_INLINE void finish_blocks(pending *work, vector x[], unsigned count, vect
 {
     uint8_t *const out = work->out;
     const uint8_t *const in = work->in;
-    EACH(i, count) x[i] ^= whitening;
+    EACH(i, count)
+        x[i] ^= whitening;
     if (work->operation == CTR) {
-        EACH(i, count) x[i] ^= load_vector(in + i * VECTOR_BYTES);
+        EACH(i, count)
+            x[i] ^= load_vector(in + i * VECTOR_BYTES);
     } else if (work->operation == CBC_DECRYPT) {
         x[0] ^= load_lanes(work->chain, in);
-        EACH(i, count - 1) x[i + 1] ^= load_vector(in + (i + 1) * VECTOR_BYTES - BLOCK_BYTES);
+        EACH(i, count - 1)
+            x[i + 1] ^= load_vector(in + (i + 1) * VECTOR_BYTES - BLOCK_BYTES);
         store_lane(work->chain, load_lane(in + count * VECTOR_BYTES - BLOCK_BYTES));
     }
-    EACH(i, count) store_vector(out + i * VECTOR_BYTES, x[i]);
+    EACH(i, count)
+        store_vector(out + i * VECTOR_BYTES, x[i]);
     advance(work, count * VECTOR_LANES);
 }
 

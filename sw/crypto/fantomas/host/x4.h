@@ -32,19 +32,21 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     (void)rng;
     uint32_t block[PAIRS];
     load_block_key(block, key);
-    EACH(i, STATE_WORDS) ctx->key[i] = word_of(block, i);
+    EACH(i, STATE_WORDS)
+        ctx->key[i] = word_of(block, i);
 }
 
 /* Lane j of row i changes places with lane i of row j. */
 ALWAYS_INLINE void transpose_lanes(slice rows[4])
 {
-    EACH(stage, 2) EACH(pair, 2) {
-        const unsigned first = stage ? pair : 2 * pair, second = first + 1 + stage;
-        const slice mask = stage ? 0x00000000ffffffffull : 0x0000ffff0000ffffull;
-        const slice change = (rows[first] >> (16 << stage) ^ rows[second]) & mask;
-        rows[second] ^= change;
-        rows[first] ^= change << (16 << stage);
-    }
+    EACH(stage, 2)
+        EACH(pair, 2) {
+            const unsigned first = stage ? pair : 2 * pair, second = first + 1 + stage;
+            const slice mask = stage ? 0x00000000ffffffffull : 0x0000ffff0000ffffull;
+            const slice change = (rows[first] >> (16 << stage) ^ rows[second]) & mask;
+            rows[second] ^= change;
+            rows[first] ^= change << (16 << stage);
+        }
 }
 
 ALWAYS_INLINE void crypt_lanes(const context *ctx, uint8_t *out, const uint8_t *in, unsigned lanes,
@@ -52,32 +54,39 @@ ALWAYS_INLINE void crypt_lanes(const context *ctx, uint8_t *out, const uint8_t *
 {
     slice x[STATE_WORDS] = {0};
     EACH(half, 2) {
-        EACH(lane, lanes) __builtin_memcpy(&x[4 * half + lane], in + 16 * lane + 8 * half, 8);
+        EACH(lane, lanes)
+            __builtin_memcpy(&x[4 * half + lane], in + 16 * lane + 8 * half, 8);
         transpose_lanes(x + 4 * half);
     }
     if (inverse) {
-        EACH(i, STATE_WORDS) x[i] ^= word_of(ciphertext_flips, i) ^ ctx->key[i];
+        EACH(i, STATE_WORDS)
+            x[i] ^= word_of(ciphertext_flips, i) ^ ctx->key[i];
         UNROLL(1) /* or GCC hands down the count of a loop within that runs once */
         for (unsigned round = ROUNDS; round-- > 0;) {
             l_layer(x, lanes, true);
             substitute(x, true);
             x[0] ^= round_constants[round];
-            EACH(i, STATE_WORDS) x[i] ^= ctx->key[i];
+            EACH(i, STATE_WORDS)
+                x[i] ^= ctx->key[i];
         }
     } else {
-        EACH(i, STATE_WORDS) x[i] ^= word_of(plaintext_flips, i) ^ ctx->key[i];
+        EACH(i, STATE_WORDS)
+            x[i] ^= word_of(plaintext_flips, i) ^ ctx->key[i];
         UNROLL(1)
         for (unsigned round = 0; round < ROUNDS; round++) {
             x[0] ^= round_constants[round];
             substitute(x, false);
             l_layer(x, lanes, false);
-            EACH(i, STATE_WORDS) x[i] ^= ctx->key[i];
+            EACH(i, STATE_WORDS)
+                x[i] ^= ctx->key[i];
         }
     }
-    EACH(i, STATE_WORDS) x[i] ^= word_of(inverse ? plaintext_flips : ciphertext_flips, i);
+    EACH(i, STATE_WORDS)
+        x[i] ^= word_of(inverse ? plaintext_flips : ciphertext_flips, i);
     EACH(half, 2) {
         transpose_lanes(x + 4 * half);
-        EACH(lane, lanes) __builtin_memcpy(out + 16 * lane + 8 * half, &x[4 * half + lane], 8);
+        EACH(lane, lanes)
+            __builtin_memcpy(out + 16 * lane + 8 * half, &x[4 * half + lane], 8);
     }
 }
 

@@ -10,7 +10,8 @@ ALWAYS_INLINE void asm_key_layer(registers *r, const shared_block *key, key_use 
 {
     SHARE_BY_SHARE(s) {
         EACH_FEW_WORDS(first) {
-            EACH_OF_THE_FEW(i, first) ASM_LOAD(r->spare[i], WORD_OF(key->share[s], first + i));
+            EACH_OF_THE_FEW(i, first)
+                ASM_LOAD(r->spare[i], WORD_OF(key->share[s], first + i));
             EACH_OF_THE_FEW(i, first) {
                 if (use == KEY_ALONE)
                     ASM_ADD(r->x[first + i][s], r->spare[i]);

@@ -32,7 +32,8 @@ ALWAYS_INLINE void linear_layer(block_share words, const block_share key, uint32
                                 uint32_t columns[PAIRS], key_use use)
 {
     uint32_t x[STATE_WORDS];
-    EACH_WORD(i) x[i] = WORD_OF(words, i);
+    EACH_WORD(i)
+        x[i] = WORD_OF(words, i);
     if (use == KEY_THEN_INVERSE_L)
         x[0] ^= constant;
     if (use == KEY_ALONE)
@@ -41,7 +42,8 @@ ALWAYS_INLINE void linear_layer(block_share words, const block_share key, uint32
         l_layer_through(columns, x, key, use == KEY_THEN_INVERSE_L);
     if (use != KEY_THEN_INVERSE_L)
         x[0] ^= constant;
-    EACH_WORD(i) WORD_OF(words, i) = x[i];
+    EACH_WORD(i)
+        WORD_OF(words, i) = x[i];
     END_OF_SHARE();
 }
 
@@ -58,7 +60,8 @@ ALWAYS_INLINE void on_both_shares(linear_step *step, shared_block *state, const 
                                   uint32_t constant)
 {
     uint32_t columns[SHARES][PAIRS];
-    SHARE_BY_SHARE(s) step(state->share[s], ctx->key.share[s], s == 0 ? constant : 0, columns[s]);
+    SHARE_BY_SHARE(s)
+        step(state->share[s], ctx->key.share[s], s == 0 ? constant : 0, columns[s]);
 }
 
 /* Each direction's functions lie together, to fit the instruction cache. */

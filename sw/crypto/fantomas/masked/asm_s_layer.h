@@ -20,7 +20,9 @@ _Static_assert(SHARES == 2, "the order of instructions is made for two shares");
 
 ALWAYS_INLINE void clear_block(shared_block *block)
 {
-    SHARE_BY_SHARE(s) EACH_WORD(i) WORD_OF(block->share[s], i) = 0;
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            WORD_OF(block->share[s], i) = 0;
 }
 
 #define SPARES 3
@@ -45,26 +47,36 @@ typedef struct {
 
 ALWAYS_INLINE void claim_registers(registers *r)
 {
-    SHARE_BY_SHARE(s) EACH_WORD(i) ASM_CLAIM(r->x[i][s]);
-    EACH_SPARE(i) ASM_CLAIM(r->spare[i]);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            ASM_CLAIM(r->x[i][s]);
+    EACH_SPARE(i)
+        ASM_CLAIM(r->spare[i]);
     r->random_word = (const uint32_t *)&IORD(RANDOM_SOURCE_0_BASE, RANDOM_SOURCE_FAST_WORD);
     ASM_NOW(r->random_word);
 }
 
 ALWAYS_INLINE void release_registers(registers *r)
 {
-    EACH_SPARE(i) ASM_CLEAR(r->spare[i]);
-    SHARE_BY_SHARE(s) EACH_WORD(i) ASM_CLEAR(r->x[i][s]);
+    EACH_SPARE(i)
+        ASM_CLEAR(r->spare[i]);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            ASM_CLEAR(r->x[i][s]);
 }
 
 ALWAYS_INLINE void asm_load_block(registers *r, const shared_block *block)
 {
-    SHARE_BY_SHARE(s) EACH_WORD(i) ASM_LOAD(r->x[i][s], WORD_OF(block->share[s], i));
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            ASM_LOAD(r->x[i][s], WORD_OF(block->share[s], i));
 }
 
 ALWAYS_INLINE void asm_store_block(shared_block *block, const registers *r)
 {
-    SHARE_BY_SHARE(s) EACH_WORD(i) ASM_STORE(WORD_OF(block->share[s], i), r->x[i][s]);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            ASM_STORE(WORD_OF(block->share[s], i), r->x[i][s]);
 }
 
 /* With OR for AND in the two products within a share, ISW computes a | b. */

@@ -12,7 +12,8 @@ ALWAYS_INLINE void asm_key_planes(registers *r, uint32_t *at, unsigned half)
         EACH_FEW_WORDS(first) {
             EACH_OF_THE_FEW(i, first)
                 ASM_LOAD_SIGNED_BYTE(r->spare[i], *key_byte(in_share(at, s), half, first + i));
-            EACH_OF_THE_FEW(i, first) ASM_ADD(r->x[first + i][s], r->spare[i]);
+            EACH_OF_THE_FEW(i, first)
+                ASM_ADD(r->x[first + i][s], r->spare[i]);
         }
     }
 }
@@ -27,13 +28,17 @@ ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inver
     do {
         ASM_NOW(at);
         EACH_ROW(half, 2) {
-            SHARE_BY_SHARE(s) EACH_WORD(i) ASM_LOAD(r->x[i][s], SHARED_PLANE(s, i));
+            SHARE_BY_SHARE(s)
+                EACH_WORD(i)
+                    ASM_LOAD(r->x[i][s], SHARED_PLANE(s, i));
             if (!inverse)
                 asm_key_planes(r, at, half);
             asm_s_layer(r, inverse);
             if (inverse)
                 asm_key_planes(r, at, half);
-            SHARE_BY_SHARE(s) EACH_WORD(i) ASM_STORE(SHARED_PLANE(s, i), r->x[i][s]);
+            SHARE_BY_SHARE(s)
+                EACH_WORD(i)
+                    ASM_STORE(SHARED_PLANE(s, i), r->x[i][s]);
         }
     } while (++at != end);
     release_registers(r);
@@ -44,8 +49,11 @@ NEVER_INLINE void pass_on_zeros(void (*pass)(batch *, unsigned, cipher_rng *))
 {
     batch zeros[SHARES];
     SHARE_BY_SHARE(s) {
-        EACH_PAIR(i) zeros[s].key[S_BOX_PAIRS * i] = 0;
-        EACH_WORD(i) EACH_ROW(half, 2) zeros[s].planes[COLUMNS * i + S_BOX_PAIRS * half] = 0;
+        EACH_PAIR(i)
+            zeros[s].key[S_BOX_PAIRS * i] = 0;
+        EACH_WORD(i)
+            EACH_ROW(half, 2)
+                zeros[s].planes[COLUMNS * i + S_BOX_PAIRS * half] = 0;
     }
     OPAQUE(pass);
     pass(zeros, 1, NULL);

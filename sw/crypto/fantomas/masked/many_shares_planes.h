@@ -75,9 +75,12 @@ NEVER_INLINE void set_shared_key_planes(shared_batch *batch, const shared_block 
     EACH_SHARED_WORD(at, batch) {
         const word_planes word = planes_from(at);
         uint32_t bits[KEY_COLUMNS];
-        EACH_ROW(j, KEY_COLUMNS) bits[j] = *packed >> j;
-        EACH_ROW(j, KEY_COLUMNS) bits[j] &= 0x01010101u;
-        EACH_ROW(j, KEY_COLUMNS) PLANE_OF(&word, COLUMNS + j) = (bits[j] << 8) - bits[j];
+        EACH_ROW(j, KEY_COLUMNS)
+            bits[j] = *packed >> j;
+        EACH_ROW(j, KEY_COLUMNS)
+            bits[j] &= 0x01010101u;
+        EACH_ROW(j, KEY_COLUMNS)
+            PLANE_OF(&word, COLUMNS + j) = (bits[j] << 8) - bits[j];
         packed++;
     }
 }
@@ -88,14 +91,19 @@ NEVER_INLINE void share_planes(shared_batch *batch, cipher_rng *rng)
     const uint32_t *plane = batch->unshared;
     for (column *at = batch->columns; at != batch->columns + COLUMNS; at++, plane++) {
         uint32_t x[STATE_WORDS], masks[STATE_WORDS];
-        EACH_WORD(i) x[i] = plane[COLUMNS * i];
+        EACH_WORD(i)
+            x[i] = plane[COLUMNS * i];
         UNROLL(1)
         for (block_share *share = at->words.share + 1; share != at->words.share + SHARES; share++) {
-            EACH_WORD(i) masks[i] = next_mask(source);
-            EACH_WORD(i) x[i] = isw_xor(x[i], masks[i]);
-            EACH_WORD(i) WORD_OF(*share, i) = masks[i];
+            EACH_WORD(i)
+                masks[i] = next_mask(source);
+            EACH_WORD(i)
+                x[i] = isw_xor(x[i], masks[i]);
+            EACH_WORD(i)
+                WORD_OF(*share, i) = masks[i];
         }
-        EACH_WORD(i) WORD_OF(at->words.share[0], i) = x[i];
+        EACH_WORD(i)
+            WORD_OF(at->words.share[0], i) = x[i];
     }
 }
 
@@ -104,13 +112,17 @@ NEVER_INLINE void recombine_planes(shared_batch *batch)
     uint32_t *plane = batch->unshared;
     for (column *at = batch->columns; at != batch->columns + COLUMNS; at++, plane++) {
         uint32_t x[STATE_WORDS], words[STATE_WORDS];
-        EACH_WORD(i) x[i] = WORD_OF(at->words.share[0], i);
+        EACH_WORD(i)
+            x[i] = WORD_OF(at->words.share[0], i);
         UNROLL(1)
         for (block_share *share = at->words.share + 1; share != at->words.share + SHARES; share++) {
-            EACH_WORD(i) words[i] = WORD_OF(*share, i);
-            EACH_WORD(i) x[i] ^= words[i];
+            EACH_WORD(i)
+                words[i] = WORD_OF(*share, i);
+            EACH_WORD(i)
+                x[i] ^= words[i];
         }
-        EACH_WORD(i) plane[COLUMNS * i] = x[i];
+        EACH_WORD(i)
+            plane[COLUMNS * i] = x[i];
     }
 }
 
@@ -129,9 +141,12 @@ ALWAYS_INLINE void load_with_key(uint32_t x[COLUMNS], const word_planes *word)
 {
     EACH_ROW(part, COLUMNS / 4) {
         uint32_t key[4];
-        EACH_ROW(i, 4) x[4 * part + i] = PLANE_OF(word, 4 * part + i);
-        EACH_ROW(i, 4) key[i] = key_plane_of(word, 4 * part + i);
-        EACH_ROW(i, 4) x[4 * part + i] ^= key[i];
+        EACH_ROW(i, 4)
+            x[4 * part + i] = PLANE_OF(word, 4 * part + i);
+        EACH_ROW(i, 4)
+            key[i] = key_plane_of(word, 4 * part + i);
+        EACH_ROW(i, 4)
+            x[4 * part + i] ^= key[i];
     }
 }
 
@@ -165,9 +180,12 @@ ALWAYS_INLINE void key_then_inverse_lbox(const word_planes *word)
 ALWAYS_INLINE void add_next_number_to_columns(shared_batch *batch, unsigned round)
 {
     uint32_t x[4], bits[4];
-    EACH_ROW(j, 4) x[j] = batch->columns[j].words.share[0][0];
-    EACH_ROW(j, 4) bits[j] = (uint32_t)number_planes[round][j];
-    EACH_ROW(j, 4) batch->columns[j].words.share[0][0] = x[j] ^ bits[j];
+    EACH_ROW(j, 4)
+        x[j] = batch->columns[j].words.share[0][0];
+    EACH_ROW(j, 4)
+        bits[j] = (uint32_t)number_planes[round][j];
+    EACH_ROW(j, 4)
+        batch->columns[j].words.share[0][0] = x[j] ^ bits[j];
 }
 
 /* Functions are linked in source order. Each direction's lie together, so that they do not evict
@@ -207,7 +225,8 @@ NEVER_INLINE void whiten_planes(shared_batch *batch)
         const word_planes word = planes_from(at);
         uint32_t x[COLUMNS];
         load_with_key(x, &word);
-        EACH_COLUMN(j) PLANE_OF(&word, j) = x[j];
+        EACH_COLUMN(j)
+            PLANE_OF(&word, j) = x[j];
     }
 }
 

@@ -12,12 +12,15 @@ ALWAYS_INLINE void linear_layer(shared_block *state, const context *ctx, unsigne
     do {
         OPAQUE(words);
         uint32_t x[STATE_WORDS];
-        EACH_WORD(i) x[i] = WORD_OF(*words, i);
+        EACH_WORD(i)
+            x[i] = WORD_OF(*words, i);
         if (use == KEY_ALONE)
-            EACH_WORD(i) x[i] ^= WORD_OF(*key, i);
+            EACH_WORD(i)
+                x[i] ^= WORD_OF(*key, i);
         else
             l_layer(x, *key, lanes, use == KEY_THEN_INVERSE_L);
-        EACH_WORD(i) WORD_OF(*words, i) = x[i];
+        EACH_WORD(i)
+            WORD_OF(*words, i) = x[i];
         key++;
     } while (++words != state->share + SHARES);
 }

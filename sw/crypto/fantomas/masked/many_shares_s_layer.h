@@ -19,8 +19,8 @@ ALWAYS_INLINE unsigned words_in_registers(unsigned step)
          0xe5, 0xe5, 0xc7, 0xc7, 0x1f, 0x1f, 0x1f, 0x1f, 0x1f, 0x17, 0x17, 0x03},
         {0x07, 0x07, 0x1d, 0x1d, 0x1b, 0x1b, 0x17, 0x17, 0x27, 0x66, 0xe4, 0xe4, 0xe4,
          0xe4, 0xe1, 0xc3, 0x87, 0x07, 0x07, 0x1d, 0x1d, 0x1b, 0x1b, 0x17, 0x03},
-        {0x07, 0x07, 0x19, 0x0d, 0x0b, 0x13, 0x16, 0x03, 0x21, 0x62, 0xe4, 0xe0, 0xe0,
-         0xe0, 0xe1, 0xc2, 0x84}};
+        {0x07, 0x07, 0x19, 0x0d, 0x0b, 0x13, 0x16, 0x03, 0x21, 0x62, 0xe4, 0xe0, 0xe0, 0xe0, 0xe1,
+         0xc2, 0x84}};
     return words[SHARES - 3][step];
 }
 
@@ -28,11 +28,15 @@ ALWAYS_INLINE unsigned words_in_registers(unsigned step)
 ALWAYS_INLINE void exchange_words(shared_block *state, shared_word x[STATE_WORDS], unsigned before,
                                   unsigned now, unsigned changed)
 {
-    EACH_WORD(i) if (before & ~now & changed & 1u << i)
-        EACH_SHARE_IN(s, 0, SHARES) WORD_OF(state->share[s], i) = x[i][s];
+    EACH_WORD(i)
+        if (before & ~now & changed & 1u << i)
+            EACH_SHARE_IN(s, 0, SHARES)
+                WORD_OF(state->share[s], i) = x[i][s];
     FORGET_MEMORY();
-    EACH_SHARE_IN(s, 0, SHARES) EACH_WORD(i) if (now & ~before & 1u << i)
-        x[i][s] = load_here(&WORD_OF(state->share[s], i));
+    EACH_SHARE_IN(s, 0, SHARES)
+        EACH_WORD(i)
+            if (now & ~before & 1u << i)
+                x[i][s] = load_here(&WORD_OF(state->share[s], i));
 }
 
 /* Takes steps `first` to `end` - 1, or undoes them. */
@@ -50,7 +54,8 @@ ALWAYS_INLINE void take_steps(shared_block *state, unsigned first, unsigned end,
         held = wanted;
         changed = (changed & held) | 1u << gate->target;
         if (gate->kind == GATE_XOR)
-            EACH_SHARE_IN(s, 0, SHARES) x[gate->target][s] ^= x[gate->left][s];
+            EACH_SHARE_IN(s, 0, SHARES)
+                x[gate->target][s] ^= x[gate->left][s];
         else
             multiply_in_registers(x[gate->target], x[gate->left], x[gate->right],
                                   gate->kind == GATE_OR, masks);
@@ -61,8 +66,11 @@ ALWAYS_INLINE void take_steps(shared_block *state, unsigned first, unsigned end,
 ALWAYS_INLINE void complement_shared(shared_block *state, unsigned words)
 {
     uint32_t x[STATE_WORDS];
-    EACH_WORD(i) x[i] = WORD_OF(state->share[0], i);
-    EACH_WORD(i) if (words >> i & 1) WORD_OF(state->share[0], i) = ~x[i];
+    EACH_WORD(i)
+        x[i] = WORD_OF(state->share[0], i);
+    EACH_WORD(i)
+        if (words >> i & 1)
+            WORD_OF(state->share[0], i) = ~x[i];
 }
 
 /* The words of the second 5-bit box that s_layer.h holds complemented, before it and after it. */

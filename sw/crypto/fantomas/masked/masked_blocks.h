@@ -27,8 +27,11 @@ ALWAYS_INLINE void masked_blocks(context *ctx, uint8_t *out, const uint8_t *in, 
         (decrypting ? decrypt_shared : encrypt_shared)(ctx, &state, lanes);
 
         shared_word shares[STATE_WORDS];
-        EACH_WORD(i) FOR_EACH_SHARE(s) shares[i][s] = WORD_OF(state.share[s], i);
-        EACH_WORD(i) words[i] = unshare(shares[i]);
+        EACH_WORD(i)
+            FOR_EACH_SHARE(s)
+                shares[i][s] = WORD_OF(state.share[s], i);
+        EACH_WORD(i)
+            words[i] = unshare(shares[i]);
         complement(words, decrypting ? S_OUTPUT_COMPLEMENTS : S_INPUT_COMPLEMENTS);
         store_words(out, words, 0);
         if (lanes == 2)

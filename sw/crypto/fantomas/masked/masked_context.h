@@ -30,7 +30,8 @@ ALWAYS_INLINE void share_words(shared_block *block, const uint32_t words[STATE_W
     EACH_WORD(i) {
         shared_word shares;
         share(shares, words[i], rng);
-        FOR_EACH_SHARE(s) WORD_OF(block->share[s], i) = shares[s];
+        FOR_EACH_SHARE(s)
+            WORD_OF(block->share[s], i) = shares[s];
     }
 }
 

@@ -34,7 +34,8 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     for (size_t i = 0; i < BLOCK_WORDS; i++) {
         uint32_t shares[SHARES];
         share(shares, load_little_endian(key, i), rng);
-        FOR_EACH_SHARE(s) ctx->key[s][i] = shares[s];
+        FOR_EACH_SHARE(s)
+            ctx->key[s][i] = shares[s];
     }
 }
 
@@ -42,7 +43,7 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
 ALWAYS_INLINE void give_seed(cipher_rng *rng)
 {
 #define GIVE_TWO_WORDS(i) ENGINE(SEED + i, rng_word(rng), rng_word(rng))
-    EACH_WORD(GIVE_TWO_WORDS);
+    ON_ALL_WORDS(GIVE_TWO_WORDS);
     ENGINE(SEED + 4, rng_word(rng), 0);
 }
 
@@ -50,7 +51,8 @@ ALWAYS_INLINE void give_seed(cipher_rng *rng)
 ALWAYS_INLINE void give_key(const context *ctx)
 {
     uint32_t key[SHARES][BLOCK_WORDS];
-    FOR_EACH_SHARE(s) load_block(key[s], (const uint8_t *)ctx->key[s]);
+    FOR_EACH_SHARE(s)
+        load_block(key[s], (const uint8_t *)ctx->key[s]);
     ENGINE(KEY_LOW, key[0][0], key[0][1]);
     ENGINE(KEY_HIGH, key[0][2], key[0][3]);
     ENGINE(KEY_1_LOW, key[1][0], key[1][1]);

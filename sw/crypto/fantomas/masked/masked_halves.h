@@ -14,7 +14,8 @@
 
 ALWAYS_INLINE void store_words(uint8_t *out, const uint32_t x[STATE_WORDS], unsigned lane)
 {
-    EACH_PAIR(i) store_word(out, i, get_pair(x, i, lane));
+    EACH_PAIR(i)
+        store_word(out, i, get_pair(x, i, lane));
 }
 
 ALWAYS_INLINE void lbox_on_words(uint32_t x[STATE_WORDS], const block_share key, unsigned lanes,

@@ -13,22 +13,28 @@
  * that are not independent. */
 ALWAYS_INLINE void unpack_words(uint32_t x[STATE_WORDS], const uint32_t p[PAIRS])
 {
-    EACH_PAIR(i) x[2 * i + 1] = p[i] >> 4;
-    EACH_PAIR(i) x[2 * i] = p[i] & LOW_NIBBLES;
-    EACH_PAIR(i) x[2 * i + 1] &= LOW_NIBBLES;
+    EACH_PAIR(i)
+        x[2 * i + 1] = p[i] >> 4;
+    EACH_PAIR(i)
+        x[2 * i] = p[i] & LOW_NIBBLES;
+    EACH_PAIR(i)
+        x[2 * i + 1] &= LOW_NIBBLES;
 }
 
 ALWAYS_INLINE void pack_words(uint32_t p[PAIRS], const uint32_t x[STATE_WORDS])
 {
-    EACH_PAIR(i) p[i] = x[2 * i + 1] << 4;
-    EACH_PAIR(i) p[i] ^= (p[i] ^ x[2 * i]) & LOW_NIBBLES;
+    EACH_PAIR(i)
+        p[i] = x[2 * i + 1] << 4;
+    EACH_PAIR(i)
+        p[i] ^= (p[i] ^ x[2 * i]) & LOW_NIBBLES;
 }
 
 ALWAYS_INLINE void load_words(uint32_t x[STATE_WORDS], const uint8_t *first, const uint8_t *second)
 {
     (void)second;
     uint32_t p[PAIRS];
-    EACH_PAIR(i) p[i] = load_word(first, i);
+    EACH_PAIR(i)
+        p[i] = load_word(first, i);
     swap_nibbles(p);
     unpack_words(x, p);
 }
@@ -39,7 +45,8 @@ ALWAYS_INLINE void store_words(uint8_t *out, const uint32_t x[STATE_WORDS], unsi
     uint32_t p[PAIRS];
     pack_words(p, x);
     swap_nibbles(p);
-    EACH_PAIR(i) store_word(out, i, p[i]);
+    EACH_PAIR(i)
+        store_word(out, i, p[i]);
 }
 
 ALWAYS_INLINE void add_key_words(uint32_t x[STATE_WORDS], const block_share key)
@@ -47,8 +54,10 @@ ALWAYS_INLINE void add_key_words(uint32_t x[STATE_WORDS], const block_share key)
     UNROLL(2)
     for (unsigned first = 0; first < STATE_WORDS; first += PAIRS) {
         uint32_t loaded[PAIRS];
-        EACH_PAIR(i) loaded[i] = load_here(&WORD_OF(key, first + i));
-        EACH_PAIR(i) x[first + i] ^= loaded[i];
+        EACH_PAIR(i)
+            loaded[i] = load_here(&WORD_OF(key, first + i));
+        EACH_PAIR(i)
+            x[first + i] ^= loaded[i];
     }
 }
 

@@ -15,7 +15,8 @@ typedef batch shared_batch;
 NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
 {
     uint32_t words[STATE_WORDS], block[PAIRS];
-    EACH_WORD(i) words[i] = WORD_OF(key, i);
+    EACH_WORD(i)
+        words[i] = WORD_OF(key, i);
     store_words((uint8_t *)block, words, 0);
     set_key_planes(state, block);
     END_OF_SHARE();
@@ -25,7 +26,8 @@ NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
 
 ALWAYS_INLINE void set_shared_key_planes(batch state[SHARES], const shared_block *key)
 {
-    EACH_BATCH(s) set_share_of_key_planes(&state[s], key->share[s]);
+    EACH_BATCH(s)
+        set_share_of_key_planes(&state[s], key->share[s]);
 }
 
 /* The same place in another share's batch. */
@@ -45,7 +47,8 @@ NEVER_INLINE void share_planes(batch state[SHARES], cipher_rng *rng)
     for (uint32_t *at = first_plane(state); at != first_plane(state) + PLANES; at++) {
         shared_word shares;
         share(shares, *at, rng);
-        FOR_EACH_SHARE(s) *in_share(at, s) = shares[s];
+        FOR_EACH_SHARE(s)
+            *in_share(at, s) = shares[s];
     }
 }
 
@@ -53,8 +56,11 @@ NEVER_INLINE void recombine_planes(batch state[SHARES])
 {
     for (uint32_t *at = first_plane(state); at != first_plane(state) + PLANES; at += 4) {
         shared_word shares[4];
-        EACH_ROW(i, 4) FOR_EACH_SHARE(s) shares[i][s] = in_share(at, s)[i];
-        EACH_ROW(i, 4) at[i] = unshare(shares[i]);
+        EACH_ROW(i, 4)
+            FOR_EACH_SHARE(s)
+                shares[i][s] = in_share(at, s)[i];
+        EACH_ROW(i, 4)
+            at[i] = unshare(shares[i]);
     }
 }
 
@@ -66,8 +72,10 @@ ALWAYS_INLINE void add_key_planes(uint32_t x[STATE_WORDS], const uint32_t *at, u
 {
     EACH_ROW(part, 2) {
         uint32_t key[4];
-        EACH_ROW(i, 4) key[i] = key_plane(at, half, 4 * part + i);
-        EACH_ROW(i, 4) x[4 * part + i] ^= key[i];
+        EACH_ROW(i, 4)
+            key[i] = key_plane(at, half, 4 * part + i);
+        EACH_ROW(i, 4)
+            x[4 * part + i] ^= key[i];
     }
 }
 
@@ -85,23 +93,28 @@ ALWAYS_INLINE void masked_s_box(uint32_t *at, unsigned half, bool inverse, ciphe
     shared_word x[STATE_WORDS];
     uint32_t words[STATE_WORDS];
     SHARE_BY_SHARE(s) {
-        EACH_WORD(i) words[i] = SHARED_PLANE(s, i);
+        EACH_WORD(i)
+            words[i] = SHARED_PLANE(s, i);
         if (!inverse)
             add_key_planes(words, in_share(at, s), half);
-        EACH_WORD(i) x[i][s] = words[i];
+        EACH_WORD(i)
+            x[i][s] = words[i];
     }
     masked_s_layer(x, inverse, rng);
     SHARE_BY_SHARE(s) {
-        EACH_WORD(i) words[i] = x[i][s];
+        EACH_WORD(i)
+            words[i] = x[i][s];
         if (inverse)
             add_key_planes(words, in_share(at, s), half);
-        EACH_WORD(i) SHARED_PLANE(s, i) = words[i];
+        EACH_WORD(i)
+            SHARED_PLANE(s, i) = words[i];
     }
 }
 
 ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inverse, cipher_rng *rng)
 {
-    EACH_S_BOX(at, half, state, pairs) masked_s_box(at, half, inverse, rng);
+    EACH_S_BOX(at, half, state, pairs)
+        masked_s_box(at, half, inverse, rng);
 }
 
 #define warm_up(pass) ((void)0)
@@ -134,10 +147,12 @@ NEVER_INLINE void encrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
     open_window();
     for (unsigned round = 1; round <= ROUNDS; round++) {
         forward_s_pass(state, S_BOX_PAIRS, rng);
-        EACH_BATCH(s) forward_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
+        EACH_BATCH(s)
+            forward_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
         MASKED_ROUND_END();
     }
-    EACH_BATCH(s) whiten_planes(&state[s]);
+    EACH_BATCH(s)
+        whiten_planes(&state[s]);
     MASKED_WINDOW_CLOSE();
 }
 
@@ -146,9 +161,11 @@ NEVER_INLINE void whiten_planes(batch *state)
 {
     EACH_S_BOX(at, half, state, S_BOX_PAIRS) {
         uint32_t words[STATE_WORDS];
-        EACH_WORD(i) words[i] = SHARED_PLANE(0, i);
+        EACH_WORD(i)
+            words[i] = SHARED_PLANE(0, i);
         add_key_planes(words, at, half);
-        EACH_WORD(i) SHARED_PLANE(0, i) = words[i];
+        EACH_WORD(i)
+            SHARED_PLANE(0, i) = words[i];
     }
     END_OF_SHARE();
 }
@@ -169,9 +186,11 @@ NEVER_INLINE void decrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
 {
     warm_up(inverse_s_pass);
     open_window();
-    EACH_BATCH(s) whiten_planes(&state[s]);
+    EACH_BATCH(s)
+        whiten_planes(&state[s]);
     for (unsigned round = ROUNDS; round > 0; round--) {
-        EACH_BATCH(s) inverse_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
+        EACH_BATCH(s)
+            inverse_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
         inverse_s_pass(state, S_BOX_PAIRS, rng);
         MASKED_ROUND_END();
     }

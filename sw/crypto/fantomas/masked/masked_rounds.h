@@ -22,9 +22,11 @@ ALWAYS_INLINE void masked_l_layer(shared_word x[STATE_WORDS], const context *ctx
 {
     SHARE_BY_SHARE(s) {
         uint32_t words[STATE_WORDS];
-        EACH_WORD(i) words[i] = x[i][s];
+        EACH_WORD(i)
+            words[i] = x[i][s];
         l_layer(words, ctx->key.share[s], lanes, inverse);
-        EACH_WORD(i) x[i][s] = words[i];
+        EACH_WORD(i)
+            x[i][s] = words[i];
     }
 }
 
@@ -33,14 +35,18 @@ NEVER_INLINE void encrypt_shared(const context *ctx, shared_block *state, unsign
 {
     shared_word x[STATE_WORDS];
     open_window();
-    SHARE_BY_SHARE(s) EACH_WORD(i) x[i][s] = STATE_WORD(s, i) ^ KEY_WORD(s, i);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            x[i][s] = STATE_WORD(s, i) ^ KEY_WORD(s, i);
     for (const uint32_t *next = masked_constants; next != masked_constants + ROUNDS;) {
         x[0][0] ^= *++next;
         masked_s_layer(x, false, ctx->rng);
         masked_l_layer(x, ctx, lanes, false);
         MASKED_ROUND_END();
     }
-    SHARE_BY_SHARE(s) EACH_WORD(i) STATE_WORD(s, i) = x[i][s];
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            STATE_WORD(s, i) = x[i][s];
     MASKED_WINDOW_CLOSE();
 }
 
@@ -48,14 +54,18 @@ NEVER_INLINE void decrypt_shared(const context *ctx, shared_block *state, unsign
 {
     shared_word x[STATE_WORDS];
     open_window();
-    SHARE_BY_SHARE(s) EACH_WORD(i) x[i][s] = STATE_WORD(s, i);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            x[i][s] = STATE_WORD(s, i);
     for (const uint32_t *next = masked_constants + ROUNDS; next != masked_constants;) {
         masked_l_layer(x, ctx, lanes, true);
         masked_s_layer(x, true, ctx->rng);
         x[0][0] ^= *next--;
         MASKED_ROUND_END();
     }
-    SHARE_BY_SHARE(s) EACH_WORD(i) STATE_WORD(s, i) = x[i][s] ^ KEY_WORD(s, i);
+    SHARE_BY_SHARE(s)
+        EACH_WORD(i)
+            STATE_WORD(s, i) = x[i][s] ^ KEY_WORD(s, i);
     MASKED_WINDOW_CLOSE();
 }
 

@@ -36,7 +36,8 @@ ALWAYS_INLINE void masked_s_layer(shared_word x[STATE_WORDS], bool inverse, ciph
         else if (gate->kind == GATE_OR)
             masked_or_xor(target, left, right, rng);
         else
-            FOR_EACH_SHARE(s) target[s] ^= left[s];
+            FOR_EACH_SHARE(s)
+                target[s] ^= left[s];
     }
 }
 

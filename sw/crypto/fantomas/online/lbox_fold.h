@@ -16,15 +16,20 @@
 ALWAYS_INLINE void append_folded(uint32_t product[], const uint32_t words[], uint32_t row)
 {
     uint32_t bits[FOLDED_TOGETHER], shifted[FOLDED_TOGETHER];
-    EACH_FOLDED(i) bits[i] = words[i] & row;
+    EACH_FOLDED(i)
+        bits[i] = words[i] & row;
     /* Bits spill from the high half into the low one, but never as far as its lowest bit. */
     UNROLL(4)
     for (unsigned fold = 0; fold < 4; fold++) {
-        EACH_FOLDED(i) shifted[i] = bits[i] >> (8 >> fold);
-        EACH_FOLDED(i) bits[i] ^= shifted[i];
+        EACH_FOLDED(i)
+            shifted[i] = bits[i] >> (8 >> fold);
+        EACH_FOLDED(i)
+            bits[i] ^= shifted[i];
     }
-    EACH_FOLDED(i) product[i] <<= 1;
-    EACH_FOLDED(i) product[i] |= bits[i] & 0x00010001u;
+    EACH_FOLDED(i)
+        product[i] <<= 1;
+    EACH_FOLDED(i)
+        product[i] |= bits[i] & 0x00010001u;
 }
 
 ALWAYS_INLINE void append_bit(uint32_t product[], const uint32_t words[], unsigned count,

@@ -17,31 +17,37 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     (void)tweak;
     (void)rng;
     uint32_t x[QUARTERS];
-    EACH_QUARTER(i) x[i] = load_little_endian(key, i);
+    EACH_QUARTER(i)
+        x[i] = load_little_endian(key, i);
     transpose(x);
-    EACH_QUARTER(i) ctx->key[i] = x[i];
+    EACH_QUARTER(i)
+        ctx->key[i] = x[i];
 }
 
 ALWAYS_INLINE void load_keys(const context *ctx, uint32_t key[QUARTERS],
                              uint32_t whitening[QUARTERS])
 {
-    EACH_QUARTER(i) key[i] = ctx->key[i];
+    EACH_QUARTER(i)
+        key[i] = ctx->key[i];
     whitening_key(whitening, key);
 }
 
 ALWAYS_INLINE void load_block(uint32_t x[QUARTERS], const uint8_t *block)
 {
-    EACH_QUARTER(i) x[i] = load_word(block, i);
+    EACH_QUARTER(i)
+        x[i] = load_word(block, i);
 }
 
 ALWAYS_INLINE void store_block(uint8_t *block, const uint32_t x[QUARTERS])
 {
-    EACH_QUARTER(i) store_word(block, i, x[i]);
+    EACH_QUARTER(i)
+        store_word(block, i, x[i]);
 }
 
 ALWAYS_INLINE void add_block(uint32_t x[QUARTERS], const uint32_t block[QUARTERS])
 {
-    EACH_QUARTER(i) x[i] ^= block[i];
+    EACH_QUARTER(i)
+        x[i] ^= block[i];
 }
 
 /* These two take and give memory order. */

@@ -49,7 +49,8 @@ ALWAYS_INLINE void add_key(uint32_t x[QUARTERS], const uint32_t key[QUARTERS])
 /* The key with round 1's constant, which is added to the plaintext. */
 ALWAYS_INLINE void whitening_key(uint32_t whitening[QUARTERS], const uint32_t key[QUARTERS])
 {
-    EACH_QUARTER(i) whitening[i] = key[i];
+    EACH_QUARTER(i)
+        whitening[i] = key[i];
     whitening[LOW_03] ^= FIRST_CONSTANT & 0xff;
     whitening[HIGH_03] ^= FIRST_CONSTANT >> 8;
 }

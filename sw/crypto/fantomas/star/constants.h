@@ -25,8 +25,10 @@ ALWAYS_INLINE void add_star_constants(uint32_t x[STATE_WORDS], unsigned round)
     UNROLL(2)
     for (unsigned first = 0; first < STATE_WORDS; first += STAR_GROUP) {
         uint32_t loaded[STAR_GROUP];
-        EACH_IN_GROUP(i) loaded[i] = constants[first + i];
-        EACH_IN_GROUP(i) x[first + i] ^= loaded[i];
+        EACH_IN_GROUP(i)
+            loaded[i] = constants[first + i];
+        EACH_IN_GROUP(i)
+            x[first + i] ^= loaded[i];
     }
 }
 

@@ -49,9 +49,12 @@ ALWAYS_INLINE uint32_t add_entries(uint32_t sum, uint32_t word, unsigned lane, b
         unsigned low_bit = 16 * lane + INDEX_BITS * t;
         offsets[t] = low_bit == 0 ? word << 1 : word >> (low_bit - 1);
     }
-    EACH_TABLE(t) offsets[t] &= TABLE_BYTES - sizeof(uint16_t);
-    EACH_TABLE(t) entries[t] = ((const uint16_t *)(tables + offsets[t]))[t << INDEX_BITS];
-    EACH_TABLE(t) sum ^= entries[t];
+    EACH_TABLE(t)
+        offsets[t] &= TABLE_BYTES - sizeof(uint16_t);
+    EACH_TABLE(t)
+        entries[t] = ((const uint16_t *)(tables + offsets[t]))[t << INDEX_BITS];
+    EACH_TABLE(t)
+        sum ^= entries[t];
     return sum;
 }
 

@@ -20,7 +20,8 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
 
 ALWAYS_INLINE void add_key(vector x[ROWS], const context *ctx, unsigned round)
 {
-    EACH_ROW(row) x[row] = (vector)((vector32)x[row] ^ ctx->keys[round][row]);
+    EACH_ROW(row)
+        x[row] = (vector)((vector32)x[row] ^ ctx->keys[round][row]);
 }
 
 /* P0 for `digit` 0, and P1 for 1. */
@@ -93,9 +94,12 @@ ALWAYS_INLINE void transpose(vector x[ROWS])
 {
     static const uint8_t by_row[] = {1, 0, 9, 8, 3, 2, 11, 10, 5, 4, 13, 12, 7, 6, 15, 14};
     vector zipped[ROWS];
-    EACH_ROW(i) x[i] = shuffle(x[i], load_lane(by_row));
-    EACH_ROW(i) zipped[i] = zip_words(x[i / 2], x[i / 2 + 2], i % 2);
-    EACH_ROW(i) x[i] = zip_words(zipped[i / 2], zipped[i / 2 + 2], i % 2);
+    EACH_ROW(i)
+        x[i] = shuffle(x[i], load_lane(by_row));
+    EACH_ROW(i)
+        zipped[i] = zip_words(x[i / 2], x[i / 2 + 2], i % 2);
+    EACH_ROW(i)
+        x[i] = zip_words(zipped[i / 2], zipped[i / 2 + 2], i % 2);
 }
 
 ALWAYS_INLINE void crypt_blocks(const context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
@@ -113,12 +117,14 @@ ALWAYS_INLINE void crypt_blocks(const context *ctx, uint8_t *out, const uint8_t 
             pairs[i] = (vector)(vector64){first, second};
         }
         transpose(pairs);
-        EACH_ROW(row) x[row] = pairs[ROWS - 1 - row];
+        EACH_ROW(row)
+            x[row] = pairs[ROWS - 1 - row];
         if (inverse)
             decrypt_rows(ctx, x);
         else
             encrypt_rows(ctx, x);
-        EACH_ROW(row) pairs[ROWS - 1 - row] = x[row];
+        EACH_ROW(row)
+            pairs[ROWS - 1 - row] = x[row];
         transpose(pairs);
         EACH_ROW(i) {
             const uint64_t first = ((vector64)pairs[i])[0], second = ((vector64)pairs[i])[1];

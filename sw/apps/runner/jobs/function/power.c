@@ -23,7 +23,8 @@ NOINLINE static uint64_t one_call(function_call *work, mail box, const request *
 {
     power_snapshot();
     box = take_seed(box, call);
-    EACH_MAILED(i, call) box = take_mail(work->at[i], box, work->bytes[i]);
+    EACH_MAILED(i, call)
+        box = take_mail(work->at[i], box, work->bytes[i]);
     function_prepare(work);
     const uint64_t cycles = hal_count_cycles(function_run, work);
     power_call_ended();
@@ -35,7 +36,8 @@ uint64_t job_answer(request *call)
     function_call work;
     function_bind(&work, call->message);
     uint8_t *next = open_mailbox(call);
-    EACH_MAILED(i, call) next = put_mail(next, work.at[i], work.bytes[i]);
+    EACH_MAILED(i, call)
+        next = put_mail(next, work.at[i], work.bytes[i]);
     const mail box = close_mailbox();
     function_seed(call);
     one_call(&work, box, call);
