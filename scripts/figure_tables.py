@@ -93,13 +93,13 @@ def headline() -> str:
 
     cpus = [f"`{cpu}`" for cpu in OPEN_CPUS]
     header = ["Implementation", "Constant time", "Added ALUTs", *cpus, "Published"]
-    header += ["Over the paper", "Over plain software"]
+    header += ["Speed-up vs. the paper", "Speed-up vs. plain software"]
     plain_names = " / ".join(dict.fromkeys(f"`{row.variant.impl.name}`" for row in plain))
     return (
         f"{markdown(header, map(line, HEADLINE_IMPLS), text_columns=2)}\n"
-        f"Speed-ups are for {' / '.join(cpus)}: over the paper's best constant-time figure\n"
-        f"({published:.2f}, `{its_impl}`), and over our best constant-time code with no added "
-        f"hardware ({plain_names}).\n"
+        f"Speed-ups are for {' / '.join(cpus)}: against the paper's best constant-time figure\n"
+        f"({published:.2f}, `{its_impl}`), and against our best constant-time code with no "
+        f"added hardware ({plain_names}).\n"
     )
 
 

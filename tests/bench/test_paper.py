@@ -58,3 +58,12 @@ def test_bad_usage(fantosoc, arguments, message):
     outcome = fantosoc("bench", "--paper", *arguments.split())
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_both_tables_are_tables_in_markdown(fantosoc):
+    arguments = "--cpu vexriscv --cache on --mode cbc --impl table --impl table-bypass"
+    written = fantosoc("bench", "--paper", *arguments.split(), "--markdown", "-").out.splitlines()
+    assert "| L-box | column | mode | --impl | ours | published | difference |" in [
+        line.replace("\\", "") for line in written
+    ]
+    assert any(line.startswith("| the cache bypass costs | ") for line in written)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fantosoc.bench import published
 from fantosoc.bench.bench_table import source_label
 from fantosoc.bench.result import Measurement
-from fantosoc.report import text_table
+from fantosoc.report import layout
 
 CELL_HEADER = ("L-box", "column", "mode", "--impl", "ours", "published", "difference")
 RATIO_HEADER = ("In CBC encryption", "ours", "published")
@@ -17,14 +17,14 @@ _RATIOS = (
     ("the parity instruction saves", "parity", "online", -1),
     ("the cache bypass costs", "table-bypass", "table", 1),
 )
-_NOTES = """\
-Every output matched the Python model. Counts include key set-up.
-Published: on Intel's Nios II/f, by Cruz, Guimarães and Aranha. Our C and compiler differ.
-"""
-_OPEN_CORE_NOTE = """\
-nios2 is a compatible core, not Intel's. Its bypass latency was fitted from this same table,
-so those rows are no independent check. See docs/paper.md.
-"""
+_NOTES = (
+    "Every output matched the Python model. Counts include key set-up.",
+    "Published: on Intel's Nios II/f, by Cruz, Guimarães and Aranha. Our C and compiler differ.",
+)
+_OPEN_CORE_NOTE = (
+    "nios2 is a compatible core, not Intel's. Its bypass latency was fitted from this same table, "
+    "so those rows are no independent check. See docs/paper.md."
+)
 
 
 def _key(row: Measurement) -> tuple[str, str, str, str]:
@@ -78,16 +78,16 @@ def ratios(rows: Sequence[Measurement]) -> list[list[str]]:
     return lines
 
 
-def render(rows: Sequence[Measurement]) -> str:
-    sections = []
+def report(rows: Sequence[Measurement]) -> layout.Report:
+    tables = []
     cpus = dict.fromkeys(row.variant.cpu.name for row in rows)
     for cpu in cpus:
         group = [row for row in rows if row.variant.cpu.name == cpu]
-        sections.append(
+        title = (
             f"Fantomas on {cpu}, cycles per byte over {published.PAPER_BYTES:,} bytes "
-            f"({source_label(group[0])})\n"
-            + text_table.render(CELL_HEADER, cells(group), "<<<<>>>")
+            f"({source_label(group[0])})"
         )
+        tables.append(layout.Table(CELL_HEADER, cells(group), "<<<<>>>", title))
         if lines := ratios(group):
-            sections.append(text_table.render(RATIO_HEADER, lines, "<>>"))
-    return "\n".join([*sections, _NOTES + (_OPEN_CORE_NOTE if "nios2" in cpus else "")])
+            tables.append(layout.Table(RATIO_HEADER, lines, "<>>"))
+    return [*tables, *_NOTES, *[_OPEN_CORE_NOTE] * ("nios2" in cpus)]

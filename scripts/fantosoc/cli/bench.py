@@ -54,9 +54,8 @@ def execute(options: argparse.Namespace) -> int:
 
             return bench_page.render(results, swept, trade_offs.added_aluts(variants), tools)
 
-        report = overview.report if options.overview else bench_table.report
-        table = paper_table.render(results) if options.paper else report(results)
-        deliver(options, table, "bench", tools := lab.tool_versions(), results, page)
+        form = paper_table if options.paper else overview if options.overview else bench_table
+        deliver(options, form.report(results), "bench", tools := lab.tool_versions(), results, page)
 
     try:
         results = command.measured(lab, variants, lengths, options.seed, so_far.append)
