@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 import pytest
-from fantosoc.verify.vectors import read_vectors
 
 from crypto.host import FUNCTIONS, INCLUDES, WARNINGS, Layout, Subject, run
 from fantosoc.catalog.manifest import builtin_catalog
+from fantosoc.vectors.reading import read_vectors
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, MachineDriver, installed
 
@@ -54,17 +54,13 @@ def test_vectors_files(kernel):
     driver, impl = kernel
     name = "fantomas" if impl.cipher.name == "fantomas" else "present"
     cases = read_vectors(str(Path(os.environ["VECTORS"], f"{name}.json")), CATALOG)
-    cases = [case for case in cases if case.cipher is impl.cipher]
-    assert cases
-    for case in cases:
-        forward = FUNCTIONS[case.mode, "encrypt"]
-        backward = FUNCTIONS.get((case.mode, "decrypt"), forward)
-        for function, given, wanted in (
-            (forward, case.plaintext, case.ciphertext),
-            (backward, case.ciphertext, case.plaintext),
-        ):
-            reply = driver.call(function, case.key, case.iv, given, Layout())
-            assert reply.output == wanted, f"case {case.number}, {function}"
+    checks = [(it, check) for it in cases if it.function is impl.cipher for check in it.checks]
+    assert checks
+    for case, check in checks:
+        function = FUNCTIONS[case.mode, "encrypt" if case.mode == "ctr" else check.direction]
+        given = check.inputs(None)  # a cipher's inputs need no reference
+        reply = driver.call(function, given["key"], given["iv"], given["data"], Layout())
+        assert check.is_right({"data": reply.output}), f"{case}, {function}"
 
 
 def test_a_wrong_answer_under_the_emulator_is_caught():
