@@ -62,6 +62,7 @@ def test_all_link_together_and_export_only_their_own_names(tmp_path):
         names = run("nm", "--extern-only", "--defined-only", "--just-symbols", *own).split()
         suffixes = ("setup", "wipe", "context_bytes", *subject.functions)
         exported = {name for name in names if not name.startswith("__odr_asan")}
+        exported -= {"fantomas_avx512_groups"}  # one of that kernel's two files calls the other
         assert exported == {f"{subject.symbol}_{suffix}" for suffix in suffixes}
         objects += own
     run("ld", "--relocatable", *objects, "-o", tmp_path / "all.o")

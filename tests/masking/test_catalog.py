@@ -74,11 +74,12 @@ def test_c_is_written_once_and_again_after_an_edit(folder, monkeypatch):
     [
         ("key_bytes = 8", "key_bytes = 16", "needs `key_bytes = 8`"),
         ('directions = ["encrypt"]', "", "only runs forward"),
-        ('["toy.py"]', '["toy.py", "toy.py"]', "the only file"),
+        ('["toy.py"]', '["toy.py", "more.c"]', "the only file"),
     ],
 )
 def test_a_manifest_that_does_not_suit_its_description(fantosoc, folder, old, new, message):
     edit(folder / "fantosoc.toml", old, new)
+    (folder / "more.c").touch()
     outcome = fantosoc("bench", "--with", folder, "--cpu", "host")
     assert outcome.status == 2
     assert message in outcome.err

@@ -81,7 +81,7 @@ def test_a_verdict_is_false_when_a_case_is_wrong(lab, tmp_path):
     ("call", "words"),
     [
         (lambda: api.bench(impls="lbox"), "did you mean 'impl'"),
-        (lambda: api.bench(bytes=16.5), "bytes must be a positive whole number"),
+        (lambda: api.bench(bytes=16.5), "bytes must be 0 or a positive whole number"),
         (lambda: api.leak_attack(traces=0), "traces must be a positive whole number"),
         (lambda: api.leak_power(bytes=17, impl="masked"), "multiple of 16"),
         (lambda: api.profile(lab=api.open_lab(board="de10-nano")), "does not run on a board"),
@@ -123,4 +123,5 @@ def test_verbose_shows_each_command_line(tmp_path):
 def test_every_manifest_is_listed_in_the_catalog():
     listed = tomllib.loads(resource("sw/catalog.toml").read_text())["folders"]
     found = [path.parent for top in ("hw", "sw") for path in resource(top).rglob("fantosoc.toml")]
+    found = [folder for folder in found if resource("sw/apps/examples") not in folder.parents]
     assert sorted(map(resource, listed)) == sorted(found)

@@ -23,7 +23,7 @@ def probed_simulator(config: SocConfig) -> bytes:
     sources = [resource("sim/power") / name for name in _RECORDER]
 
     def driver(model: Path) -> Path:
-        (model / "model_logic.h").write_text(translate.logic_header(model))
+        (model / "model_logic.h").write_text(translate.logic_header(model), encoding="utf-8")
         for source in sources:
             shutil.copyfile(source, model / source.name)
         return model / _RECORDER[0]

@@ -294,12 +294,14 @@ def _cycle(logic: _Logic, functions: dict[str, str]) -> str:
 
 
 def _read(logic: _Logic, model: Path) -> int:
-    header = _NOISE.sub("", (model / f"{_ROOT}.h").read_text())
+    header = _NOISE.sub("", (model / f"{_ROOT}.h").read_text(encoding="utf-8"))
     ports = [(_PORT_TYPES[bits], name) for bits, name in _PORT.findall(header)]
     for kind, name in [*ports, *_DECLARATION.findall(header)]:
         logic.declare(kind, name, f"&root.{name}")
     sources = sorted(model.glob(f"{_ROOT}__DepSet_*[0-9].cpp"))
-    text = _NOISE.sub("", "".join(path.read_text(errors="replace") for path in sources))
+    text = _NOISE.sub(
+        "", "".join(path.read_text(encoding="utf-8", errors="replace") for path in sources)
+    )
     for kind, name in dict.fromkeys(_DECLARATION.findall(text)):
         if "__ConstPool__" in name:
             logic.declare(kind, name, f"&{name}")

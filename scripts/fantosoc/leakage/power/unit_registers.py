@@ -44,7 +44,7 @@ def registers(netlist: Design, signals: list[str]) -> list[str]:
         process.run_or_raise(command, folder, ToolMissing, f"Yosys cannot read {netlist.top}")
         module = json.loads((folder / "netlist.json").read_bytes())["modules"][netlist.top]
         module["netnames"] = {n: net for n, net in module["netnames"].items() if n in signals}
-        (folder / _NAMES).write_text(json.dumps(sorted(_state_signals(module))))
+        (folder / _NAMES).write_text(json.dumps(sorted(_state_signals(module))), encoding="utf-8")
 
     key = [*netlist.cache_key, Path(__file__), tools.banner("yosys")]
     names: list[str] = json.loads((cached("unit-registers", key, build) / _NAMES).read_bytes())
