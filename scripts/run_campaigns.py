@@ -38,8 +38,8 @@ class Plan:
 PLANS = (
     Plan("fantomas", "masked", 100_000, second_order=True),
     Plan("fantomas", "masked", 100_000, message_bytes=512),
-    Plan("fantomas", "masked-lbox", 20_000, second_order=True),
-    Plan("fantomas", "masked-table", 300),
+    Plan("fantomas", "masked-lbox", 100_000, second_order=True),
+    Plan("fantomas", "masked-table", 2_000),
     Plan("fantomas", "masked-engine", 100_000),
     Plan("present80", "masked", 100_000),
     Plan("baseking", "threshold", 100_000),
