@@ -34,6 +34,8 @@ KERNELS = {
     "fantomas_masked_lbox": (2, 8 + 8, 12 * 11),
     "present80_masked": (2, 32 * 4 + 4, 31 * 4),
 }
+# The multiplications that the two-share assembly first runs on zeros, to warm VexRiscv's I-cache.
+WARM_UP = {"fantomas_masked": 2 * 11, "fantomas_masked_lbox": 11}
 QUICK = [("fantomas_masked_lbox", 4, "encrypt"), ("present80_masked", 7, "decrypt")]
 FULL = [("fantomas_masked", 3, "encrypt"), ("fantomas_masked_lbox", 6, "decrypt")]
 
@@ -50,6 +52,7 @@ def forms():
 @pytest.mark.parametrize(("symbol", "shares", "direction"), list(forms()))
 def test_a_word_for_each_pair_of_shares(fantosoc, c_file, symbol, shares, direction):
     blocks, shared, products = KERNELS[symbol]
+    products += WARM_UP.get(symbol, 0) if shares == 2 else 0
     source = c_file(PROGRAM % {"symbol": symbol, "direction": direction, "blocks": blocks})
     outcome = fantosoc("run", source, f"--cflags=-DSHARES={shares}")
     assert outcome.status == 0, outcome.err

@@ -43,6 +43,11 @@ def test_correct_unit_passes(name):
     verify_added([unit(NEIGHBOURS, name)])
 
 
+def test_a_cache_with_an_accent_in_its_path_still_gives_a_netlist(tmp_path, monkeypatch):
+    monkeypatch.setenv("FANTOSOC_CACHE", str(tmp_path / "józef's cache"))
+    assert not isolate(unit(example(tmp_path), "gf_mul")).unreadable
+
+
 def test_netlist_keeps_names_and_initial_values(tmp_path):
     folder = example(tmp_path, "multicycle")
     edit(folder / "unit.sv", "[3:0] stage_q;", "[3:0] stage_q = 4'd6;")

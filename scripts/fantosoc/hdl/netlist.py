@@ -8,7 +8,7 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import Any, NamedTuple
@@ -71,8 +71,13 @@ def _check(outcome: "CompletedProcess[str]", source: Path) -> None:
         raise Unreadable(f"{place}{reason.strip()}".replace(str(source), source.name))
 
 
+def to_json(modules: Mapping[str, Module]) -> bytes:
+    """Yosys refuses an escape beyond ASCII, as in the source path of a cell."""
+    return json.dumps({"modules": modules}, ensure_ascii=False).encode()
+
+
 def _write(module: Module, name: str, netlist: Path, scratch: Path) -> None:
-    scratch.write_bytes(json.dumps({"modules": {name: module}}).encode())
+    scratch.write_bytes(to_json({name: module}))
     _check(_yosys(["-b", "verilog -noattr", "-o", netlist, scratch], scratch.parent), scratch)
 
 

@@ -1,7 +1,6 @@
 """Builds `sim/formal/miter.sv` around two netlists, and reads back what ABC finds in it."""
 
 import itertools
-import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from fantosoc.errors import ToolMissing
 from fantosoc.hdl.formal.cells import Module
+from fantosoc.hdl.netlist import to_json
 from fantosoc.support import files, process, tools
 from fantosoc.support.resources import resource
 
@@ -59,7 +59,7 @@ def _with_every_port(module: Module) -> Module:
 def build(folder: Path, first: Module, second: Module, opcodes: int, faults: int = 0) -> bool:
     """Writes CIRCUIT. False if the unit is too large, or has a combinational loop."""
     modules = {"first": _with_every_port(first), "second": _with_every_port(second)}
-    (folder / "copies.json").write_bytes(json.dumps({"modules": modules}).encode())
+    (folder / "copies.json").write_bytes(to_json(modules))
     (folder / SOURCE.name).write_bytes(SOURCE.read_bytes())
     script = (
         f"read_json copies.json; read_verilog -sv {SOURCE.name}; "
