@@ -15,6 +15,7 @@ HARDENED = [
     ("baseking", "threshold"),
     ("doubleking", "threshold"),
 ]
+LONGER_THAN_A_WINDOW = ("photon256", "skinny128-256", "spongent160")
 
 
 def on_each_cpu(names, quick):
@@ -44,7 +45,8 @@ MASKED = [
 )
 def test_values_leak_without_masks_and_not_with_them(lab, cpu, cipher, impl):
     """A clean verdict needs a control that leaks."""
-    assert leaks(lab, cpu, cipher, impl, traces=1000) is False
+    rounds = 3 if cipher in LONGER_THAN_A_WINDOW else None
+    assert leaks(lab, cpu, cipher, impl, traces=1000, rounds=rounds) is False
 
 
 @pytest.mark.parametrize(("cpu", "cipher", "impl"), on_each_cpu(HARDENED, HARDENED))

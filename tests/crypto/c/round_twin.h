@@ -51,14 +51,13 @@ static inline uint32_t round_twin(unsigned n, uint32_t dataa, uint32_t datab)
     static const uint8_t words[8] = {0, 2, 1, 3, 4, 6, 5, 7};
     static const uint32_t columns[2][16] = {{EACH_BIT(COLUMN)}, {EACH_BIT(ROW)}};
     const unsigned operation = n >> 2, inverse = n >> 1 & 1;
-    uint32_t in[8], out[8] = {0}, x[8], result = 0;
+    uint32_t in[8], out[8], x[8], result = 0;
     for (unsigned i = 0; i < 8; i++)
         x[words[i]] = in[i] = (i < 4 ? dataa : datab) >> 8 * (i % 4) & 0xff;
     if (operation == 1)
         twin_s_boxes(x, inverse);
     for (unsigned i = 0; i < 8; i++) {
-        if (operation < 2)
-            out[i] = operation ? x[words[i]] : in[transposed[i]];
+        out[i] = operation == 0 ? in[transposed[i]] : operation == 1 ? x[words[i]] : 0;
         for (unsigned bit = 0; operation == 2 && bit < 16; bit++)
             if (in[i % 4 + bit / 8 * 4] >> bit % 8 & 1)
                 out[i] ^= columns[inverse][bit] >> i / 4 * 8;

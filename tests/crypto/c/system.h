@@ -31,6 +31,7 @@ static inline uint32_t lbox_twin(unsigned n, uint32_t dataa, uint32_t datab)
 }
 
 #define ALT_CI_PARITY_0(n, A, B) parity_twin(n, A, B)
+#define ALT_CI_LBOX_0_N 0 /* for assembly, which is compiled here and never run */
 #define ALT_CI_LBOX_0(n, A, B) lbox_twin(n, A, B)
 #define ALT_CI_ROUND_0(n, A, B) round_twin(n, A, B)
 
