@@ -45,7 +45,8 @@ int main(void)
     for (int gap = 4; gap <= 8192; gap = gap == 4 ? 1024 : 2 * gap)
         show(hal_uncached(memory), gap, 10);
     show(hal_uncached(memory), 4, 0);
-    show(hal_uncached(memory), 4, 2);
+    show(hal_uncached(memory), 4, 12);
+    show(hal_uncached(memory), 4, 14);
     show(hal_uncached(memory), 4, 102);
 }
 """
@@ -57,7 +58,8 @@ NAMES = (
     "third bank",
     "next row",
     "0",
-    "2",
+    "12",
+    "14",
     "102",
 )
 
@@ -79,7 +81,7 @@ def cycles(lab, impl, **system):
 
 def test_each_access_and_each_fill_waits_once(lab, cpu, c_file, capfd):
     quick, slow = (reads(lab, c_file, capfd, cpu=cpu, memory=it) for it in ("onchip", "wait:50"))
-    accesses = dict.fromkeys(NAMES, 10) | {"two fills": 2, "0": 0, "2": 2, "102": 102}
+    accesses = dict.fromkeys(NAMES, 10) | {"two fills": 2, "0": 0, "12": 12, "14": 14, "102": 102}
     stack = slow["0"] - quick["0"]  # the function's own frame
     assert {name: slow[name] - quick[name] - stack for name in NAMES} == {
         name: 50 * count for name, count in accesses.items()
@@ -119,8 +121,8 @@ def test_profile_charges_wait_states_to_the_accesses(lab):
 def test_sdram_has_rows_banks_and_refresh(plain, cpu, c_file, capfd):
     took = reads(plain, c_file, capfd, cpu=cpu, memory="sdram")
     assert took["next word"] == took["same row"] < took["next bank"] < took["next row"]
-    each = (took["next word"] - took["2"]) / 8  # these end before the first refresh
-    assert took["102"] > took["2"] + 100 * each
+    each = (took["14"] - took["12"]) / 2  # with the branch predictor trained, and no refresh yet
+    assert took["102"] > took["14"] + 88 * each
 
 
 @pytest.mark.full
