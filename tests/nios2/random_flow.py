@@ -8,6 +8,9 @@ from nios2.program_builder import Label
 from nios2.random_data import ALL_PORTS, DATA, DATA_MIDDLE, DATA_POINTER, DataBlocks
 
 LOOP_COUNTER = FP
+# Control registers of the MMU, the MPU and address faults. QEMU keeps what some are given.
+_OF_OPTIONS_THAT_WE_LACK = range(8, 16)
+_RESERVED = 31
 _CONDITIONAL = [name for name in operations.BRANCHES if name != "br"]
 _UNASSIGNED = [
     *(code for code in range(64) if code not in (*encoding.OP.values(), encoding.R_TYPE)),
@@ -120,6 +123,8 @@ class Blocks(DataBlocks):
 
     def control_register(self):
         number = self.random.choice([STATUS, IENABLE, *range(8), self.random.randrange(32)])
+        if self._portable and number in _OF_OPTIONS_THAT_WE_LACK:
+            number = _RESERVED
         if self.chance(0.6):
             self.write_control(number)
         self.read_control(number)
