@@ -23,6 +23,7 @@ from hdl.specimens import edited
 TOP = board_top.TOP_MODULE
 ENDPOINT = resource("sim/models/alt_jtag_atlantic.sv")
 BOARDS = builtin_boards()
+FEWEST_ALMS = 15_880  # of our boards' Cyclone Vs: the DE0-Nano-SoC's 5CSEMA4
 SYSTEMS = list(itertools.product(OPEN_CPUS, ("jtag", "uart")))
 # The quick run takes every board once, and between them every CPU with every console.
 QUICK = list(zip(BOARDS, itertools.cycle(SYSTEMS)))
@@ -95,7 +96,7 @@ def test_any_number_of_leds(count, drive):
 def test_synthesizes_for_cyclone_v(lab, board, cpu, console, cache, tmp_path):
     cells = cyclone_v_cells(write(lab, board, cpu, console, tmp_path, cache), tmp_path)
     aluts = sum(count for cell, count in cells.items() if cell.startswith("MISTRAL_ALUT"))
-    assert 2000 < aluts < 10_000
+    assert 2000 < aluts < FEWEST_ALMS  # each holds at least one ALUT
     assert cells["MISTRAL_FF"] < 8000  # more would mean a cache built from registers
     assert sum(count for cell, count in cells.items() if "byte_ram" in cell) == 4
     assert any("alt_jtag_atlantic" in cell for cell in cells) == (console == "jtag")
