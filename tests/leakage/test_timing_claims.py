@@ -77,7 +77,8 @@ def test_claim_survives_a_short_run_on_the_host(lab, selection):
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("selection", claims(*OPEN_CPUS))
 def test_claim_survives_a_full_run(selection, level):
-    hold_simulated(Lab(cflags=level), selection)
+    """At -O0 a full run takes a minute for each claim. A quick one follows every secret too."""
+    hold_simulated(Lab(cflags=level), selection, quick=level == "-O0")
 
 
 @pytest.mark.long
