@@ -1,4 +1,4 @@
-/* 64 blocks at once, and what is left 16 at once: S in ternary logic, and L by GFNI's bit
+/* 64 blocks at once, or 16 if no more are left: S in ternary logic, and L by GFNI's bit
  * matrices. Constant time. */
 #define IMPL_NAME fantomas_avx512
 #define AFFINE_LBOX

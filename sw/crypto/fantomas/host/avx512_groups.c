@@ -60,10 +60,22 @@ ALWAYS_INLINE void crypt_groups(const context *ctx, pending *work, bool inverse)
     } while (work->blocks >= GROUP_BLOCKS);
 }
 
-void fantomas_avx512_groups(const context *ctx, pending *work)
+NEVER_INLINE void whole_groups(const context *ctx, pending *work)
 {
     if (is_inverse(work))
         crypt_groups(ctx, work, true);
     else
         crypt_groups(ctx, work, false);
+}
+
+void fantomas_avx512_groups(const context *ctx, pending *work)
+{
+    if (work->blocks >= GROUP_BLOCKS)
+        whole_groups(ctx, work);
+    if (work->blocks >= FEWEST_IN_AVX512_GROUP) {
+        _Alignas(VECTOR_BYTES) uint8_t buffer[GROUP_BLOCKS * BLOCK_BYTES];
+        pending whole = padded(work, buffer, GROUP_BLOCKS);
+        whole_groups(ctx, &whole);
+        finish_padded(work, buffer);
+    }
 }

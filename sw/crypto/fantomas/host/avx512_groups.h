@@ -4,9 +4,9 @@
 
 #include "pending.h"
 
-#define AVX512_GROUP_BLOCKS 64
+#define FEWEST_IN_AVX512_GROUP 17 /* more would take a second half group, which is slower */
 
-/* Takes every whole group, of which there is at least one. */
+/* Takes every whole group, and pads a last one. It needs the blocks for at least one. */
 void fantomas_avx512_groups(const context *ctx, pending *work);
 
 #endif

@@ -29,8 +29,8 @@ NEVER_INLINE void widest_first(const context *ctx, uint8_t *out, const uint8_t *
     if (work.blocks >= PLANE_BLOCKS)
         in_planes(ctx, &work);
 #endif
-#ifdef AVX512_GROUP_BLOCKS
-    if (work.blocks >= AVX512_GROUP_BLOCKS)
+#ifdef FEWEST_IN_AVX512_GROUP
+    if (work.blocks >= FEWEST_IN_AVX512_GROUP)
         fantomas_avx512_groups(ctx, &work);
 #endif
 #ifdef FEWEST_IN_GROUP
