@@ -1,7 +1,8 @@
 """Parts the tests between `make test` and `make test-full`.
 
 `make test` leaves out those marked `full`, and skips any that would have to build the Nios II
-compiler. It notes which it skipped, and `--the-rest` runs those and the `full` ones.
+compiler. It notes which it skipped, and `--the-rest` runs those and the `full` ones. A child
+process is out of its sight, so a test whose child needs the compiler must ask for it first.
 """
 
 import pytest

@@ -6,6 +6,7 @@ import pytest
 
 from fantosoc.bench.measure import DEFAULT_BYTES, workload
 from fantosoc.catalog.selection import Selection
+from fantosoc.firmware import nios2_gcc
 from fantosoc.lab import Lab
 from fantosoc.soc import memory_map
 from fantosoc.soc.board import find_board
@@ -211,6 +212,8 @@ def test_every_unmasked_fantomas_benchmark_fits_the_smallest_board(cpu):
 
 @pytest.mark.parametrize("cpu", [pytest.param("vexriscv", marks=pytest.mark.long), "nios2f"])
 def test_run_outlives_ctrl_d_and_ctrl_c(desk_with, fantosoc, c_file, cpu):
+    if cpu == "nios2f":
+        nios2_gcc.compiler()
     desk = desk_with(system(cpu))
     echo = c_file(
         '#include "hal.h"\nint main(void) { for (;;) hal_put_char(hal_get_char() + 1); }', "echo.c"
