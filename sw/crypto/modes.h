@@ -20,6 +20,8 @@
  *   OWN_CBC_ENCRYPT   it supplies cbc_encrypt_blocks
  *   OWN_CBC_DECRYPT   it supplies cbc_decrypt_blocks
  *   ANY_ALIGNMENT     it supplies all three, and does without the promise of alignment below
+ *   OWN_CTR_TAIL      it also supplies ctr_with_tail, which is as ctr_blocks, but takes a number
+ *                     of bytes that ends inside a block
  *
  * The three inner loops have one form, and leave `iv` unchanged:
  *

@@ -94,6 +94,11 @@ void EXPORTED(ctr)(cipher_ctx *ctx, uint8_t *out, const uint8_t *in, size_t byte
     if (blocks > 0 && bytes == blocks * BLOCK_BYTES && all_aligned(out, in, iv) &&
         fits_low_word(iv, blocks))
         ctr_blocks((context *)ctx, out, in, blocks, iv);
+#ifdef OWN_CTR_TAIL
+    else if (bytes > blocks * BLOCK_BYTES && all_aligned(out, in, iv) &&
+             fits_low_word(iv, blocks + 1))
+        ctr_with_tail((context *)ctx, out, in, bytes, iv);
+#endif
     else
         ctr_general((context *)ctx, out, in, bytes, iv);
 }

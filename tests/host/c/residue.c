@@ -71,7 +71,7 @@ static size_t residue(void)
 
 int main(int argc, char **argv)
 {
-    static const size_t lengths[] = {16, 100, 255, 256, 272, 1000, 1024, 4095, 4096, 8290};
+    static const size_t lengths[] = {7, 16, 100, 255, 256, 272, 1000, 1024, 4095, 4096, 8290};
     size_t most[2] = {0, 0};
     (void)argv;
     past_the_library = argc > 1;

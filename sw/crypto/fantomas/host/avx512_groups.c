@@ -72,7 +72,7 @@ void fantomas_avx512_groups(const context *ctx, pending *work)
 {
     if (work->blocks >= GROUP_BLOCKS)
         whole_groups(ctx, work);
-    if (work->blocks >= FEWEST_IN_AVX512_GROUP) {
+    if (blocks_with_tail(work) >= FEWEST_IN_AVX512_GROUP) {
         _Alignas(VECTOR_BYTES) uint8_t buffer[GROUP_BLOCKS * BLOCK_BYTES];
         pending whole = padded(work, buffer, GROUP_BLOCKS);
         whole_groups(ctx, &whole);

@@ -110,7 +110,7 @@ NEVER_INLINE void in_groups(const context *ctx, pending *work)
         g.keyed_tables[n] = nibble_table(inverse, n % 2, 0) ^ byte_of(key, n);
     while (work->blocks >= GROUP_BLOCKS)
         crypt_group(ctx, &g, work);
-    if (work->blocks >= FEWEST_IN_GROUP)
+    if (blocks_with_tail(work) >= FEWEST_IN_GROUP)
         padded_group(ctx, &g, work);
 }
 

@@ -142,7 +142,7 @@ ALWAYS_INLINE void in_half_groups(const context *ctx, pending *work)
 {
     while (work->blocks >= HALF_GROUP_BLOCKS)
         half_group(ctx, work);
-    if (work->blocks >= FEWEST_IN_HALF_GROUP) {
+    if (blocks_with_tail(work) >= FEWEST_IN_HALF_GROUP) {
         uint8_t buffer[HALF_GROUP_BLOCKS * BLOCK_BYTES];
         pending whole = padded(work, buffer, HALF_GROUP_BLOCKS);
         half_group(ctx, &whole);

@@ -61,6 +61,12 @@ static void block_by_block(const context *ctx, pending *work)
         }
         store_lane(work->out, out);
     }
+    if (work->tail) {
+        uint8_t keystream[BLOCK_BYTES];
+        store_lane(keystream, encrypt_block(ctx, load_lane(work->chain)));
+        for (unsigned i = 0; i < work->tail; i++)
+            work->out[i] = work->in[i] ^ keystream[i];
+    }
 }
 
 #endif

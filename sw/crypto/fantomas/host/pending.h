@@ -17,8 +17,14 @@ typedef struct {
     uint8_t *out;
     const uint8_t *in;
     size_t blocks;
+    unsigned tail; /* CTR's bytes after the last whole block */
     operation operation;
 } pending;
+
+ALWAYS_INLINE size_t blocks_with_tail(const pending *work)
+{
+    return work->blocks + (work->tail > 0);
+}
 
 ALWAYS_INLINE bool is_inverse(const pending *work)
 {
@@ -67,13 +73,22 @@ ALWAYS_INLINE void finish_blocks(pending *work, vector x[], unsigned count, vect
     advance(work, count * VECTOR_LANES);
 }
 
-/* The last blocks, filled up to `blocks` in a buffer, for a kernel that takes no fewer. */
+ALWAYS_INLINE void copy_tail(const pending *work, uint8_t *out, const uint8_t *in)
+{
+    const size_t start = work->blocks * BLOCK_BYTES;
+    for (size_t at = start; at < start + work->tail; at++)
+        out[at] = in[at];
+}
+
+/* The last blocks and the tail, filled up to `blocks` in a buffer, for a kernel that takes
+ * no fewer. There must be a whole block to fill with. */
 ALWAYS_INLINE pending padded(const pending *work, uint8_t *buffer, size_t blocks)
 {
     for (size_t i = 0; i < blocks; i++) {
         const size_t from = i < work->blocks ? i : 0;
         store_lane(buffer + i * BLOCK_BYTES, load_lane(work->in + from * BLOCK_BYTES));
     }
+    copy_tail(work, buffer, work->in);
     pending whole = *work;
     whole.in = whole.out = buffer;
     whole.blocks = blocks;
@@ -84,7 +99,9 @@ ALWAYS_INLINE void finish_padded(pending *work, const uint8_t *buffer)
 {
     for (size_t at = 0; at < work->blocks * BLOCK_BYTES; at += BLOCK_BYTES)
         store_lane(work->out + at, load_lane(buffer + at));
+    copy_tail(work, work->out, buffer);
     advance(work, work->blocks);
+    work->tail = 0;
 }
 
 #endif

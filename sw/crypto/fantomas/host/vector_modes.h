@@ -8,6 +8,7 @@
 
 #define ANY_ALIGNMENT
 #define OWN_CTR
+#define OWN_CTR_TAIL
 #define OWN_CBC_ENCRYPT
 #define OWN_CBC_DECRYPT
 
@@ -20,9 +21,9 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
 
 /* ECB has no `iv`. */
 NEVER_INLINE void widest_first(const context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
-                               const uint8_t *iv, operation operation)
+                               unsigned tail, const uint8_t *iv, operation operation)
 {
-    pending work = {.out = out, .in = in, .blocks = blocks, .operation = operation};
+    pending work = {.out = out, .in = in, .blocks = blocks, .tail = tail, .operation = operation};
     if (iv)
         store_lane(work.chain, load_lane(iv));
 #ifdef PLANE_BLOCKS
@@ -30,11 +31,11 @@ NEVER_INLINE void widest_first(const context *ctx, uint8_t *out, const uint8_t *
         in_planes(ctx, &work);
 #endif
 #ifdef FEWEST_IN_AVX512_GROUP
-    if (work.blocks >= FEWEST_IN_AVX512_GROUP)
+    if (blocks_with_tail(&work) >= FEWEST_IN_AVX512_GROUP)
         fantomas_avx512_groups(ctx, &work);
 #endif
 #ifdef FEWEST_IN_GROUP
-    if (work.blocks >= FEWEST_IN_GROUP)
+    if (blocks_with_tail(&work) >= FEWEST_IN_GROUP)
         in_groups(ctx, &work);
 #endif
 #ifdef HALF_GROUP_BLOCKS
@@ -45,24 +46,30 @@ NEVER_INLINE void widest_first(const context *ctx, uint8_t *out, const uint8_t *
 
 static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    widest_first(ctx, out, in, blocks, NULL, ECB_ENCRYPT);
+    widest_first(ctx, out, in, blocks, 0, NULL, ECB_ENCRYPT);
 }
 
 static void decrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    widest_first(ctx, out, in, blocks, NULL, ECB_DECRYPT);
+    widest_first(ctx, out, in, blocks, 0, NULL, ECB_DECRYPT);
 }
 
 static void ctr_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
                        const uint8_t *iv)
 {
-    widest_first(ctx, out, in, blocks, iv, CTR);
+    widest_first(ctx, out, in, blocks, 0, iv, CTR);
+}
+
+static void ctr_with_tail(context *ctx, uint8_t *out, const uint8_t *in, size_t bytes,
+                          const uint8_t *iv)
+{
+    widest_first(ctx, out, in, bytes / BLOCK_BYTES, bytes % BLOCK_BYTES, iv, CTR);
 }
 
 static void cbc_decrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
                                const uint8_t *iv)
 {
-    widest_first(ctx, out, in, blocks, iv, CBC_DECRYPT);
+    widest_first(ctx, out, in, blocks, 0, iv, CBC_DECRYPT);
 }
 
 static void cbc_encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks,
