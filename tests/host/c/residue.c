@@ -82,6 +82,8 @@ int main(int argc, char **argv)
             for (size_t i = 0; i < 2 * sizeof lengths / sizeof *lengths; i++) {
                 bytes = lengths[i / 2];
                 offset = i % 2;
+                if (operation > 0 && bytes < FANTOMAS_BLOCK_BYTES)
+                    continue; /* an empty call reads no key, so it erases nothing of ours */
                 const size_t found = residue();
                 if (found > most[look_at_registers])
                     most[look_at_registers] = found;
