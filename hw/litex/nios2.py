@@ -40,10 +40,11 @@ class Nios2(cpu.CPU):  # type: ignore[misc]
 
     def configure(self, system: System) -> None:
         multicycle = sum(1 << n for unit in system.units if unit.latency for n in unit.opcode_range)
+        moved = system.ram.base - memory_map.RAM_BASE
         parameters = {
             "ResetAddress": self.reset_address,
-            "ExceptionAddress": memory_map.NIOS2_EXCEPTION_ADDRESS,
-            "BreakAddress": memory_map.NIOS2_BREAK_ADDRESS,
+            "ExceptionAddress": memory_map.NIOS2_EXCEPTION_ADDRESS + moved,
+            "BreakAddress": memory_map.NIOS2_BREAK_ADDRESS + moved,
             **system.rtl_parameters,
         }
         self.specials += Instance(

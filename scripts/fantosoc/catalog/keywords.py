@@ -33,6 +33,7 @@ class Select(TypedDict, total=False):
     icache: Sizes
     dcache: Sizes
     memory: Names
+    ram: Sizes
     shares: int | Iterable[int] | None
     rng: Names
 
@@ -85,6 +86,7 @@ def selection(
         icaches=names("icache"),
         dcaches=names("dcache"),
         memories=names("memory"),
+        rams=names("ram"),
         shares=[count("shares", number) for number in several(select.get("shares"))],
         rngs=names("rng"),
     )

@@ -36,6 +36,7 @@ class Selection:
     functions: Sequence[str] = ()  # with `ciphers` empty too: every cipher, and users' functions
     operations: Sequence[str] = ()
     ad_lengths: Sequence[int] = (0,)
+    rams: Sequence[str] = ()
 
 
 def _chosen(what: str, names: Iterable[str], valid: Collection[str]) -> list[str]:
@@ -79,7 +80,7 @@ def _systems(cpus: Sequence[Core], caches: Sequence[str], selection: Selection) 
     systems = []
     for cpu, cache in itertools.product(cpus, caches):
         dcaches = selection.dcaches if cache == "on" or "on" not in caches else ()
-        asked = (selection.icaches, dcaches, selection.memories)
+        asked = (selection.icaches, dcaches, selection.memories, selection.rams)
         choices: list[Sequence[str | None]] = [values or (None,) for values in asked]
         if not cpu.in_soc and any(other.in_soc for other in cpus):
             choices = []

@@ -25,6 +25,7 @@ SELECT_HELP = {
     "icache": "bytes of instruction cache: a power of two from 512 to 32768 (default: 4096)",
     "dcache": "bytes of data cache, likewise, or none (default: 4096 on vexriscv, 2048 on nios2)",
     "memory": "onchip (the default); in simulation also wait:N, for N wait states, or sdram",
+    "ram": "bytes of RAM, such as 256k; in simulation up to 64M (default: 156k, or the board's)",
     "shares": "how many shares masked code uses (default: each implementation's own)",
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
@@ -57,7 +58,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 
 def add_memory(parser: argparse.ArgumentParser, **how: Any) -> None:
     """Add the cache and memory flags to a command that has no selection."""
-    for name in MEMORY_FIELDS:
+    for name in (*MEMORY_FIELDS, "ram"):
         parser.add_argument(f"--{name}", help=SELECT_HELP[name], **how)
 
 

@@ -50,13 +50,14 @@ def build(
     icache: Size = None,
     dcache: Size = None,
     memory: str | None = None,
+    ram: Size = None,
     console: str = "jtag",
     folder: str | Path | None = None,
     compile: bool = True,
 ) -> Build:
     """Write the project, as `fantosoc build` does, and compile it."""
     units, device = (lab or Lab()).units, find_board(board)
-    system = System.named(cpu, cache, icache, dcache, memory)
+    system = System.named(cpu, cache, icache, dcache, memory, ram)
     if not system.cpu.in_soc:
         raise BadInput(f"{cpu} is no soft CPU, so it cannot be built for a board.")
     if console not in CONSOLES:

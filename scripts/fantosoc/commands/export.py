@@ -97,9 +97,10 @@ def write_bsp(
     icache: Size = None,
     dcache: Size = None,
     memory: str | None = None,
+    ram: Size = None,
 ) -> list[Path]:
     """Write the BSP of one system into a new folder, and return its files."""
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory)
+    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram)
     if not system.cpu.in_soc:
         raise BadInput(f"a BSP is for a soft CPU; leave out `--cpu {cpu}`.")
     compiler = lab.compiler(system)

@@ -30,6 +30,7 @@ def generated_sources(system: System) -> dict[str, str]:
 
 def inputs(system: System) -> list[KeyPart]:
     """Return everything that the gateware depends on, as a cache key."""
+    system = system.as_built
     restart = (console_link.RESTART_SEQUENCE, console_link.PATIENCE_CYCLES[system.console])
     return [
         f"{system.cpu} {system.ram_bytes} {system.system_id}",
@@ -48,7 +49,7 @@ def inputs(system: System) -> list[KeyPart]:
 def generate(system: System, folder: Path) -> list[Path]:
     """Write the SoC's sources, and return them in the order of compilation."""
     with tempfile.NamedTemporaryFile() as saved:
-        pickle.dump(system, saved)
+        pickle.dump(system.as_built, saved)
         saved.flush()
         target: process.Command = [sys.executable, "-B", resource("hw/litex/fantomas_soc.py")]
         command = [*target, "--config", saved.name, "--output-dir", folder]

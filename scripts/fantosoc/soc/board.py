@@ -48,8 +48,10 @@ class Board(Entry, kw_only=True):
     """as Quartus spells it"""
     device: Setting
     """as Quartus spells it"""
-    ram_bytes: Annotated[int, between(16 * 1024, memory_map.RAM_BYTES)] = memory_map.RAM_BYTES
-    """the size of the RAM, a multiple of 1,024"""
+    ram_bytes: Annotated[int, between(16 * 1024, memory_map.MAX_BOARD_RAM_BYTES)] = (
+        memory_map.RAM_BYTES
+    )
+    """the size of the RAM unless `--ram` gives another, a multiple of 1,024"""
     ram_blocks: Annotated[int, between(0, 100_000)] = 0
     """the FPGA's count of M9K or M10K blocks.
     Default: that of a built-in board with the same `device`; otherwise the fit is not checked"""

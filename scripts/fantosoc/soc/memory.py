@@ -1,12 +1,14 @@
-"""Reads the user's choice of cache sizes and of the kind of RAM."""
+"""Reads the user's choice of cache sizes, and of the size and kind of RAM."""
 
 import re
 from dataclasses import dataclass
 
 from fantosoc.errors import BadInput
+from fantosoc.soc.memory_map import MAX_RAM_BYTES
 
 CACHE_SIZES = tuple(512 << step for step in range(7))
 MAX_WAIT_STATES = 255
+_MIN_RAM_BYTES = 1024
 
 # The IS42S16320 of the DE0-CV, DE10-Lite and DE10-Standard. Consecutive rows' worth of addresses
 # take the banks in turn.
@@ -46,15 +48,30 @@ class Memory:
 ON_CHIP = Memory()
 
 
+def _byte_count(size: object) -> int | None:
+    """Parse a size such as 8192, "8k" or "1 MiB"."""
+    text = re.sub("[,_]", "", str(size).strip().lower())
+    number = re.fullmatch(r"([0-9]{1,12}) ?(?:([km])(?:i?b)?)?", text)
+    return int(number[1]) << {"k": 10, "m": 20}.get(number[2], 0) if number else None
+
+
+def ram_size(size: object) -> int:
+    """Parse the value of `--ram`, and round it down to whole words."""
+    if (count := _byte_count(size)) and _MIN_RAM_BYTES <= count <= MAX_RAM_BYTES:
+        return count // 4 * 4
+    raise BadInput(
+        f"--ram cannot be {str(size)[:40]!r}; give a size from {size_label(_MIN_RAM_BYTES)} to "
+        f"{size_label(MAX_RAM_BYTES)}, such as 262144, 256k or 1M."
+    )
+
+
 def cache_bytes(flag: str, size: object) -> int:
-    """Parse a size such as 8192, "8k" or "8 KiB". Only `--dcache` may be "none", which gives 0."""
+    """Parse the size of a cache. Only `--dcache` may be "none", which gives 0."""
     text, optional = str(size).strip().lower(), flag == "dcache"
     if optional and text in ("none", "0"):
         return 0
-    if number := re.fullmatch(r"([0-9]{1,6}) ?(k|kb|kib)?", re.sub("[,_]", "", text)):
-        count = int(number[1]) * (1024 if number[2] else 1)
-        if count in CACHE_SIZES:
-            return count
+    if (count := _byte_count(size)) and count in CACHE_SIZES:
+        return count
     allowed = [str(choice) for choice in CACHE_SIZES]
     if optional:
         allowed.append("none")
@@ -66,4 +83,6 @@ def cache_bytes(flag: str, size: object) -> int:
 def size_label(count: int) -> str:
     if not count:
         return "none"
-    return f"{count // 1024} KiB" if count >= 1024 else f"{count} B"
+    if count % 1024:
+        return f"{count:,} B"
+    return f"{count >> 10} KiB" if count % (1 << 20) else f"{count >> 20} MiB"

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 CLOCK_HZ = 50_000_000
 RAM_BASE = 0x1000_0000
-RAM_BYTES = 159_744
+RAM_BYTES = 159_744  # the default
+MAX_BOARD_RAM_BYTES = 256 << 10  # up to the boot ROM
+LARGE_RAM_BASE, MAX_RAM_BYTES = 0x1400_0000, 64 << 20  # a larger RAM lies past the peripherals
 CACHE_BYPASS = 0x8000_0000  # set in any address, reaches the same place past the data cache
 CACHE_LINE_BYTES = 32
 PLACEMENT_BYTES = 4096  # timed code and its tables start on a multiple, whatever the caches' sizes

@@ -7,7 +7,7 @@ from fantosoc.cores.core import Caches, Core
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.isa.isa import Isa
 from fantosoc.soc import memory_map, system_id
-from fantosoc.soc.memory import ON_CHIP, Memory, cache_bytes, size_label
+from fantosoc.soc.memory import ON_CHIP, Memory, cache_bytes, ram_size, size_label
 from fantosoc.units.unit import Unit
 
 CACHE_SETTINGS = ("on", "off")
@@ -17,7 +17,7 @@ Size = int | str | None
 
 @dataclass(frozen=True)
 class System:
-    """The user chooses the first five fields. A lab adds the units, and a board the rest.
+    """The user chooses what `named` takes. A lab adds the units, and a board the rest.
 
     `named` gives each machine one spelling, so equal machines compare equal.
     """
@@ -29,6 +29,7 @@ class System:
     memory: Memory = ON_CHIP
     units: tuple[Unit, ...] = ()
     ram_bytes: int = memory_map.RAM_BYTES
+    ram_is_chosen: bool = False  # by the user; otherwise a board's description sets it
     core_parameters: tuple[tuple[str, int], ...] = ()  # overrides for the core's RTL
     boot_loader: bool = False  # resets into the loader's ROM, also when the console asks
     console: str = "stream"  # what carries the console's bytes; on a board, jtag or uart
@@ -41,6 +42,7 @@ class System:
         icache: Size = None,
         dcache: Size = None,
         memory: str | None = None,
+        ram: Size = None,
     ) -> "System":
         """Return the system that the flags of these names describe."""
         if cache not in CACHE_SETTINGS:
@@ -48,8 +50,8 @@ class System:
         processor = find_cpu(cpu)
         icache_bytes = None if icache is None else cache_bytes("icache", icache)
         dcache_bytes = None if dcache is None else cache_bytes("dcache", dcache)
-        ram = ON_CHIP if memory is None else Memory.named(memory)
-        if not processor.in_soc and (icache_bytes, dcache_bytes, ram) != (None, None, ON_CHIP):
+        kind = ON_CHIP if memory is None else Memory.named(memory)
+        if not processor.in_soc and (icache_bytes, dcache_bytes, kind) != (None, None, ON_CHIP):
             raise BadInput(
                 "the host's caches and memory cannot be chosen; give a soft CPU with --cpu, or "
                 "leave out --icache, --dcache and --memory."
@@ -64,8 +66,15 @@ class System:
             cache,
             None if icache_bytes == default.icache else icache_bytes,
             None if dcache_bytes == default.dcache else dcache_bytes,
-            ram,
-        )
+            kind,
+        ).with_ram(ram)
+
+    def with_ram(self, size: Size) -> "System":
+        """Return the system with so much RAM. The host has enough, and stays as it is."""
+        if size is None:
+            return self
+        chosen = replace(self, ram_bytes=ram_size(size), ram_is_chosen=True)
+        return chosen if self.cpu.in_soc else self
 
     def with_units(self, units: tuple[Unit, ...]) -> "System":
         return replace(self, units=units)
@@ -80,7 +89,18 @@ class System:
 
     @property
     def ram(self) -> memory_map.Region:
-        return memory_map.Region("ram", memory_map.RAM_BASE, self.ram_bytes)
+        is_large = self.ram_bytes > memory_map.MAX_BOARD_RAM_BYTES
+        base = memory_map.LARGE_RAM_BASE if is_large else memory_map.RAM_BASE
+        return memory_map.Region("ram", base, self.ram_bytes)
+
+    @property
+    def as_built(self) -> "System":
+        """Return the hardware. Simulators have one of three RAMs, and stop at the chosen size."""
+        if self.boot_loader or not self.simulated:
+            return self
+        sizes = (memory_map.RAM_BYTES, memory_map.MAX_BOARD_RAM_BYTES, memory_map.MAX_RAM_BYTES)
+        size = min(size for size in sizes if size >= self.ram_bytes)
+        return replace(self, ram_bytes=size, ram_is_chosen=False)
 
     @property
     def system_id(self) -> int:
@@ -129,13 +149,16 @@ class System:
     def memory_fields(self) -> dict[str, str | int]:
         """Return the caches and the memory as result rows carry them. The host's are unknown."""
         values = (*self.caches, str(self.memory))
-        return dict(zip(MEMORY_FIELDS, values, strict=True)) if self.cpu.in_soc else {}
+        fields: dict[str, str | int] = dict(zip(MEMORY_FIELDS, values, strict=True))
+        if self.ram_is_chosen:
+            fields["ram"] = self.ram_bytes
+        return fields if self.cpu.in_soc else {}
 
     def changed_fields(self) -> dict[str, str | int]:
         """Return the memory fields that differ from the default system's."""
         default = System(self.cpu, self.cache).memory_fields()
         chosen = self.memory_fields()
-        return {name: value for name, value in chosen.items() if value != default[name]}
+        return {name: value for name, value in chosen.items() if value != default.get(name)}
 
     @property
     def changes(self) -> str:

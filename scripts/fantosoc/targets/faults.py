@@ -36,13 +36,14 @@ def check_loadable(elf: Elf, system: System) -> None:
         raise BadInput(f"{elf.path} is not a linked program; link it, or give the C file instead.")
     if elf.entry not in ram or any(address < ram.base for address, _ in elf.segments):
         raise BadInput(
-            f"{elf.path} is linked outside the RAM; link it at {ram.base:#x}, where the RAM starts."
+            f"{elf.path} is linked outside the RAM; link it at {ram.base:#x}, where the RAM "
+            "starts, or give the --ram that it was built with."
         )
     end = max(elf.extent, elf.symbols.get("__heap_start", 0)) & ~memory_map.CACHE_BYPASS
     if end - ram.base > ram.size:
         raise DoesNotFit(
             f"the program is too large for the RAM: with its stack it needs {end - ram.base:,} "
-            f"bytes, and there are {ram.size:,}. Shrink its code or its arrays."
+            f"bytes, and there are {ram.size:,}. Raise --ram, or shrink its code or its arrays."
         )
 
 
@@ -53,15 +54,17 @@ def unmapped(elf: Elf, address: int, pc: int) -> ProgramFault:
 
 def stack_overflow(elf: Elf, pc: int | None) -> ProgramFault:
     place = "" if pc is None else f" {elf.place(pc)}"
-    return ProgramFault(f"stack overflow{place}; recurse less deeply, or make large arrays static")
+    advice = "recurse less deeply, make large arrays static, or raise --ram"
+    return ProgramFault(f"stack overflow{place}; {advice}")
 
 
 def _trap(line: Line, elf: Elf) -> ReportedFault:
     pc, address = int(line.fields["pc"], 16), int(line.fields["address"], 16)
-    ram_end = elf.symbols.get("RAM_END", memory_map.RAM_BASE + memory_map.RAM_BYTES)
+    ram_base = elf.symbols.get("RAM_BASE", memory_map.RAM_BASE)
+    ram_end = elf.symbols.get("RAM_END", ram_base + memory_map.RAM_BYTES)
     if line.fields["cause"] == "unmapped":
         fault = ReportedFault(*unmapped(elf, address, pc).args)
-    elif memory_map.RAM_BASE <= pc & ~memory_map.CACHE_BYPASS < ram_end:
+    elif ram_base <= pc & ~memory_map.CACHE_BYPASS < ram_end:
         code = int(line.fields["code"])
         assert elf.isa
         name = elf.isa.trap_names.get(code, f"cause {code}").format(address=f"{address:#010x}")

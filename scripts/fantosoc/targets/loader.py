@@ -50,7 +50,7 @@ def _ram_image(elf: Elf, ram_bytes: int) -> bytes:
         if not 0 <= offset <= ram_bytes - len(content):
             raise BadInput(
                 f"{elf.path} does not lie within the board's {ram_bytes:,} bytes of RAM at "
-                f"{memory_map.RAM_BASE:#x}; build it for this board."
+                f"{memory_map.RAM_BASE:#x}; build it for this board, or the board with more --ram."
             )
         image[offset : offset + len(content)] = content
     return bytes(image)

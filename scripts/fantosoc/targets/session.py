@@ -58,7 +58,7 @@ class Dialogue:
         """Send one request. `echoed` are the fields by which the right firmware names itself."""
         if len(request.data) > self.capacity:
             room = f"a message of at most {self.capacity:,} bytes"
-            raise DoesNotFit(f"{self._name} has room for {room}")
+            raise DoesNotFit(f"{self._name} has room for {room}; raise --ram.")
         # Hex over a simulated console would take about as many cycles as the calls.
         ram = self.console if isinstance(self.console, OpenRam) else None
         if ram:
@@ -161,7 +161,7 @@ class Session(Dialogue):
             flag = "--bytes or " if self.variant.operation.has_message else ""
             raise DoesNotFit(
                 f"{self.variant} needs {frame.size + kept:,} bytes for its arguments, and has "
-                f"room for {self.capacity:,}. Lower {flag}`stack_bytes`."
+                f"room for {self.capacity:,}. Raise --ram, or lower {flag}`stack_bytes`."
             )
         request = Request(sent, warm_ups, settings=(frame.size,))
         reply = self.exchange(request if seed is None else replace(request, seed=seed))

@@ -65,7 +65,7 @@ class SimulatedConsole:
             Stop.ENDLESS_LOOP: f"endless loop {place}: nothing in it changes",
             Stop.UNOWNED_OPCODE: f"no unit of this SoC owns custom opcode {simulator.opcode}, used "
             f"{place}; correct the opcode, or add its unit with --with or --units",
-            Stop.RESTART: f"jump to the reset address {memory_map.RAM_BASE:#010x} {place}; look "
+            Stop.RESTART: f"jump to the reset address {self._elf.entry:#010x} {place}; look "
             "for a null function pointer, an overwritten return address, or zeros run as code",
             Stop.RTL_ERROR: f"the RTL stopped the simulation {place}: {simulator.error}",
         }
@@ -96,7 +96,7 @@ class SimulatedTarget:
 
     @property
     def message_limit(self) -> int:
-        return self.system.ram_bytes - _FIRMWARE_ALLOWANCE
+        return max(self.system.ram_bytes - _FIRMWARE_ALLOWANCE, self.system.ram_bytes // 2)
 
     @functools.cached_property
     def _library(self) -> Path:

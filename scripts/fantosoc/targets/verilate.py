@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fantosoc.gateware import litex_soc
+from fantosoc.soc import memory_map
 from fantosoc.soc.memory import size_label
 from fantosoc.soc.system import System
 from fantosoc.support import native, progress, tools
@@ -73,6 +74,8 @@ def _runtime(waves: bool) -> Path:
 
 def _announce(system: System, probes: Probes | None) -> None:
     features = [f"{name} {size_label(size)}" for name, size in system.resized_caches.items()]
+    if system.ram_bytes > memory_map.RAM_BYTES:
+        features.append(f"up to {size_label(system.as_built.ram_bytes)} of RAM")
     if system.memory.sdram:
         features.append("SDRAM")
     if probes:

@@ -49,7 +49,7 @@ def measured(
         due = [variant for (variant, _), asked in work.items() if asked == length]
         results += measure.bench(lab, due, length, seed, on_result)
     if not results:
-        raise BadInput("nothing selected fits this board's RAM; lower --bytes, or choose others.")
+        raise BadInput("nothing selected fits this board's RAM; lower --bytes, or raise --ram.")
     sections = list(dict.fromkeys((variant.system, variant.operation) for variant in variants))
     return sorted(
         results, key=lambda row: sections.index((row.variant.system, row.variant.operation))

@@ -28,7 +28,7 @@ def check_length(lab: Lab, variant: Variant, length: int) -> None:
     ):
         raise BadInput(
             f"--bytes {length} does not fit the RAM beside the firmware; "
-            f"the limit on {variant.cpu} is {limit} bytes."
+            f"the limit on {variant.cpu} is {limit} bytes. --ram raises it."
         )
     variant.operation.usable_length(length)
 

@@ -30,7 +30,7 @@ from fantosoc.hdl.lint import lint_added
 from fantosoc.hdl.model_check import verify_against_model
 from fantosoc.hdl.testbench import DEFAULT_SEED
 from fantosoc.lab import Lab
-from fantosoc.soc.memory import Memory, cache_bytes
+from fantosoc.soc.memory import Memory, cache_bytes, ram_size
 
 _INPUT_NAMES = {"key": "test key", "data": "input"}
 _BYTES_SHOWN = 400
@@ -132,6 +132,7 @@ def check_folder(
     icache: Sizes = None,
     dcache: Sizes = None,
     memory: Names = None,
+    ram: Sizes = None,
     fmax: bool = False,
     folders: Paths = None,
     cc: str | None = None,
@@ -156,6 +157,7 @@ def check_folder(
         icaches=[str(cache_bytes("icache", size)) for size in several(icache)],
         dcaches=[str(cache_bytes("dcache", size)) for size in several(dcache)],
         memories=[str(Memory.named(name)) for name in several(memory)],
+        rams=[str(ram_size(size)) for size in several(ram)],
     )
     selected = lab.select(own_kernels(catalog, asked)) if impls else []
     own = [variant for variant in selected if variant.impl.folder == home]

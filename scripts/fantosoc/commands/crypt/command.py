@@ -25,6 +25,7 @@ class _TargetKeywords(TypedDict, total=False):
     icache: int | str | None
     dcache: int | str | None
     memory: str | None
+    ram: int | str | None
     cipher: str | None
     impl: str | None
     mode: str | None

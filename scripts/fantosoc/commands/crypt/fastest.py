@@ -53,7 +53,7 @@ def race(lab: Lab, variants: Sequence[Variant]) -> list[str]:
     else:
         costs = {row.variant.impl.name: row.cycles for row in bench(lab, variants)}
     if not costs:
-        raise DoesNotFit("no constant-time implementation fits this board's RAM.")
+        raise DoesNotFit("no constant-time implementation fits this board's RAM; raise --ram.")
     return sorted(costs, key=costs.__getitem__)
 
 

@@ -116,6 +116,7 @@ def run(
     icache: Size = None,
     dcache: Size = None,
     memory: str | None = None,
+    ram: Size = None,
     waves: str | Path | None = None,
     max_cycles: int = application.DEFAULT_MAX_CYCLES,
     include_dirs: Paths = None,
@@ -130,7 +131,7 @@ def run(
     `program` is one ELF file, or any number of sources; `elf` is where to save what they build.
     With `profile=True` its table follows the console. A function there gets the profile instead.
     """
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory)
+    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram)
     paths, folders = list(map(Path, several(program))), list(map(Path, several(include_dirs)))
     sources, max_cycles = Sources(paths, folders, several(defines)), count("max_cycles", max_cycles)
     for flag, is_given in (("waves", waves), ("trace", trace), ("profile", profile)):

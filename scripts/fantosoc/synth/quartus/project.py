@@ -25,8 +25,9 @@ _FORMAT = 1
 def default_folder(board: Board, system: System) -> Path:
     cache = "".join(f"-{name}{size}" for name, size in system.resized_caches.items() if size)
     cache += "" if system.dcache_bytes else "-nocache"
+    ram = "" if system.ram_bytes == board.ram_bytes else f"-ram{system.ram_bytes}"
     console = "-uart" if system.console == "uart" else ""
-    return Path("build", f"{board.name}-{system.cpu}{cache}{console}")
+    return Path("build", f"{board.name}-{system.cpu}{cache}{ram}{console}")
 
 
 @dataclass(frozen=True)

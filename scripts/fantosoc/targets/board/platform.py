@@ -255,6 +255,7 @@ class BoardPlatform(Platform):
         if not soc.dcache_bytes and soc.dcache is None:
             words.append("--cache off")
         words += [f"--{name} {size or 'none'}" for name, size in soc.resized_caches.items()]
+        words += [f"--ram {soc.ram_bytes}"] if soc.ram_is_chosen else []
         folders = dict.fromkeys(unit.folder for unit in self._known_units if unit.folder)
         words += [f"--with {shlex.quote(str(folder))}" for folder in folders]
         if soc.units != self._known_units:
@@ -275,7 +276,7 @@ class BoardTarget:
     @property
     def message_limit(self) -> int:
         """Allow the whole RAM, since a variant that does not fit beside its message is skipped."""
-        return self.platform.board.ram_bytes
+        return self.platform.soc(self.system).ram_bytes
 
     def prepare(self) -> None:
         """Do nothing, since synthesis is the job of `fantosoc build`."""

@@ -105,7 +105,9 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
         simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS, strict=True)
         session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
         if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
-            raise DoesNotFit(f"{variant} has no room for --bytes {length}; give fewer.")
+            raise DoesNotFit(
+                f"{variant} has no room for --bytes {length}; give fewer, or more --ram."
+            )
         reply = session.exchange(request)
         cycles, place = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
     written = checked_writes(variant, frame, request.data, reply.data)

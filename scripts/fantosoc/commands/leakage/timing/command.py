@@ -43,7 +43,8 @@ def _refuse_bad_request(
     for length in lengths:
         if variant.operation.usable_length(length) > (limit := target.message_limit // _COPIES):
             raise BadInput(
-                f"--bytes {length:,} is too large for this test; give at most {limit:,}."
+                f"--bytes {length:,} is too large for this test; give at most {limit:,}, or "
+                "more --ram."
             )
 
 

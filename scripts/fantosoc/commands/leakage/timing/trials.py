@@ -107,7 +107,7 @@ def secret_bits(trials: Sequence[Trial]) -> bytes:
 def run(session: Session, trials: Sequence[Trial]) -> list[TrialResult]:
     batch, at = pack(trials), _start(trials)
     if len(batch) > session.capacity:
-        raise DoesNotFit(f"{session.variant} leaves too little RAM for the test's messages.")
+        raise DoesNotFit(f"{session.variant} has no room for the test's messages; raise --ram.")
     reply = session.exchange(Request(batch, seed=b"", settings=(len(trials), at)), len(trials)).data
     results = []
     for trial in trials:
