@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from fantosoc.errors import CheckFailed, Inconclusive
-from fantosoc.report.document import Record, Row
+from fantosoc.report.document import Record
 from fantosoc.report.layout import Report, Verbatim
 from fantosoc.report.text_table import wrap
 
@@ -27,9 +27,6 @@ class Obligation(Record):
     what: str
     status: Status
     detail: str = ""
-
-    def row(self) -> Row:
-        return {"what": self.what, "status": str(self.status), "detail": self.detail}
 
 
 class Verdict(enum.Enum):

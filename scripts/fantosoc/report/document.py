@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import enum
 import functools
 import io
 import json
@@ -15,6 +16,7 @@ FORMAT = 1
 
 Row = dict[str, Any]
 MERGED = {"merged": True}  # metadata of a field whose own fields, if it is set, join the row
+AS_LEAKS = {"key": "leaks"}  # metadata of a verdict, which rows give under that name
 Keywords = ParamSpec("Keywords")
 
 
@@ -25,18 +27,18 @@ class Record:
         row: Row = {}
         for field in dataclasses.fields(self):  # type: ignore[arg-type]
             value = getattr(self, field.name)
-            if isinstance(value, Variant):
-                row |= value.fields()
+            if isinstance(value, Variant) or field.metadata == MERGED:
+                row |= _plain(value) or {}
             else:
-                row |= (
-                    _plain(value) or {} if field.metadata == MERGED else {field.name: _plain(value)}
-                )
+                row[field.metadata.get("key", field.name)] = _plain(value)
         return row
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Record):
-        return value.row()
+    if isinstance(value, Record | Variant):
+        return value.row() if isinstance(value, Record) else value.fields()
+    if isinstance(value, enum.Enum):
+        return value.value
     return list(map(_plain, value)) if isinstance(value, list) else value
 
 

@@ -4,39 +4,11 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from fantosoc.report.layout import Chart, Detail, Heading, Part, Report, Table, Verbatim
+from fantosoc.support import files
+from fantosoc.support.resources import package_file
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; background: #fff;
-       max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2.2rem }
-.scroll { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid #dde1e7; text-align: left }
-.number { text-align: right }
-th button { all: unset; cursor: pointer }
-th button:focus-visible { outline: 2px solid #0072b2 }
-th[aria-sort=ascending] button::after { content: " \\25b2" }
-th[aria-sort=descending] button::after { content: " \\25bc" }
-figure { margin: 1rem 0 }
-svg { max-width: 100%; height: auto }
-figcaption, footer { color: #56607a; font-size: .9em }
-footer { margin-top: 3rem }
-"""
-
-_SORTING = """
-for (const header of document.querySelectorAll("th")) header.onclick = () => {
-  const sign = header.getAttribute("aria-sort") == "ascending" ? -1 : 1;
-  for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const body = header.closest("table").tBodies[0];
-  const text = row => row.cells[header.cellIndex].textContent;
-  const number = row => parseFloat(text(row).replaceAll(",", ""));
-  const order = header.className == "number"
-    ? (a, b) => isNaN(number(a)) - isNaN(number(b)) || sign * (number(a) - number(b))
-    : (a, b) => sign * text(a).localeCompare(text(b));
-  body.append(...[...body.rows].sort(order));
-};
-"""
+_STYLE = files.read_text(package_file("report/page.css"))
+_SORTING = files.read_text(package_file("report/page.js"))
 
 
 def _table(table: Table) -> str:

@@ -1,19 +1,17 @@
 """Defines what the results of every leakage test have in common."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from fantosoc.catalog.variant import Variant
 from fantosoc.firmware.source_lines import SourceFrame
 from fantosoc.report.coverage import Verdict
-from fantosoc.report.document import Record, Row
+from fantosoc.report.document import AS_LEAKS, Record, Row
 
 
 @dataclass(frozen=True)
 class Location(Record):
     address: int
-    frames: list[
-        SourceFrame
-    ]  # the instruction's own line, then each call that it was inlined through
+    frames: list[SourceFrame]  # its own line, then each call that it was inlined through
 
     def row(self) -> Row:
         own, *callers = map(asdict, self.frames)
@@ -27,13 +25,8 @@ class LeakResult(Record):
     seed: int
     cflags: str
     source: str
-    verdict: Verdict
+    verdict: Verdict = field(metadata=AS_LEAKS)
     traces: int
-
-    def row(self) -> Row:
-        row = super().row()
-        row["leaks"] = row.pop("verdict").value
-        return row
 
     @property
     def names(self) -> list[str]:

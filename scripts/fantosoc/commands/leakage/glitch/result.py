@@ -1,10 +1,10 @@
 """Holds what `leak glitch` finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fantosoc.catalog.variant import Variant
 from fantosoc.report.coverage import Obligation, Verdict
-from fantosoc.report.document import Record, Row
+from fantosoc.report.document import AS_LEAKS, MERGED, Record
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,14 @@ class ConeCounts(Record):
 
 @dataclass(frozen=True)
 class GlitchResult(Record):
-    variant: Variant | None  # None for RTL by itself
+    variant: Variant | None = field(metadata=MERGED)  # None for RTL by itself
     test: str
     top: str
     model: str
     order: int
     seed: int
     source: str
-    verdict: Verdict
+    verdict: Verdict = field(metadata=AS_LEAKS)
     coverage: list[Obligation]
     narrowed_by: list[str]  # the flags that make the claim smaller
     doubts: list[str]  # the details of the open obligations
@@ -56,9 +56,3 @@ class GlitchResult(Record):
     false_alarm_bound: float
     control_leaks: bool | None  # with the masks off; None if a leak made it needless
     findings: list[GlitchFinding]
-
-    def row(self) -> Row:
-        row = super().row()
-        row.pop("variant", None)
-        row["leaks"] = row.pop("verdict").value
-        return row
