@@ -131,14 +131,11 @@ class BusFault(Slave):
         super().__init__(region)
         self.timed_out = Signal()
         self.irq = Signal()
-        address = Signal(len(data_bus.adr))
+        self.address = Signal(len(data_bus.adr))
         self.acknowledge_like_ram()
-        self.comb += self.bus.dat_r.eq(Cat(Constant(0, 2), address))
-        self.sync += [
-            If(
-                self.timed_out & data_bus.ack & ~self.irq,
-                self.irq.eq(1),
-                address.eq(data_bus.adr),
-            ),
-            If(self.request & self.bus.we, self.irq.eq(0)),
-        ]
+        self.comb += self.bus.dat_r.eq(Cat(Constant(0, 2), self.address))
+        self.note(self.timed_out & data_bus.ack, data_bus)
+        self.sync += If(self.request & self.bus.we, self.irq.eq(0))
+
+    def note(self, strays: Any, bus: Any) -> None:
+        self.sync += If(strays & ~self.irq, self.irq.eq(1), self.address.eq(bus.adr))

@@ -6,13 +6,15 @@ from typing import Any
 from litex.soc.integration.soc_core import SoCCore
 from migen import Constant, If, Module, Signal
 
+from avalon import MappedUnit, SharedRam
+from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from nios2 import Nios2
 from sdram import Sdram
 from slaves import AliasedRegion, BootRom, BusFault, OnChipRam, Peripheral, Slave
 
-# Every slave but a simulated RAM answers within two cycles, so silence means no slave.
+# All slaves but the slow ones answer within two cycles, so silence means no slave.
 _BUS_TIMEOUT_CYCLES = 7
 
 
@@ -35,9 +37,15 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         if isinstance(self.cpu, Nios2):
             self.cpu.configure(system)
         self._grant = Signal(name="granted_master")
-        self._slow_ram = system.simulated
         sdram = system.memory.sdram
-        self.attach(Sdram(system.ram) if sdram else OnChipRam(system.ram, system.simulated))
+        ram = Sdram(system.ram) if sdram else OnChipRam(system.ram, system.simulated)
+        units = [MappedUnit(*placed, system.ram) for placed in regions(system.units).items()]
+        masters = [unit for unit in units if unit.master is not None]
+        ram_port = ram
+        if masters:
+            ram_port = self.shared_ram = SharedRam(ram, [unit.master for unit in masters])
+        self._slow_slaves = [*([ram_port] if system.simulated or masters else []), *units]
+        self.attach(ram, bus=ram_port.bus)
         if system.boot_loader:
             self.attach(BootRom(memory_map.BOOT_ROM))
         self.attach(
@@ -57,14 +65,18 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         )
         self.attach(Peripheral(memory_map.RANDOM_SOURCE, "random_source"))
         self.attach(BusFault(memory_map.BUS_FAULT, self.cpu.dbus))
+        for unit in masters:
+            self.bus_fault.note(unit.strays, unit.master)
+        for unit in units:  # a user's name may be one that LiteX has taken
+            self.attach(unit, name=f"unit_{unit.region.name}")
 
-    def attach(self, slave: Slave) -> None:
-        region = slave.region
-        self.add_module(region.name, slave)
+    def attach(self, slave: Slave, name: str = "", bus: Any = None) -> None:
+        region, name = slave.region, name or slave.region.name
+        self.add_module(name, slave)
         decoded = AliasedRegion(region, list(self.bus.masters.values()), self._grant)
-        self.bus.add_slave(region.name, slave.bus, decoded)
+        self.bus.add_slave(name, slave.bus if bus is None else bus, decoded)
         if region.irq is not None:
-            self.irq.add(f"{region.name}_line", region.irq)
+            self.irq.add(f"{name}_line", region.irq)
             self.comb += self.cpu.interrupt[region.irq].eq(slave.irq)
 
     def add_stream_console(self, stream: Any) -> None:
@@ -89,8 +101,8 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         self.comb += self._grant.eq(self.bus._interconnect.arbiter.rr.grant)
         timeout = self.bus._interconnect.timeout
         self.comb += self.bus_fault.timed_out.eq(timeout.error)
-        if self._slow_ram:
+        if self._slow_slaves:
             # A module made now comes after the interconnect, so its statement overrides.
             ((_, timer),) = timeout._submodules
             self.ram_exemption = Module()
-            self.ram_exemption.comb += If(self.ram.request, timer.wait.eq(0))
+            self.ram_exemption.comb += [If(s.request, timer.wait.eq(0)) for s in self._slow_slaves]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from fantosoc.support.schema import NOT_EMPTY, Entry, between, matching
-from fantosoc.units.unit import MAX_LATENCY
+from fantosoc.units.unit import MAX_LATENCY, MAX_SPAN
 
 FORMAT = 1
 MAX_NAME_LENGTH = 40
@@ -23,6 +23,8 @@ Define = Annotated[str, matching(rf"{_C_NAME}(\([\w, ]*\))?(=.*)?", _DEFINE_RULE
 Names = Annotated[list[str], NOT_EMPTY]
 MessageLength = Annotated[str, matching("bytes", _SIZE_RULE)]
 Size = Annotated[int, between(1, MAX_ARGUMENT_BYTES)] | MessageLength
+Cycles = Annotated[int, between(0, 1000)]
+AddressUnits = Literal["words", "symbols"]
 Shares = Annotated[int, between(1, MAX_SHARES)]
 
 
@@ -37,7 +39,8 @@ class UnitEntry(NamedEntry, kw_only=True):
     top: HdlName | None = None
     """the module or entity. Default: its name; `Cfu` for a CFU"""
     interface: str = "nios2"
-    """Intel's [ports](instructions.md#ports), or `"cfu"` for CFU-Playground's"""
+    """Intel's [ports](instructions.md#ports), `"cfu"` for CFU-Playground's, or `"avalon"` for a
+    [memory-mapped unit](accelerators.md)"""
     ports: dict[str, Any] = {}
     """the roles of ports whose names do not show them: `ports = { dataa = "x", result = "y" }`.
     Default: found by name"""
@@ -76,6 +79,35 @@ class UnitEntry(NamedEntry, kw_only=True):
     units that is in the way. Default: the lowest free from 128"""
     id_bit: int | None = None
     """its bit in the system ID. Default: the lowest free"""
+    base: Annotated[int, between(0, 0xFFFF_FFFF)] | None = None
+    """this and the keys below are for Avalon. Its address, a multiple of its span; bit 31 is
+    ignored. Default: the first free 16 MiB from `0x20000000`"""
+    span: Annotated[int, between(4, MAX_SPAN)] | None = None
+    """how many bytes it takes, a power of two. Default: all that its `address` reaches"""
+    irq: Annotated[int, between(3, 30)] | None = None
+    """the line of its interrupt. Default: the lowest free from 16"""
+    read_wait_time: Cycles = 1
+    """Avalon's `readWaitTime`, in cycles. It and the next three are ignored with `waitrequest`"""
+    write_wait_time: Cycles = 0
+    """Avalon's `writeWaitTime`"""
+    setup_time: Cycles = 0
+    """Avalon's `setupTime`"""
+    hold_time: Cycles = 0
+    """Avalon's `holdTime`"""
+    read_latency: Cycles = 0
+    """Avalon's `readLatency`, which is ignored with `readdatavalid`"""
+    address_units: AddressUnits = "words"
+    """what its `address` counts; `"symbols"` are bytes"""
+    address_alignment: Literal["dynamic", "native"] = "dynamic"
+    """`"native"` puts each word of a slave narrower than 32 bits at a multiple of 4"""
+    master_address_units: AddressUnits = "symbols"
+    """what the address of its masters counts; or `"words"`"""
+    conduits: dict[str, Any] = {}
+    """ports that have no role, and what each input is tied to: a number, `"clk"`, `"reset"` or
+    `"reset_n"`. Default: 0, with a warning"""
+    busy_time: Annotated[int, between(0, MAX_LATENCY)] = 0
+    """the most cycles for which it works on after a write. `check` waits so long before it
+    compares the unit with its model"""
 
 
 class AlgorithmEntry(NamedEntry, kw_only=True):

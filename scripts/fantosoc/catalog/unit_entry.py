@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from fantosoc.catalog import entry_files
+from fantosoc.catalog import entry_files, slave_entry
 from fantosoc.catalog.schema import UnitEntry
 from fantosoc.errors import unknown_name
 from fantosoc.soc.system_id import REVISION_BITS
@@ -22,6 +22,8 @@ def _interface(entry: UnitEntry) -> Interface:
 
 
 def _opcode_count(entry: UnitEntry) -> int:
+    if _interface(entry).is_memory_mapped:
+        return 0
     fixed = _interface(entry).fixed_opcodes
     room = len(fixed or (_OPCODES[True] if entry.first_opcode is None else _ALL_OPCODES))
     count = (len(fixed) or 1) if entry.opcodes is None else entry.opcodes
@@ -46,6 +48,8 @@ def claimed_opcodes(entry: UnitEntry) -> range:
 
 def _first_opcode(entry: UnitEntry, others: Collection[Unit], added: bool) -> int:
     """Return the manifest's first opcode, or else the lowest free one."""
+    if not _opcode_count(entry):
+        return 0
     size, own = _opcode_room(entry), _interface(entry)
     taken = {opcode for other in others for opcode in other.opcode_range}
     fixed = next((other for other in others if other.interface.fixed_opcodes), None)
@@ -74,6 +78,8 @@ def _first_opcode(entry: UnitEntry, others: Collection[Unit], added: bool) -> in
 def _id_bit(entry: UnitEntry, others: Collection[Unit], added: bool) -> int:
     pool = _ID_BITS[added]
     free = [bit for bit in pool if all(other.id_bit != bit for other in others)]
+    if not free and _interface(entry).is_memory_mapped:  # no program asks for it by its bit
+        return pool[-1]
     if not free:
         raise entry.error(f"too many units: an SoC holds {len(pool)}; merge some, with `opcodes`")
     if (bit := free[0] if entry.id_bit is None else entry.id_bit) not in pool:
@@ -83,7 +89,9 @@ def _id_bit(entry: UnitEntry, others: Collection[Unit], added: bool) -> int:
     return bit
 
 
-def _port_names(entry: UnitEntry, roles: Collection[str]) -> tuple[tuple[str, str], ...]:
+def _port_names(entry: UnitEntry, interface: Interface) -> tuple[tuple[str, str], ...]:
+    endings = ("", "_n") if interface.is_memory_mapped else ("",)
+    roles = [role + ending for role in interface.roles for ending in endings]
     for role, port in entry.ports.items():
         if role not in roles:
             raise entry.error(f"`ports`: {unknown_name('key', role, roles)}")
@@ -121,15 +129,17 @@ def read_unit(entry: UnitEntry, others: Collection[Unit], added: bool) -> Unit:
         latency=_latency(entry, interface),
         id_bit=_id_bit(entry, others, added),
         folder=entry.folder if added else None,
-        stateful=entry.stateful,
+        stateful=entry.stateful or interface.is_memory_mapped,
         mask_generator=entry.mask_generator,
         variable_latency=entry.variable_latency,
         interface=interface,
-        port_names=_port_names(entry, interface.roles),
+        port_names=_port_names(entry, interface),
         operands=entry.operands,
         ci_name=entry.ci_name or "",
         parameters=tuple(entry.parameters.items()),
         include_dirs=entry_files.include_dirs(entry, entry.include_dirs),
         defines=tuple(entry.defines),
         data=entry_files.existing(entry, "data", entry.data),
+        slave=slave_entry.read_slave(entry, interface, others),
+        conduits=tuple(entry.conduits.items()),
     )

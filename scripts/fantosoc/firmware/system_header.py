@@ -1,8 +1,9 @@
 """Generates `system.h`, under the names that Intel's tools give the same system."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fantosoc.hdl.ports import role_widths
+from fantosoc.hdl.ports import regions, role_widths
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.units.unit import Unit
@@ -30,7 +31,10 @@ def for_soc(system: System, units: Sequence[Unit]) -> str:
     }
     if system.dcache_bytes:  # Intel's tools leave it out otherwise
         values["ALT_CPU_DCACHE_BYPASS_MASK"] = hex(memory_map.CACHE_BYPASS)
-    for region in (system.ram, *memory_map.PERIPHERALS):
+    # A Nios II gets the address that Intel's tools give. Elsewhere, plain pointers pass the cache.
+    alias = 0 if system.isa.family == "nios2" else memory_map.CACHE_BYPASS
+    mapped = [replace(region, base=region.base | alias) for region in regions(units).values()]
+    for region in (system.ram, *memory_map.PERIPHERALS, *mapped):
         prefix = region.name.upper()
         values[f"{prefix}_BASE"] = hex(region.base)
         values[f"{prefix}_SPAN"] = region.size

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fantosoc.errors import ToolFailed
 from fantosoc.gateware import boot_rom, custom_units, rtl_sources
+from fantosoc.hdl.ports import regions
 from fantosoc.soc import console_link
 from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
@@ -22,7 +23,8 @@ SIGNAL_NAMING = f"python {sys.version_info.major}.{sys.version_info.minor}"
 
 def generated_sources(system: System) -> dict[str, str]:
     """Return the text of each generated file by its name, except the one that LiteX writes."""
-    sources = {"custom_units.sv": custom_units.for_soc(system)}
+    instructions = tuple(unit for unit in system.units if not unit.is_memory_mapped)
+    sources = {"custom_units.sv": custom_units.for_soc(system.with_units(instructions))}
     if system.boot_loader:
         sources["boot_rom.sv"] = boot_rom.rom_systemverilog(system)
     return sources
@@ -31,6 +33,8 @@ def generated_sources(system: System) -> dict[str, str]:
 def inputs(system: System) -> list[KeyPart]:
     """Return everything that the gateware depends on, as a cache key."""
     system = system.as_built
+    mapped = list(regions(system.units).values())
+    used = {"avalon": bool(mapped), "sdram": system.memory.sdram}
     restart = (console_link.RESTART_SEQUENCE, console_link.PATIENCE_CYCLES[system.console])
     return [
         f"{system.cpu} {system.ram_bytes} {system.system_id}",
@@ -39,7 +43,8 @@ def inputs(system: System) -> list[KeyPart]:
         repr(restart) if system.boot_loader else "",
         *generated_sources(system).values(),
         *rtl_sources.for_soc(system),
-        resource("hw/litex"),
+        *(path for path in sorted(resource("hw/litex").glob("*.py")) if used.get(path.stem, True)),
+        repr(mapped),
         package_file("soc/memory_map.py"),
         version("litex"),
         version("migen"),

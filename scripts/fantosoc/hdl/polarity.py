@@ -11,7 +11,8 @@ from fantosoc.support.cache import cached_value
 from fantosoc.units.interfaces import HANDSHAKE_ROLES
 
 CONTROL_ROLES = ("reset", "clk_en", "start", "done", *HANDSHAKE_ROLES)
-_CONTROL = "a?(reset|rst|clr|clear)|(clk_?)?en(able)?|ce|start|go|done|valid|ready"
+_BUS_CONTROL = "read|write|chipselect|waitrequest|irq|transfer|enable|valid"
+_CONTROL = f"a?(reset|rst|clr|clear)|(clk_?)?en|ce|start|go|done|ready|{_BUS_CONTROL}"
 # These match names such as nreset, start_n, rst_ni, aresetn and reset_b.
 _LOW_NAME = re.compile(
     rf"(.*_)?(n|not)_?({_CONTROL})(_.*)?|.*(_|{_CONTROL})n(_?(i|o|in|out))?|.*(reset|rst)_?[bl](_i)?",
@@ -53,5 +54,5 @@ def active_low_ports(design: Design, names: Mapping[str, str], is_clocked: bool)
             return level == (0 if role == "reset" else 1)
         return bool(_LOW_NAME.fullmatch(port))
 
-    controls = ((role, port) for role, port in names.items() if role in CONTROL_ROLES)
-    return frozenset(port for role, port in controls if is_low(role, port))
+    controls = [r for r in names if r in CONTROL_ROLES or re.search(f"({_BUS_CONTROL})$", r)]
+    return frozenset(names[role] for role in controls if is_low(role, names[role]))

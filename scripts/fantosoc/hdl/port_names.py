@@ -1,11 +1,12 @@
 """Tells from its name what a port of a unit is for."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterable
 
 from fantosoc.hdl.polarity import CONTROL_ROLES
 from fantosoc.units.interfaces import DEFAULT_INTERFACE
-from fantosoc.units.unit import Ports
+from fantosoc.units.unit import Interface, Ports
 
 # The ports of a Nios V/g instruction (Intel's AN 977) that differ from a Nios II's.
 NIOS_V_ROLES = {"data0": "dataa", "data1": "datab", "enable": "start"}
@@ -39,6 +40,23 @@ def by_name(roles: Iterable[str], ports: Collection[str]) -> dict[str, str]:
             names[role] = matches[0][0]
             prefixes.add(matches[0][1] or "")
     return names
+
+
+def of_interface(interface: Interface, ports: Ports) -> dict[str, str]:
+    """Return the port that has each role. A master's have a slave's names, and the other way."""
+    if not interface.spellings:
+        return by_name(interface.roles, ports)
+    names: dict[str, str] = {}
+    for role, spellings in interface.spellings.items():
+        free = [port for port in ports if ports[port][0] == interface.roles[role]]
+        free = [port for port in free if port not in names.values()]
+        for spelling, prefix in itertools.product(spellings, ("", r"(\w*_|[io])?n?")):
+            pattern = re.compile(f"{prefix}{spelling}(_?[io]|_in|_out)?", re.IGNORECASE)
+            if matches := list(filter(pattern.fullmatch, free)):
+                names |= {role: matches[0]} if len(matches) == 1 else {}
+                break
+    is_master = "master_waitrequest" in names  # which every master has, unlike a conduit
+    return {role: port for role, port in names.items() if is_master or "master" not in role}
 
 
 def of_nios_v(ports: Ports) -> dict[str, str]:

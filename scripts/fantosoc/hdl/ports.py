@@ -1,7 +1,7 @@
 """Finds what each port of a unit's own RTL is for, and refuses ports that no CPU could serve."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +9,9 @@ from fantosoc.errors import BadInput
 from fantosoc.hdl import ghdl, polarity, port_names
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.modules import VerilogModule, declared_in, modules_of, top_file
+from fantosoc.soc import memory_map
 from fantosoc.units import interfaces
-from fantosoc.units.unit import Ports, Unit
+from fantosoc.units.unit import Ports, Unit, c_name
 
 REGISTER_FILE_ROLES = ("readra", "readrb", "writerc", "a", "b", "c")
 NO_REGISTER_FILE = (
@@ -19,6 +20,7 @@ NO_REGISTER_FILE = (
 )
 NO_CONDUIT = "an external interface (a conduit), which is not supported"
 RESET_WARNING = "reset_req"  # a role that stays low unless a reset is coming
+_TREATMENT = {"input": "tied to 0"}
 _WORDS = ("dataa", "datab", "result")
 
 
@@ -29,6 +31,10 @@ class Binding:
     names: dict[str, str]  # of the port that has each role
     active_low: frozenset[str]  # the ports that the wrapper inverts
     warnings: list[str]
+
+    @property
+    def widths(self) -> dict[str, int]:
+        return {role: self.ports[name][1] for role, name in self.names.items()}
 
 
 def top_module(design: Design) -> tuple[Path, VerilogModule, bool]:
@@ -53,6 +59,8 @@ def _misfits(unit: Unit, ports: Ports, names: dict[str, str]) -> Iterator[str]:
         like = unit.interface.aliases.get(role, role)
         if direction != unit.interface.roles[role]:
             yield f"`{name}` is an {direction}; make it an {unit.interface.roles[role]}"
+        elif unit.is_memory_mapped:  # its interface judges the widths
+            continue
         elif role == "n" and width < unit.selector_bits:
             fix = f"make it {unit.selector_bits}, or lower `opcodes`"
             yield f"`{name}` has a width of {width}; {fix}"
@@ -62,7 +70,8 @@ def _misfits(unit: Unit, ports: Ports, names: dict[str, str]) -> Iterator[str]:
 
 def _foreign_form(unit: Unit, top: VerilogModule, others: list[str]) -> str:
     """Name the other interface that ports without a role belong to, if they do."""
-    if likely := interfaces.recognise(set(others) - set(unit.interface.roles)):
+    foreign = port_names.by_name(interfaces.ROLES - set(unit.interface.roles), others)
+    if likely := interfaces.recognise([*foreign, *port_names.by_name(["result"], top.ports)]):
         return f'they are {likely.origin}\'s; set `interface = "{likely.name}"`'
     if top.used.intersection(port_names.by_name(REGISTER_FILE_ROLES[:3], others).values()):
         return f"`readra`, `readrb` and `writerc` belong to {NO_REGISTER_FILE}"
@@ -118,29 +127,38 @@ def bind(unit: Unit) -> Binding:
     """Find the port that has each role. Raises BadInput if the ports do not fit the manifest."""
     design = Design.of(unit)
     file, top, has_registers = top_module(design)
-    given = {role: name.lower() if design.is_vhdl else name for role, name in unit.port_names}
+    spelled = str.lower if design.is_vhdl else str
+    given = {role.removesuffix("_n"): spelled(name) for role, name in unit.port_names}
+    conduits = [spelled(name) for name, _ in unit.conduits]
     problems = [
-        f"`ports` names `{name}`, which it lacks"
-        for name in given.values()
+        f"`{key}` names `{name}`, which it lacks"
+        for key, listed in (("ports", given.values()), ("conduits", conduits))
+        for name in listed
         if name not in top.ports
     ]
     if not problems:
-        free = [name for name in top.ports if name not in given.values()]
-        names = port_names.by_name(unit.interface.roles, free) | given
-        problems = [*_misfits(unit, top.ports, names), *_unserved(unit, top, names)]
+        free = {n: shape for n, shape in top.ports.items() if n not in (*given.values(), *conduits)}
+        names = port_names.of_interface(unit.interface, free) | given
+        widths = {role: top.ports[name][1] for role, name in names.items()}
+        problems = [*_misfits(unit, top.ports, names), *unit.interface.misfits(unit, widths)]
+        problems += [] if unit.is_memory_mapped else _unserved(unit, top, names)
+        if unit.is_memory_mapped and has_registers and "clk" not in names:
+            problems.append("there is no input `clk`; name yours under `ports`")
         if has_registers and not unit.latency and names.get("clk") in top.used:
             problems.append(f"its registers use `{names['clk']}`; remove them, or set `latency`")
     if problems:
         heading = f"{file}: the ports of `{unit.top}` do not fit a {unit.interface.describe(unit)}:"
         raise BadInput("\n  ".join([heading, *problems]))
     warnings = [
-        f"{file}: the output `{name}` has no role, and is left open"
-        for name, (direction, _) in top.ports.items()
-        if direction == "output" and name not in names.values()
+        f"{file}: the {way} `{name}` has no role, and is {_TREATMENT.get(way, 'left open')}"
+        for name, (way, _) in top.ports.items()
+        if name not in (*names.values(), *conduits)
+        if way == "output" or (unit.is_memory_mapped and name in top.used)
     ]
     if unit.opcodes == 1 and names.get("n") in top.used:
         warnings.append(f"{file}: `{names['n']}` is always 0, unless you raise `opcodes`")
     active_low = polarity.active_low_ports(ghdl.as_verilog(design), names, has_registers)
+    active_low |= {spelled(name) for role, name in unit.port_names if role.endswith("_n")}
     warnings += [
         f"{file}: `{name}` is active low, so it is inverted" for name in sorted(active_low)
     ]
@@ -151,5 +169,28 @@ def role_widths(unit: Unit) -> dict[str, int]:
     """Return the width of the unit's own port for each role that has one."""
     if not unit.folder:
         return {role: width for role, (_, width) in unit.ports.items()}
-    binding = bind(unit)
-    return {role: binding.ports[name][1] for role, name in binding.names.items()}
+    return bind(unit).widths
+
+
+def has_master(unit: Unit) -> bool:
+    return any(role.startswith("master") for role in role_widths(unit))
+
+
+def regions(units: Iterable[Unit]) -> dict[Unit, memory_map.Region]:
+    """Return where each memory-mapped unit lies. Raises BadInput if one is in another's way."""
+    placed: dict[Unit, memory_map.Region] = {}
+    for unit in (unit for unit in units if unit.is_memory_mapped):
+        widths, base = role_widths(unit), unit.slave.base
+        size, irq = unit.interface.span(unit, widths), unit.slave.irq if "irq" in widths else None
+        if base % size:
+            raise BadInput(f"the `base` of {unit.name} must be a multiple of its span, {size:#x}.")
+        for other in (memory_map.RESERVED, *placed.values()):
+            if base < other.base + other.size and other.base < base + size:
+                span = f"{other.base:#x} to {other.base + other.size - 1:#x}"
+                raise BadInput(
+                    f"{unit.name} overlaps {other.name}, {span}; give it another `base`."
+                )
+            if irq and irq == other.irq:
+                raise BadInput(f"{other.name} has line {irq}; give {unit.name} another `irq`.")
+        placed[unit] = memory_map.Region(c_name(unit.name), base, size, irq)
+    return placed

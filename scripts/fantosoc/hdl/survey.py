@@ -49,7 +49,8 @@ def _random_calls(unit: Unit, count: int, bits: int = 32) -> list[tuple[int, int
 
 def needs_pacing(unit: Unit) -> bool:
     """Tell whether it works only with the pauses of a Nios II, as Intel's own CRC example does."""
-    if not unit.folder or not unit.latency or unit.interface.handshake:  # which has no `clk_en`
+    has_clk_en = "clk_en" in unit.ports and not unit.interface.handshake
+    if not unit.folder or not has_clk_en:
         return False
 
     def simulate(_scratch: Path) -> bool:

@@ -20,10 +20,20 @@ def _outer_ports(unit: Unit, own_handshake: bool) -> Ports:
 
 def is_needed(unit: Unit, binding: Binding) -> bool:
     renamed = any(role != name for role, name in binding.names.items())
+    renamed |= unit.is_memory_mapped
     return renamed or bool(unit.parameters or binding.active_low) or binding.ports != unit.ports
 
 
-def _connection(unit: Unit, role: str | None, direction: str, width: int) -> str:
+def _tie(unit: Unit, port: str, width: int) -> str:
+    value = next((value for name, value in unit.conduits if name.lower() == port.lower()), 0)
+    if isinstance(value, str):
+        return value.replace("reset_n", "!reset")
+    return f"{width}'d{value % (1 << width)}"
+
+
+def _connection(unit: Unit, port: str, role: str | None, direction: str, width: int) -> str:
+    if unit.is_memory_mapped:
+        return f"unit_{role}" if role else _tie(unit, port, width) if direction == "input" else ""
     signal = unit.interface.aliases.get(role or "", role or "")
     if signal == "n" and unit.selector_bits:
         extra = width - unit.selector_bits
@@ -41,20 +51,27 @@ def verilog(
         f"  {direction} wire {f'[{width - 1}:0] ' if width > 1 else ''}{port}"
         for port, (direction, width) in _outer_ports(unit, own_handshake).items()
     )
-    logic = "" if own_handshake else unit.interface.wrapper_logic(unit, binding.names)
+    logic = "" if own_handshake else unit.interface.wrapper_logic(unit, binding.widths)
     roles = {port: role for role, port in binding.names.items()}
     signals = {
-        port: _connection(unit, roles.get(port), *shape) for port, shape in binding.ports.items()
+        port: _connection(unit, port, roles.get(port), *shape)
+        for port, shape in binding.ports.items()
     }
     for port in sorted(binding.active_low):
-        if binding.ports[port][0] == "input":
-            signals[port] = f"!{signals[port]}"
+        direction, width = binding.ports[port]
+        negation, bits = ("~", f"[{width - 1}:0] ") if width > 1 else ("!", "")
+        if direction == "input":
+            signals[port] = negation + signals[port]
         elif signal := signals[port]:
-            logic += f"  wire {signal}_n;\n  assign {signal} = !{signal}_n;\n"
+            logic += f"  wire {bits}{signal}_n;\n  assign {signal} = {negation}{signal}_n;\n"
             signals[port] = f"{signal}_n"
     connections = ",\n".join(f"    .{identifier(port)}({signals[port]})" for port in signals)
+    helpers = ""
+    for module, text in unit.interface.wrapper_modules().items():  # each unit has its own copies
+        logic = logic.replace(module, f"{name}_{module}")
+        helpers += text.replace(module, f"{name}_{module}")
     return (
-        f"// Generated from the manifest entry of {unit.name}.\n"
+        f"{helpers}// Generated from the manifest entry of {unit.name}.\n"
         f"module {name} (\n{header}\n);\n{logic}"
         f"  {inner} {INSTANCE} (\n{connections}\n  );\nendmodule\n"
     )

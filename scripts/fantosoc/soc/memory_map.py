@@ -34,5 +34,6 @@ CONSOLE = Region("jtag_uart_0", 0x1008_00A8, 8, irq=0)
 BUS_FAULT = Region("bus_fault", 0x1008_00B0, 4, irq=2)
 RANDOM_SOURCE = Region("random_source_0", 0x1008_00C0, 32)
 NIOS2F_DEBUG_MODULE = Region("debug_mem_slave", 0x1008_0800, 2048)  # only in Intel's system
+RESERVED = Region("the SoC's own RAM and peripherals", RAM_BASE, 2 * MAX_RAM_BYTES)
 
 PERIPHERALS = (PERFORMANCE_COUNTER, TIMER, SYSTEM_ID, CONSOLE, BUS_FAULT, RANDOM_SOURCE)

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.firmware.elf import Elf
+from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.support import process
@@ -113,7 +114,7 @@ class SimulatedTarget:
         ):
             raise BadInput(f"{elf.path} has no code at the reset address {self.system.ram.base:#x}")
         with contextlib.closing(Simulator(self._library, self.system, self.waves)) as simulator:
-            mapped: tuple[memory_map.Region, ...] = memory_map.PERIPHERALS
+            mapped = (*memory_map.PERIPHERALS, *regions(self.system.units).values())
             if self.system.boot_loader:
                 mapped += (memory_map.BOOT_ROM,)
                 simulator.watch(0, mapped)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from fantosoc.units import cfu, nios2
+from fantosoc.units import avalon, cfu, nios2
 from fantosoc.units.unit import Interface
 
 DEFAULT_INTERFACE: Interface = nios2.Nios2Interface()
@@ -11,6 +11,7 @@ INTERFACES = {
     for interface in (
         DEFAULT_INTERFACE,
         cfu.CfuInterface(),
+        avalon.AvalonInterface(),
     )
 }
 ROLES = {role for interface in INTERFACES.values() for role in interface.roles}
@@ -20,6 +21,8 @@ HANDSHAKE_ROLES = {role for interface in INTERFACES.values() for role in interfa
 def recognise(names: Collection[str]) -> Interface | None:
     """Find the interface that these roles or module names give away, if there is one."""
     for interface in INTERFACES.values():
+        if interface.is_memory_mapped and "result" in names:
+            continue  # it is an instruction with a conduit
         if interface.marker_role in names or interface.default_top in names:
             return interface
     return None

@@ -1,7 +1,7 @@
 """Describes a unit, and what it needs of the interface through which a core reaches it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
@@ -12,6 +12,7 @@ UNIT_ID_BITS = 20  # the low bits of the system ID
 OPCODE_BITS = 8  # of a Nios II's N
 FUNCTION_ID_BITS = 10  # of VexRiscv's {funct7, funct3}
 MAX_LATENCY = 10_000_000
+MAX_SPAN = 1 << 24  # of a memory-mapped unit, in bytes
 
 Model = Callable[[int, int, int], int | None]  # None stands for any result
 Ports = dict[str, tuple[str, int]]  # the direction and width of each
@@ -38,6 +39,25 @@ class OwnHandshake(NamedTuple):
 
 
 @dataclass(frozen=True)
+class SlaveSettings:
+    """Holds a memory-mapped unit's place and timing, under the names of the manifest's keys."""
+
+    base: int = 0
+    irq: int = 0  # its line, should it have such a port
+    span: int = 0  # 0 leaves it to the width of its address
+    setup_time: int = 0
+    read_wait_time: int = 0
+    write_wait_time: int = 0
+    hold_time: int = 0
+    read_latency: int = 0
+    busy_time: int = 0
+    address_units: str = ""
+    address_alignment: str = ""
+    master_address_units: str = ""
+    is_monitored: bool = False  # its wrapper also shows a testbench which rules it breaks
+
+
+@dataclass(frozen=True)
 class Interface(ABC):
     """Holds all that depends on how a unit is attached. `interfaces.py` lists the subclasses."""
 
@@ -52,6 +72,8 @@ class Interface(ABC):
     fixed_opcodes: ClassVar[range] = range(0)  # if its programs number the opcodes, from 0
     latency_bound: ClassVar[int] = 0  # the default, if `latency` is only a bound on a clocked unit
     handshake: ClassVar[OwnHandshake | None] = None
+    spellings: ClassVar[Mapping[str, Sequence[str]]] = {}  # patterns of names, the likeliest first
+    is_memory_mapped: ClassVar[bool] = False  # loads and stores reach it, and no opcode does
 
     @property
     def handshake_ports(self) -> Mapping[str, str]:
@@ -60,6 +82,18 @@ class Interface(ABC):
     def keeps_handshake_on(self, core_port: str) -> bool:
         """Tell whether a unit is wired straight to a core whose port has this interface's name."""
         return self.handshake is not None and core_port == self.name
+
+    def misfits(self, unit: "Unit", widths: Mapping[str, int]) -> Iterator[str]:
+        """Say what is wrong with a memory-mapped unit whose ports have these roles and widths."""
+        yield from ()
+
+    def span(self, unit: "Unit", widths: Mapping[str, int]) -> int:
+        """Return how many bytes of the memory map it takes."""
+        return 0
+
+    def wrapper_modules(self) -> dict[str, str]:
+        """Return the text of each module that `wrapper_logic` instantiates, by its name."""
+        return {}
 
     @abstractmethod
     def describe(self, unit: "Unit") -> str:
@@ -74,8 +108,8 @@ class Interface(ABC):
         """Return the canonical ports, behind which an SoC or a testbench finds the unit."""
 
     @abstractmethod
-    def wrapper_logic(self, unit: "Unit", roles: Collection[str]) -> str:
-        """Return the Verilog that joins the canonical ports to RTL that has these roles."""
+    def wrapper_logic(self, unit: "Unit", widths: Mapping[str, int], /) -> str:
+        """Return the Verilog that joins the canonical ports to RTL with ports for these roles."""
 
     @abstractmethod
     def tested_selectors(self, unit: "Unit") -> Sequence[int]:
@@ -122,6 +156,8 @@ class Unit:
     defines: tuple[str, ...] = ()
     data: tuple[Path, ...] = ()
     mask_generator: str = ""  # the register that holds its state
+    slave: SlaveSettings = SlaveSettings()
+    conduits: tuple[tuple[str, int | str], ...] = ()  # ports with no role, and what each is tied to
 
     def new_model(self) -> Model:
         """Return the model as it is after reset."""
@@ -133,7 +169,7 @@ class Unit:
     @property
     def selector_bits(self) -> int:
         """Give the width of the `n` port; 0 means that there is none."""
-        return (self.opcodes - 1).bit_length()
+        return max(0, self.opcodes - 1).bit_length()
 
     @property
     def ports(self) -> Ports:
@@ -146,7 +182,12 @@ class Unit:
 
     @property
     def opcode_range(self) -> range:
-        return range(self.first_opcode, self.first_opcode + (1 << self.selector_bits))
+        count = self.opcodes and 1 << self.selector_bits
+        return range(self.first_opcode, self.first_opcode + count)
+
+    @property
+    def is_memory_mapped(self) -> bool:
+        return self.interface.is_memory_mapped
 
     @property
     def instance(self) -> str:
