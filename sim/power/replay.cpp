@@ -82,8 +82,8 @@ VectorProgram *program_create(const Replay *replay, const uint32_t *samples, siz
 void program_destroy(VectorProgram *program) { delete program; }
 
 void program_run(const VectorProgram *program, const uint8_t *mailboxes, size_t mailbox_bytes,
-                 size_t traces, uint16_t *samples, double *powers) {
-    program->run(mailboxes, mailbox_bytes, traces, {samples, powers});
+                 size_t traces, const Outputs *outputs) {
+    program->run(mailboxes, mailbox_bytes, traces, *outputs);
 }
 }
 #pragma GCC visibility pop

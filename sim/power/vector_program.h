@@ -7,10 +7,12 @@
 
 #include "dataflow.h"
 
-// One of the two is null.
+// Only one of the first three is set. Mirrored in replay.py.
 struct Outputs {
     uint16_t *samples;  // a row for each trace
     double *powers;     // the sum of each sample; then those of its second, third and fourth powers
+    int32_t *sums;      // rows with a column for each trace, to one of which each sample is added
+    const size_t *starts;  // where that row starts
 };
 
 class VectorProgram {
@@ -156,6 +158,7 @@ private:
             const size_t lanes = std::min(kLanes, traces - done);
             Block block{mailboxes + done * mailbox_bytes, mailbox_bytes, lanes, outputs};
             if (outputs.samples) block.outputs.samples += done * samples_;
+            if (outputs.sums) block.outputs.sums += done;
 #ifdef __x86_64__
             if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512dq"))
                 with_avx512(slots.get(), block);
@@ -235,6 +238,12 @@ private:
             return;
         }
         const uint32_t traces = block.traces;
+        if (block.outputs.sums) {
+            int32_t *row = block.outputs.sums + block.outputs.starts[sample];
+#pragma GCC ivdep
+            for (size_t i = 0; i < traces; i++) row[i] += lane(i);
+            return;
+        }
         Sum first = 0, second = 0, third = 0, fourth = 0;
         for (uint32_t i = 0; i < kLanes; i++) {
             const Sum value = lane(i) & -uint32_t{i < traces}, square = value * value;

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trsfile
 from scipy import stats
 
 from fantosoc.commands.leakage.power import batches, device, tuples
@@ -188,6 +189,15 @@ def test_exported_traces_give_the_same_t_in_scipy(row, tmp_path):
     squares = [(samples - samples.mean(axis=0)) ** 2 for samples in classes]
     t = [stats.ttest_ind(*pair, equal_var=False).statistic for pair in (classes, squares)]
     assert np.abs(t).max() == pytest.approx(result["max_t"], abs=0.01)
+
+
+def test_trs_export_holds_the_same_traces_as_npz(row, tmp_path):
+    for name in ("traces.npz", "traces.TRS"):
+        row("--export", tmp_path / name, traces=101)
+    with np.load(tmp_path / "traces.npz") as saved, trsfile.open(tmp_path / "traces.TRS") as trs:
+        assert np.array_equal([trace.samples for trace in trs], saved["traces"].reshape(101, -1))
+        for name, array in (("INPUT", saved["inputs"]), ("IS_FIXED", saved["is_fixed"][:, None])):
+            assert np.array_equal([trace.parameters[name].value for trace in trs], array)
 
 
 def test_interrupted_run_carries_on_to_the_same_result(row, monkeypatch):

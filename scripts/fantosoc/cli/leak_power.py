@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--seed", type=int, help="of the key, inputs and masks (default: 1)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    parser.add_argument("--export", metavar="FILE.npz", help="also write the traces, for NumPy")
+    parser.add_argument("--export", metavar="FILE", help="also write the traces: .npz or .trs")
     shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 

@@ -6,11 +6,8 @@ with the number of tests, as in Ding, Zhang, Durvaux, Standaert and Fei, "Toward
 leakage detection procedure", CARDIS 2017.
 """
 
-import contextlib
 import itertools
-import pickle
 import statistics
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,8 +17,8 @@ from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.power.batches import FIXED_VALUES, RANDOM, Batch, plan
 from fantosoc.commands.leakage.power.moments import Floats, Moments, welch_t
+from fantosoc.commands.leakage.power.resume import Checkpoint
 from fantosoc.report.coverage import Verdict
-from fantosoc.support import files
 
 THRESHOLD = 4.5  # of the second set, and the least of the first
 # Before the last look, only a peak that chance would hardly give is worth a second set.
@@ -29,7 +26,6 @@ _EARLY_MARGIN = 1.5
 # The second set's sizes, as multiples of the first's, each with the t below which it refutes a
 # peak. A leak whose true t is at the threshold lies at least three deviations above each of these.
 SECOND_LOOKS = ((1, 1.5), (2, 3.0), (4, 3.0))
-_SECONDS_BETWEEN_SAVES = 30
 
 Indices = NDArray[np.intp]
 # Gives the moments of each batch, for these of the samples or products.
@@ -87,15 +83,7 @@ class TvlaCampaign:
         self._second: dict[int, Moments] = {}  # of the samples that had peaks at this look
         self._history: dict[int, float] = {}  # of the looks that are over
         self._threshold = threshold_for(FIXED_VALUES * self.tested.size)
-        self._saved_at = time.monotonic()
-        with contextlib.suppress(OSError, pickle.UnpicklingError, EOFError):
-            self._first, self._history = pickle.loads(self.saved.read_bytes())
-
-    def _save(self) -> None:
-        self.saved.parent.mkdir(parents=True, exist_ok=True)
-        with files.replacing(self.saved) as file:
-            pickle.dump((self._first, self._history), file)
-        self._saved_at = time.monotonic()
+        self._checkpoint = Checkpoint(self.saved, (self._first, self._history))
 
     def _t(self, which: int, fixed: list[int], samples: Indices, traces: int, goal: int) -> Floats:
         """Extend a set to so many traces. Return t, and its error, by fixed value."""
@@ -112,8 +100,7 @@ class TvlaCampaign:
             sums[batch.group] = sums[batch.group] + more if batch.group in sums else more
             done = 2 * sum(sums[group].count for group in wanted if group in sums) // len(wanted)
             self.show(f"{'confirming, ' if which else ''}{done:,} of {goal:,}")
-            if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
-                self._save()
+            self._checkpoint.save_if_due()
         return np.array([welch_t(sums[group], sums[RANDOM]) for group in fixed]).swapaxes(0, 1)
 
     def _follow_up(self, t: Floats, traces: int, last: bool) -> tuple[Floats, Floats]:
@@ -136,14 +123,8 @@ class TvlaCampaign:
 
     def decide(self, traces: int, first_look: int) -> TTest:
         """Run the test. Stop at a confirmed leak, but not before `first_look` traces."""
-        try:
-            test = self._decide(traces, first_look)
-        except BaseException:
-            self._save()
-            raise
-        if self.saved.exists():  # it took long, and the campaign after it may be interrupted
-            self._save()
-        return test
+        with self._checkpoint as (self._first, self._history):
+            return self._decide(traces, first_look)
 
     def _decide(self, traces: int, first_look: int) -> TTest:
         everything, fixed = np.arange(self.tested.shape[1]), list(range(FIXED_VALUES))

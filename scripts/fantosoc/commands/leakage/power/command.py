@@ -33,7 +33,6 @@ _CONTROL_TRACES, _CONTROL_START_CYCLES = 2000, 500
 # A test that stopped at its first strong leak would list few of the weaker ones.
 _FIRST_LOOK = 1000
 _UNMARKED_START_CYCLES = 10_000
-_MAX_TIMED_EXPORT = 10_000
 
 
 def select(lab: Lab, selection: Selection) -> list[Variant]:
@@ -96,7 +95,7 @@ def _controls(lab: Lab, evaluation: PowerEvaluation, pool: Pool) -> Tests:
 
 def _export(to: str, evaluation: PowerEvaluation, tests: Tests, pool: Pool) -> None:
     varied, first = next(iter(tests.items()))
-    traces = evaluation.settings.traces or min(evaluation.traces, _MAX_TIMED_EXPORT)
+    traces = evaluation.settings.traces or min(evaluation.traces, export.DEFAULT_TRACES)
     layout, window = evaluation.device.layout, evaluation.source.window
     export.write(to, pool, evaluation.experiment(varied), layout, window, first.strongest, traces)
 

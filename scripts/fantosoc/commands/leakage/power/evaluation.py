@@ -1,7 +1,6 @@
 """Runs the campaigns on one call: at each order, one that varies its input and one its key."""
 
 import functools
-import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -16,18 +15,16 @@ from fantosoc.commands.leakage.power.model import VALUE, LeakageModel
 from fantosoc.commands.leakage.power.moments import Moments, Products
 from fantosoc.commands.leakage.power.pool import Pool
 from fantosoc.commands.leakage.power.proof import PowerProof, prove
+from fantosoc.commands.leakage.power.resume import checkpoint_folder
 from fantosoc.commands.leakage.power.settings import MAX_TRACES, PowerSettings
 from fantosoc.commands.leakage.power.source import LANES, Columns, source_for
 from fantosoc.commands.leakage.power.window import Flags
 from fantosoc.report.coverage import Verdict
-from fantosoc.support import cache
 from fantosoc.support.progress import Progress
 
 MIN_TIMED_TRACES = 1000
 _SCREENING_TRACES = 100
 _MAX_PROVED_TRANSITIONS = 5000  # about a second
-# Either takes a second or two, so that Ctrl-C does not wait long.
-_SIMULATED_CYCLES_IN_A_BATCH, _REPLAYED_SAMPLES_IN_A_BATCH = 2_000_000, 500_000_000
 # For each trace of a t-test: half a trace of each class, and a fifth more for second sets.
 _RECORDED_PER_TRACE = 1.2 * (batches.FIXED_VALUES + 1) / 2
 
@@ -60,13 +57,7 @@ class PowerEvaluation:
             [s.is_memory for s in source.window.signals], (source.window.cycles, 1)
         )
         self._is_sum[-1] |= not source.window.steady
-        if source.replay:
-            size = _REPLAYED_SAMPLES_IN_A_BATCH // len(source.distinct) // LANES * LANES
-        else:
-            size = _SIMULATED_CYCLES_IN_A_BATCH // (
-                source.window.cycles_before + source.window.cycles
-            )
-        self._batch_traces = min(max(1, size), batches.BATCH_TRACES)
+        self._batch_traces = min(source.batch_traces, batches.BATCH_TRACES)
 
     def holding(self, model: LeakageModel) -> Flags:
         """Tell which of the distinct samples stand for some of this model."""
@@ -174,14 +165,11 @@ class PowerEvaluation:
     def decide(self, first_look: int, label: str) -> list[tuple[Statistics, Tests]]:
         """Test each order in turn, until one leaks."""
         settings = f"{self.settings} {self.traces}"
-        key = cache.digest([self.device.setup.key, settings, Path(__file__).parent])
-        folder = cache.cache_root() / "power" / key
-        with cache.locked(folder.with_suffix(".lock")):
+        with checkpoint_folder(self.device.setup.key, settings, Path(__file__).parent) as folder:
             tests = self._campaigns(self._first_order, folder, first_look, label)
             decided = [(self._first_order, tests)]
             for statistics in [] if leaks(tests) else self._higher_orders:
                 decided.append((statistics, self._campaigns(statistics, folder, first_look, label)))
                 if leaks(decided[-1][1]):
                     break
-            shutil.rmtree(folder, ignore_errors=True)
         return decided

@@ -20,6 +20,7 @@ from fantosoc.support.progress import Progress
 
 _CYCLES_AT_ONCE = 256
 _RANDOM_WORD = f"{memory_map.RANDOM_SOURCE.name}.readdata"
+_OUTPUTS = ("samples", "powers", "sums", "starts")  # mirrors sim/power/vector_program.h
 _POINTER, _SIZE = ctypes.c_void_p, ctypes.c_size_t
 _PROTOTYPES = (
     ("replay_refusal", ctypes.c_char_p),
@@ -31,7 +32,7 @@ _PROTOTYPES = (
     ("replay_follow", _POINTER, _POINTER, _SIZE, _POINTER, _POINTER),
     ("program_create", _POINTER, _POINTER, _POINTER, _SIZE),
     ("program_destroy", None, _POINTER),
-    ("program_run", None, _POINTER, _POINTER, _SIZE, _SIZE, _POINTER, _POINTER),
+    ("program_run", None, _POINTER, _POINTER, _SIZE, _SIZE, _POINTER),
 )
 
 
@@ -91,23 +92,32 @@ class VectorProgram:
         self._handle = _unless_refused(library, made)
         weakref.finalize(self, library.program_destroy, self._handle)
 
-    def _run(self, mailboxes: Bytes, samples: int | None, powers: int | None) -> None:
-        content = mailboxes.tobytes()
-        self._library.program_run(
-            self._handle, content, mailboxes.shape[1], len(mailboxes), samples, powers
+    def _run(self, mailboxes: Bytes, **arrays: NDArray[Any]) -> None:
+        outputs = (_POINTER * len(_OUTPUTS))(
+            *(arrays[name].ctypes.data if name in arrays else None for name in _OUTPUTS)
         )
+        traces, size = mailboxes.shape
+        self._library.program_run(self._handle, mailboxes.tobytes(), size, traces, outputs)
 
     def samples(self, mailboxes: Bytes) -> Samples:
         varying = np.empty((len(mailboxes), self._count), np.uint16)
-        self._run(mailboxes, varying.ctypes.data, None)
+        self._run(mailboxes, samples=varying)
         samples = np.tile((~self._nodes).astype(np.uint16), (len(mailboxes), 1))
         samples[:, self._varies] = varying
         return samples
 
+    def sums(self, mailboxes: Bytes, width: int) -> NDArray[np.int32]:
+        """Return, for each trace, the sum of every `width` samples in turn."""
+        constants = np.maximum(~self._nodes, 0).reshape(-1, width).sum(axis=1, dtype=np.int32)
+        sums = np.repeat(constants[:, None], len(mailboxes), axis=1)
+        starts = np.flatnonzero(self._varies) // width * len(mailboxes)
+        self._run(mailboxes, sums=sums, starts=starts)
+        return sums.T
+
     def powers(self, mailboxes: Bytes) -> Floats:
         """Return the sums of each sample's first four powers over the traces."""
         varying = np.zeros((len(POWERS), self._count))
-        self._run(mailboxes, None, varying.ctypes.data)
+        self._run(mailboxes, powers=varying)
         if self._varies.all():
             return varying
         powers: Floats = len(mailboxes) * (~self._nodes).astype(float) ** POWERS

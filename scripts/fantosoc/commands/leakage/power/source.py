@@ -13,6 +13,8 @@ from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicRun, Vector
 from fantosoc.commands.leakage.power.scope import Bytes, Scope, Setup
 
 _CHUNK_SAMPLES = 2_000_000  # bounds the memory of a batch, however long its traces
+# Either takes a second or two, so that Ctrl-C does not wait long.
+_SIMULATED_CYCLES_IN_A_BATCH, _REPLAYED_SAMPLES_IN_A_BATCH = 2_000_000, 500_000_000
 LANES = 256  # the replay and the products take so many traces at once
 
 Columns = NDArray[np.intp]  # samples of the window, counted cycle by cycle
@@ -71,6 +73,13 @@ class TraceSource:
         scope: Scope = self._local.scope
         return scope
 
+    @property
+    def batch_traces(self) -> int:
+        if self.replay:
+            return max(1, _REPLAYED_SAMPLES_IN_A_BATCH // len(self.distinct) // LANES * LANES)
+        cycles = self.window.cycles_before + self.window.cycles
+        return max(1, _SIMULATED_CYCLES_IN_A_BATCH // cycles)
+
     def _program(self, replay: SymbolicRun, columns: Columns) -> VectorProgram:
         """Cache the first program, which has every distinct sample, and the latest."""
         with self._lock:
@@ -87,6 +96,14 @@ class TraceSource:
         return np.array(
             [window.trace(self.scope, self.window, row).take(columns) for row in mailboxes]
         )
+
+    def cycle_sums(self, mailboxes: Bytes) -> NDArray[np.int32]:
+        """Return a trace for each row of `mailboxes`, with the sum of each cycle's samples."""
+        if self.replay:
+            program = self._program(self.replay, np.arange(len(self._nodes)))
+            return program.sums(mailboxes, len(self.window.signals))
+        traces = (window.trace(self.scope, self.window, row) for row in mailboxes)
+        return np.array([samples.sum(axis=1) for samples in traces], np.int32)
 
     def moments(self, mailboxes: Bytes, columns: Columns, products: Products | None) -> Moments:
         """Return the moments of these samples, or of some products of them."""
