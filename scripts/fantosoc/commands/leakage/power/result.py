@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fantosoc.commands.leakage.result import LeakResult, Location
 from fantosoc.report.coverage import Obligation, Verdict
-from fantosoc.report.document import MERGED, Record, Row
+from fantosoc.report.document import AS_LEAKS, MERGED, Record, Row
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,9 @@ class WindowSummary(Record):
 
 @dataclass(frozen=True)
 class CampaignSummary(Record):
-    verdict: Verdict
+    verdict: Verdict = field(metadata=AS_LEAKS)
     traces: int
     max_t: float
-
-    def row(self) -> Row:
-        row = super().row()
-        return {"leaks": row.pop("verdict").value, **row}
 
 
 @dataclass(frozen=True)
