@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.commands.leakage.timing.addresses import judge
+from fantosoc.commands.leakage.timing.findings import judge_address
 from fantosoc.commands.leakage.timing.kinds import Kind
 from fantosoc.errors import BadInput
 from fantosoc.soc import system_id
@@ -159,6 +159,6 @@ def test_compare_pairs_by_system_and_reads_old_rows_as_the_default(fantosoc, tmp
     ],
 )
 def test_a_bypassed_address_is_judged_by_the_memory(memory, varying, kind):
-    assert judge(System.named(memory=memory).with_units(()), varying, True) is kind
+    assert judge_address(System.named(memory=memory).with_units(()), varying, True) is kind
     uncached = System.named(dcache="none", memory=memory).with_units(())
-    assert judge(uncached, varying, False) is kind
+    assert judge_address(uncached, varying, False) is kind

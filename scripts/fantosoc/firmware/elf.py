@@ -3,10 +3,12 @@
 import bisect
 import functools
 import io
+import math
 import struct
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
@@ -20,7 +22,7 @@ from fantosoc.units.unit import Unit
 
 _MAGIC = b"\x7fELF"
 MAX_BYTES = 64 * 1024 * 1024
-_NO_TYPE, _FUNCTION = 0, 2  # STT_NOTYPE, STT_FUNC
+_NO_TYPE, _OBJECT, _FUNCTION = range(3)  # STT_NOTYPE, STT_OBJECT, STT_FUNC
 _ASSEMBLERS_OWN = (".L", "$")  # how its temporary labels and mapping symbols start
 # A symbol's name, value, size, info and section, in each class of file.
 _SYMBOL_LAYOUTS = {
@@ -28,6 +30,14 @@ _SYMBOL_LAYOUTS = {
     64: ("IBxHQQ", itemgetter(0, 3, 4, 1, 2)),
 }
 _RISCV_COMPRESSED_OR_FLOAT = 0x7
+
+
+class DataObject(NamedTuple):
+    name: str  # GCC adds a dot and a number to that of a function's static object
+    address: int
+    size: int
+    alignment: int  # that its section promises it
+    is_writable: bool
 
 
 def is_elf(path: Path) -> bool:
@@ -70,25 +80,23 @@ class Elf:
         self.symbols: dict[str, int] = {}
         self.undefined: set[str] = set()
         self.exported: set[str] = set()
+        self.objects: list[DataObject] = []
         self._code: list[bytes] = []
         self._functions: list[tuple[int, int, str]] = []
         self._labels: list[tuple[int, int, str]] = []  # each reaches at most to its section's end
-        code_ends, tables = {}, []
-        for number, section in enumerate(elf.iter_sections()):
+        sections = list(elf.iter_sections())
+        for section in sections:
             self.section_sizes[section.name] = section["sh_size"]
             self.section_addresses[section.name] = section["sh_addr"]
             if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR:
                 self._code.append(section.data())
-                code_ends[number] = section["sh_addr"] + section["sh_size"]
             if isinstance(section, SymbolTableSection):
-                tables.append(section)
-        for table in tables:
-            self._read_symbols(table, code_ends)
+                self._read_symbols(section, sections)
         self._functions.sort()
         # The last at an address names it, so the linker script's `__names` go first.
         self._labels.sort(key=lambda label: (label[0], not label[2].startswith("__")))
 
-    def _read_symbols(self, table: SymbolTableSection, code_ends: dict[int, int]) -> None:
+    def _read_symbols(self, table: SymbolTableSection, sections: list[Any]) -> None:
         """Unpack the symbols by hand, since pyelftools takes 50 ms for a runner's."""
         names = table.stringtable.data()
         layout, fields = _SYMBOL_LAYOUTS[table.elffile.elfclass]
@@ -104,9 +112,20 @@ class Elf:
             if info & 15 == _FUNCTION:
                 # GCC names a specialised copy of f something like f.constprop.0.
                 self._functions.append((value, size, name.partition(".")[0]))
-            is_label = info & 15 in (_NO_TYPE, _FUNCTION) and not size and section in code_ends
+            if section >= len(sections):  # it is absolute or common
+                continue
+            home, kind = sections[section].header, info & 15
+            if kind == _OBJECT and table.name == ".symtab":
+                alignment = math.gcd(home.sh_addralign or 1, value)
+                is_writable = bool(home.sh_flags & SH_FLAGS.SHF_WRITE)
+                self.objects.append(DataObject(name, value, size, alignment, is_writable))
+            is_code = home.sh_flags & SH_FLAGS.SHF_EXECINSTR
+            is_label = is_code and kind in (_NO_TYPE, _FUNCTION) and not size
             if is_label and name and not name.startswith(_ASSEMBLERS_OWN):
-                self._labels.append((value, code_ends[section] - value, name))
+                self._labels.append((value, home.sh_addr + home.sh_size - value, name))
+
+    def objects_named(self, name: str) -> list[DataObject]:
+        return [found for found in self.objects if found.name.partition(".")[0] == name]
 
     @property
     def function_starts(self) -> list[int]:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fantosoc.commands.leakage.glitch.circuit import GateNetlist
-from fantosoc.commands.leakage.glitch.cones import cones_of_wires
 from fantosoc.commands.leakage.glitch.elaborate import elaborate
 from fantosoc.commands.leakage.glitch.evaluation import GlitchSettings, ProbedDesign, evaluate
-from fantosoc.commands.leakage.glitch.kernel import ALL_TRACES, FIXED, PackedNetlist
+from fantosoc.commands.leakage.glitch.kernel import ALL_TRACES, FIXED
 from fantosoc.commands.leakage.glitch.proof import prove
 from fantosoc.models import engine, masked_engine
 
@@ -82,8 +81,7 @@ def probe(design, mode, block_cycles, model, traces):
     circuit = elaborate(design)
     masked, unmasked = (Script(circuit, mode, block_cycles, masks) for masks in (True, False))
     subject = ProbedDesign(
-        PackedNetlist(circuit),
-        cones_of_wires(circuit),
+        circuit,
         masked,
         lambda: unmasked,
         functools.partial(prove, generator="generator_q"),

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 from fantosoc.commands.leakage.glitch import campaign, cones, pairs, proof
-from fantosoc.commands.leakage.glitch.circuit import ONE, GateKind, GateNetlist, LogicGate
-from fantosoc.commands.leakage.glitch.flow import ShareFlow
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist
+from fantosoc.commands.leakage.glitch.circuit import ONE, GateKind, GateNetlist, LogicGate, members
+from fantosoc.commands.leakage.glitch.cones import ShareFlow
 from fantosoc.commands.leakage.glitch.port_stimulus import PortStimulus, plan_runs
 from fantosoc.commands.leakage.glitch.roles import InputRoles, SharedSecret
 
@@ -102,12 +101,11 @@ class Exact:
 
 
 def sampled(circuit, transitions, seed, traces=TRACES, bound=campaign.FALSE_ALARMS):
-    of_wires = cones.cones_of_wires(circuit)
-    probes = cones.plan(circuit, of_wires, ShareFlow(circuit, of_wires, ROLES).lacks_a_share)
+    probes = cones.plan(circuit, ShareFlow(circuit, ROLES))
     stimulus = PortStimulus(ROLES, CYCLES, plan_runs(ROLES, [], None), seed)
     sampling = campaign.ProbeSampling(transitions, traces, seed, bound)
     none_proved = np.zeros((CYCLES, probes.roots), np.bool_)
-    return campaign.run(PackedNetlist(circuit), probes, stimulus, sampling, none_proved).alarms
+    return campaign.run(circuit, probes, stimulus, sampling, none_proved).alarms
 
 
 @pytest.mark.parametrize(
@@ -138,19 +136,18 @@ def test_pairs_of_probes_and_their_proofs_agree_with_enumeration():
             list(simulate(circuit, [*free[:3], free[0] ^ free[1] ^ free[2] ^ secret], free[3:]))
             for secret in (0, 1)
         ]
-        of_wires = cones.cones_of_wires(circuit)
         views = [
-            [(cycle, leaf) for leaf in cones.members(of_wires[wire])]
+            [(cycle, leaf) for leaf in members(circuit.cones[wire])]
             for cycle, wire in itertools.product(range(CYCLES), circuit.next + circuit.outputs)
         ]
         leaks = any(
             differs(runs, first + second) for first, second in itertools.combinations(views, 2)
         )
-        paired, left_out = pairs.with_pairs(circuit, of_wires, CYCLES)
-        probes = cones.plan(paired, cones.cones_of_wires(paired), lambda _: False)
+        paired, left_out = pairs.with_pairs(circuit, CYCLES)
+        probes = cones.plan(paired)
         found = proof.prove(paired, probes.leaves[: probes.roots], stimulus, False)
         sampling, none = campaign.ProbeSampling(False, TRACES, seed), np.zeros_like(found.proved)
-        alarms = campaign.run(PackedNetlist(paired), probes, stimulus, sampling, none).alarms
+        alarms = campaign.run(paired, probes, stimulus, sampling, none).alarms
         assert (bool(alarms), found.refuted.any(), found.proved.all()) == (leaks, leaks, not leaks)
         assert not left_out
         verdicts[leaks] += 1

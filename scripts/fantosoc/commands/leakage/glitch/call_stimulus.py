@@ -13,7 +13,6 @@ from fantosoc.commands.leakage.glitch.kernel import (
     FIXED,
     RANDOM,
     GateSimulation,
-    PackedNetlist,
     Words,
 )
 from fantosoc.commands.leakage.glitch.recording import WORD_BITS, PortRecorder
@@ -67,14 +66,14 @@ class CallStimulus:
         self,
         ready: DeviceUnderTest,
         unit: Unit,
-        netlist: PackedNetlist,
+        circuit: GateNetlist,
         varied: Sequence[str],
         fixed_values: int,
         seed: int,
     ) -> None:
         self.ready, self.unit, self.varied = ready, unit, varied
         self._layout, self._seed, self.fixed_values = ready.layout, abs(seed), fixed_values
-        self._netlist, self.wiring = netlist, _Wiring(unit, netlist.circuit)
+        self._circuit, self.wiring = circuit, _Wiring(unit, circuit)
         scope = Scope(ready.setup)
         self.recorder = PortRecorder(scope, unit, self.wiring.ports)
         marked = window.find(scope)
@@ -124,9 +123,9 @@ class CallStimulus:
         return self._steady and len(self._ends) <= 1
 
     def _state_at_snapshot(self) -> Words:
-        simulation, wiring = GateSimulation(self._netlist, BLOCK_TRACES), self.wiring
+        simulation, wiring = GateSimulation(self._circuit, BLOCK_TRACES), self.wiring
         simulation.now[wiring.high] = ALL_TRACES
-        if self._netlist.circuit.next:
+        if self._circuit.next:
             history = self.recorder.history()
             handshake = history[_LEAD_CYCLES:, [port not in _OPERANDS for port in wiring.ports]]
             first_use = int((handshake != handshake[0]).any(axis=1).argmax()) or len(handshake)
@@ -180,12 +179,12 @@ class CallStimulus:
         """Replay recorded calls. Cycles are counted from the first opening of the window."""
         wires, span = self.wiring.wires, self._span
         stored = np.empty((len(span), len(wires), *simulation.now.shape[1:]), np.uint32)
-        lead_in = GateSimulation(self._netlist, BLOCK_TRACES)
+        lead_in = GateSimulation(self._circuit, BLOCK_TRACES)
         for block in range(simulation.blocks):
             count = min(BLOCK_TRACES, simulation.traces - block * BLOCK_TRACES)
             inputs = self._record_block(count, value, source)
             lead_in.now[:] = self.start
-            for rows in inputs[: span.start] if self._netlist.circuit.next else ():
+            for rows in inputs[: span.start] if self._circuit.next else ():
                 lead_in.now[wires] = rows
                 lead_in.clock_edge()
             words = slice(block * BLOCK_WORDS, (block + 1) * BLOCK_WORDS)

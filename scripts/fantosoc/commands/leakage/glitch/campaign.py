@@ -13,12 +13,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fantosoc.commands.leakage.glitch.cones import ProbePlan
+from fantosoc.commands.leakage.glitch.circuit import GateNetlist
+from fantosoc.commands.leakage.glitch.cones import ProbePlan, plan
 from fantosoc.commands.leakage.glitch.kernel import (
     BLOCK_TRACES,
     ConeLimits,
     GateSimulation,
-    PackedNetlist,
     ProbeAlarm,
     Prober,
 )
@@ -85,9 +85,9 @@ def cone_limits(tests: int) -> ConeLimits:
     return ConeLimits(bits=min(max(28 - size, 14), 22), parities=1 << min(max(27 - size, 15), 21))
 
 
-def _set_sizes(netlist: PackedNetlist, stimulus: Stimulus, traces: int) -> list[int]:
+def _set_sizes(circuit: GateNetlist, stimulus: Stimulus, traces: int) -> list[int]:
     """Divide the traces of each class into sets of nearly one size."""
-    bits = 2 * netlist.circuit.leaves + stimulus.stored_bits
+    bits = 2 * circuit.leaves + stimulus.stored_bits
     blocks = max(1, min(_SET_TRACES, 8 * _SET_BYTES // bits) // (2 * BLOCK_TRACES))
     per_class = -(-traces // 2)
     count = -(-per_class // (blocks * BLOCK_TRACES))
@@ -103,7 +103,7 @@ def _smallest(alarms: list[ProbeAlarm]) -> list[ProbeAlarm]:
 
 def _probed_cycles(simulation: GateSimulation, cycles: Iterator[int]) -> Iterator[int]:
     """Keep the cycles that are not probed out of sight of a pair of probes."""
-    circuit, previous = simulation.netlist.circuit, None
+    circuit, previous = simulation.circuit, None
     for cycle in cycles:
         if previous != cycle - 1:
             for leaves in (simulation.now, simulation.before):
@@ -112,17 +112,17 @@ def _probed_cycles(simulation: GateSimulation, cycles: Iterator[int]) -> Iterato
 
 
 def run(
-    netlist: PackedNetlist,
+    circuit: GateNetlist,
     probes: ProbePlan,
     stimulus: Stimulus,
     sampling: ProbeSampling,
     proved: NDArray[np.bool_],
 ) -> ProbingOutcome:
     """Probe what is not `proved`, by cycle and root, and stop after the first set that leaks."""
-    circuit, traces, limits = netlist.circuit, sampling.traces, cone_limits(int((~proved).sum()))
-    prober = Prober(netlist, probes, limits, sampling.transitions)
+    traces, limits = sampling.traces, cone_limits(int((~proved).sum()))
+    prober = Prober(circuit, probes, limits, sampling.transitions)
     source = np.random.default_rng(abs(sampling.seed))
-    sets, values = _set_sizes(netlist, stimulus, traces), stimulus.fixed_values
+    sets, values = _set_sizes(circuit, stimulus, traces), stimulus.fixed_values
     first = values - 1 if sampling.last_value_only else 0
     false_alarms = sampling.false_alarms / (values * len(sets) * stimulus.cycles)
     alarms: list[ProbeAlarm] = []
@@ -132,17 +132,14 @@ def run(
     with Progress(f"Probing {circuit.top}") as progress:
         for value, number in itertools.product(range(first, values), range(len(sets))):
             prober.begin_set(new_value=not number)
-            simulation, done = GateSimulation(netlist, sets[number]), 2 * sum(sets[: number + 1])
+            simulation, done = GateSimulation(circuit, sets[number]), 2 * sum(sets[: number + 1])
             cycles = _probed_cycles(simulation, stimulus.drive(simulation, value, source, progress))
             for count, cycle in enumerate(cycles):
                 numbers[count], pools = cycle, number + 1 < len(sets)
                 for alarm in prober.examine(simulation, cycle, false_alarms, pools, proved[count]):
                     leaf, *others = *alarm.now, *alarm.before
-                    if (
-                        sampling.allows_unshared_ports
-                        and not others
-                        and leaf < circuit.registers.start
-                    ):
+                    is_one_input = not others and leaf < circuit.registers.start
+                    if sampling.allows_unshared_ports and is_one_input:
                         unshared_cycles.add(cycle if alarm.now else cycle - 1)
                     else:
                         alarms.append(alarm)
@@ -171,17 +168,17 @@ def run(
     )
 
 
-def finds_a_leak(netlist: PackedNetlist, probes: ProbePlan, unmasked: Stimulus, seed: int) -> bool:
+def finds_a_leak(circuit: GateNetlist, unmasked: Stimulus, seed: int) -> bool:
     """Run the control: with its masks off, a design that handles its secrets must leak."""
-    prober = Prober(netlist, probes, cone_limits(1 << 20), transitions=False)
+    probes = plan(circuit)
+    prober = Prober(circuit, probes, cone_limits(1 << 20), transitions=False)
     source, none = np.random.default_rng(abs(seed)), np.zeros(probes.roots, np.bool_)
-    with Progress(f"The control of {netlist.circuit.top}") as progress:
+    false_alarms = FALSE_ALARMS / unmasked.cycles
+    with Progress(f"The control of {circuit.top}") as progress:
         for value in range(unmasked.fixed_values):
             prober.begin_set(new_value=True)
-            simulation = GateSimulation(netlist, CONTROL_TRACES // 2)
+            simulation = GateSimulation(circuit, CONTROL_TRACES // 2)
             for cycle in unmasked.drive(simulation, value, source, progress):
-                if any(
-                    prober.examine(simulation, cycle, FALSE_ALARMS / unmasked.cycles, False, none)
-                ):
+                if any(prober.examine(simulation, cycle, false_alarms, False, none)):
                     return True
     return False

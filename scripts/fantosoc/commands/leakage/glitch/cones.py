@@ -1,51 +1,56 @@
-"""Finds the cone of each wire, which is every register and input that feeds it through logic.
+"""Chooses the cones to test, and finds by the wiring alone those that need none.
 
-That is what a glitch-extended probe sees (Faust et al., TCHES 2018(3)).
+A cone that lacks a share of every secret is safe. That is the non-completeness of Nikova,
+Rechberger and Rijmen, "Threshold Implementations Against Side-Channel Attacks and Glitches", ICICS
+2006.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import functools
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fantosoc.commands.leakage.glitch.circuit import ONE, GateNetlist
+from fantosoc.commands.leakage.glitch.circuit import GateNetlist, members
+from fantosoc.commands.leakage.glitch.roles import InputRoles
 
 
-def members(leaves: int) -> list[int]:
-    """List a set of leaves, which is an integer with one bit for each leaf."""
-    found = []
-    while leaves:
-        found.append(leaves.bit_length() - 1)
-        leaves ^= 1 << found[-1]
-    return found[::-1]
+class ShareFlow:
+    """Knows which shares can ever reach each register."""
 
+    def __init__(self, circuit: GateNetlist, roles: InputRoles) -> None:
+        # Share s of bit i of the secrets is bit s * width + i. A secret that has fewer shares than
+        # another counts as always giving away those that it lacks.
+        columns = [
+            column for secret in roles.secrets for column in zip(*secret.shares, strict=True)
+        ]
+        self._width, self._shares = len(columns), max(map(len, columns))
+        self._lacking = 0
+        self._reach = [0] * circuit.leaves
+        for bit, column in enumerate(columns):
+            for share in range(self._shares):
+                if share < len(column):
+                    self._reach[column[share]] = 1 << share * self._width + bit
+                else:
+                    self._lacking |= 1 << share * self._width + bit
 
-def as_set(leaves: Iterable[int]) -> int:
-    return sum(1 << leaf for leaf in set(leaves))
+        self.depth = 0  # clock edges, after which every share has reached all that it can
+        feeding = [members(circuit.cones[wire]) for wire in circuit.next]
+        registers = slice(circuit.registers.start, None)
+        while (reach := list(map(self._reaching, feeding))) != self._reach[registers]:
+            self._reach[registers] = reach
+            self.depth += 1
 
+        self.sensitive = {register for register in circuit.registers if self._reach[register]}
 
-def cones_of_wires(circuit: GateNetlist) -> list[int]:
-    cones = [1 << leaf if leaf > ONE else 0 for leaf in range(circuit.leaves)]
-    distinct: dict[int, int] = {}  # so that equal cones share their memory
-    for gate in circuit.gates:
-        cone = cones[gate.a] | cones[gate.b] | cones[gate.select]
-        cones.append(distinct.setdefault(cone, cone))
-    return cones
+    def _reaching(self, leaves: Iterable[int]) -> int:
+        return functools.reduce(operator.or_, map(self._reach.__getitem__, leaves), 0)
 
-
-def fan_in(circuit: GateNetlist, wires: Iterable[int]) -> list[int]:
-    """List these wires and all that feed them, through registers too."""
-    found, leaves, first_register = set(wires), circuit.leaves, circuit.registers.start
-    pending = list(found)
-    while pending:
-        if (wire := pending.pop()) >= first_register:
-            is_gate = wire >= leaves
-            feeding = (
-                circuit.gates[wire - leaves][1:]
-                if is_gate
-                else [circuit.next[wire - first_register]]
-            )
-            pending += {*feeding} - found
-            found.update(feeding)
-    return sorted(found)
+    def lacks_a_share(self, leaves: Iterable[int]) -> bool:
+        """Say whether these leaves lack a share of every secret bit, and so reveal none."""
+        reach, complete = self._reaching(leaves) | self._lacking, (1 << self._width) - 1
+        for share in range(self._shares):
+            complete &= reach >> share * self._width
+        return not complete
 
 
 @dataclass(frozen=True)
@@ -62,16 +67,15 @@ class ProbePlan:
     proved: int  # further roots, which need no test
 
 
-def plan(
-    circuit: GateNetlist, cones: Sequence[int], is_harmless: Callable[[list[int]], bool]
-) -> ProbePlan:
+def plan(circuit: GateNetlist, flow: ShareFlow | None = None) -> ProbePlan:
+    cones = circuit.cones
     first_wire: dict[int, int] = {}
     for wire, cone in enumerate(cones):
         first_wire.setdefault(cone, wire)
     ends = (*circuit.next[: len(circuit.next) - circuit.history], *circuit.outputs)
     roots = dict.fromkeys(cones[wire] for wire in ends if cones[wire])
     leaves = {cone: members(cone) for cone in (*roots, *first_wire) if cone}
-    to_test = (cone for cone in leaves if not is_harmless(leaves[cone]))
+    to_test = (cone for cone in leaves if not (flow and flow.lacks_a_share(leaves[cone])))
     numbers = {cone: number for number, cone in enumerate(to_test)}
 
     inner: list[set[int]] = [set() for _ in numbers]

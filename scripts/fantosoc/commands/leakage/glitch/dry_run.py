@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fantosoc.commands.leakage.glitch.cones import fan_in
-from fantosoc.commands.leakage.glitch.flow import ShareFlow
+from fantosoc.commands.leakage.glitch.circuit import GateNetlist
+from fantosoc.commands.leakage.glitch.cones import ShareFlow
 from fantosoc.commands.leakage.glitch.kernel import (
     FIXED,
     RANDOM,
     GateSimulation,
-    PackedNetlist,
     Words,
 )
 from fantosoc.commands.leakage.glitch.port_stimulus import PortStimulus
@@ -34,30 +33,30 @@ class Activity(NamedTuple):
 
 
 def simulate(
-    netlist: PackedNetlist, roles: InputRoles, publics: Words, cycles: int
+    circuit: GateNetlist, roles: InputRoles, publics: Words, cycles: int
 ) -> Iterator[GateSimulation]:
     """Yield each cycle. `publics` has a row of traces for each free public input."""
-    simulation = GateSimulation(netlist, 32 * publics.shape[1])
+    simulation = GateSimulation(circuit, 32 * publics.shape[1])
     simulation.now[roles.public] = publics[:, None]
     stimulus = PortStimulus(roles, cycles, runs=(), seed=0)
-    with Progress(f"Following the control logic of {netlist.circuit.top}") as progress:
+    with Progress(f"Following the control logic of {circuit.top}") as progress:
         for cycle in stimulus.run_cycles(simulation, np.random.default_rng(0), None):
             progress.show(f"cycle {cycle:,}")
             yield simulation
 
 
 def observe(
-    netlist: PackedNetlist, roles: InputRoles, flow: ShareFlow, publics: Words, cycles: int | None
+    circuit: GateNetlist, roles: InputRoles, flow: ShareFlow, publics: Words, cycles: int | None
 ) -> Activity:
     """Run for `cycles`, or until the control logic repeats and data has passed every register."""
-    registers = np.array(netlist.circuit.registers, np.intp)
-    matters = np.isin(registers, fan_in(netlist.circuit, flow.sensitive))
+    registers = np.array(circuit.registers, np.intp)
+    matters = np.isin(registers, circuit.fan_in(flow.sensitive))
     is_data, varies, has_moved = np.zeros((3, len(registers)), np.bool_)
-    initial = np.isin(registers, netlist.circuit.initial)
+    initial = np.isin(registers, circuit.initial)
     seen, end, last_news, news = set(), 0, 0, 0
-    run = simulate(netlist, roles, publics, cycles or MAX_SETTLING_CYCLES)
+    run = simulate(circuit, roles, publics, cycles or MAX_SETTLING_CYCLES)
     for cycle, simulation in enumerate(run):
-        state = simulation.now[netlist.circuit.registers.start :]
+        state = simulation.now[circuit.registers.start :]
         some_high, some_low = state.any(axis=(1, 2)), (~state).any(axis=(1, 2))
         is_data |= (state[:, FIXED] != state[:, RANDOM]).any(axis=1)
         varies |= some_high & some_low

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.leakage.glitch import campaign, cones, findings, pairs, stage
+from fantosoc.commands.leakage.glitch import campaign, cones, pairs, stage
 from fantosoc.commands.leakage.glitch.campaign import Stimulus
 from fantosoc.commands.leakage.glitch.circuit import GateNetlist
-from fantosoc.commands.leakage.glitch.flow import ShareFlow
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist
+from fantosoc.commands.leakage.glitch.cones import ShareFlow
 from fantosoc.commands.leakage.glitch.proof import GlitchProof
-from fantosoc.commands.leakage.glitch.result import ConeCounts, GlitchResult
+from fantosoc.commands.leakage.glitch.result import ConeCounts, GlitchResult, findings_of
 from fantosoc.commands.leakage.glitch.roles import InputRoles
-from fantosoc.commands.leakage.glitch.stage import counted
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.report.coverage import Obligation, Status, Verdict
+from fantosoc.support.words import counted
 
 GLITCH, WITH_TRANSITIONS = MODELS = ("glitch", "glitch+transition")
 MIN_TRACES, MAX_TRACES = 100, 100_000_000
@@ -49,8 +48,7 @@ class GlitchSettings:
 
 @dataclass(frozen=True)
 class ProbedDesign:
-    netlist: PackedNetlist
-    cones: Sequence[int]  # of its wires
+    circuit: GateNetlist
     stimulus: Stimulus
     unmasked: Callable[[], Stimulus]
     prove: Callable[[GateNetlist, Sequence[Sequence[int]], Any, bool], GlitchProof]  # a stimulus
@@ -66,9 +64,8 @@ class ProbedDesign:
 
 
 def _control(subject: ProbedDesign, seed: int) -> Obligation:
-    what, netlist = "the same test with the masks off", subject.netlist
-    every_probe = cones.plan(netlist.circuit, subject.cones, lambda _: False)
-    if campaign.finds_a_leak(netlist, every_probe, subject.unmasked(), seed):
+    what = "the same test with the masks off"
+    if campaign.finds_a_leak(subject.circuit, subject.unmasked(), seed):
         return Obligation(what, Status.TESTED, "it leaks, as it must")
     advice = "the window's marks" if subject.variant else "--secret"
     return Obligation(what, Status.OPEN, f"No probe saw a secret even then; check {advice}.")
@@ -78,19 +75,16 @@ def evaluate(subject: ProbedDesign, settings: GlitchSettings) -> GlitchResult:
     stimuli = {"": subject.stimulus}
     if subject.key_loading:
         stimuli[KEY_LOADING] = subject.key_loading
-    netlist, wire_cones, coverage = subject.netlist, subject.cones, []
+    circuit, coverage = subject.circuit, []
     if settings.order == 2:
         longest = max(stimulus.cycles for stimulus in stimuli.values())
-        paired, left_out = pairs.with_pairs(netlist.circuit, wire_cones, longest)
-        netlist, wire_cones = PackedNetlist(paired), cones.cones_of_wires(paired)
+        circuit, left_out = pairs.with_pairs(circuit, longest)
         if left_out:
             detail = "They are too many; test a smaller module with --rtl, or give fewer --cycles."
             coverage.append(
                 Obligation(f"{counted(left_out, 'pair')} of cones", Status.OPEN, detail)
             )
-    circuit = netlist.circuit
-    flow = ShareFlow(circuit, wire_cones, subject.roles) if subject.roles else None
-    probes = cones.plan(circuit, wire_cones, flow.lacks_a_share if flow else lambda _: False)
+    probes = cones.plan(circuit, ShareFlow(circuit, subject.roles) if subject.roles else None)
     if probes.proved:
         detail = "some share of each secret bit never reaches them"
         coverage.append(Obligation(counted(probes.proved, "cone"), Status.PROVED, detail))
@@ -103,7 +97,7 @@ def evaluate(subject: ProbedDesign, settings: GlitchSettings) -> GlitchResult:
         proof = subject.prove(
             circuit, probes.leaves[: probes.roots], stimulus, sampling.transitions
         )
-        stages.append(last := stage.examine(netlist, probes, stimulus, sampling, proof))
+        stages.append(last := stage.examine(circuit, probes, stimulus, sampling, proof))
         owed = stage.obligations(circuit, probes, last, when)
         coverage += [obligation for obligation in owed if obligation not in coverage]
         if last.outcome.alarms:
@@ -131,8 +125,8 @@ def evaluate(subject: ProbedDesign, settings: GlitchSettings) -> GlitchResult:
         traces=shown.traces,
         fixed_values=len(shown.fixed_values),
         cycles=sum(stimulus.cycles for stimulus in stimuli.values()),
-        gates=len(subject.netlist.circuit.gates),
-        registers=len(subject.netlist.circuit.next),
+        gates=len(subject.circuit.gates),
+        registers=len(subject.circuit.next),
         idle_registers=[] if alarms else subject.idle_registers,
         cones=ConeCounts(
             total=probes.roots + probes.proved,
@@ -145,5 +139,5 @@ def evaluate(subject: ProbedDesign, settings: GlitchSettings) -> GlitchResult:
         resolution=round(max(outcome.resolution for outcome in outcomes), 4),
         false_alarm_bound=campaign.FALSE_ALARMS,
         control_leaks=control.status is Status.TESTED if control else None,
-        findings=findings.from_alarms(circuit, wire_cones, probes, alarms, public),
+        findings=findings_of(circuit, probes, alarms, public),
     )

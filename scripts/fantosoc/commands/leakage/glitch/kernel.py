@@ -30,9 +30,6 @@ def _structure(**fields: type) -> type[ctypes.Structure]:
     return type("Structure", (ctypes.Structure,), {"_fields_": list(fields.items())})
 
 
-_CircuitStruct = _structure(
-    leaves=_SIZE, gates=_POINTER, gate_count=_SIZE, next=_POINTER, registers=_SIZE
-)
 _PlanStruct = _structure(
     **dict.fromkeys(("leaves", "cones", "roots"), _SIZE),
     **dict.fromkeys(("leaf_starts", "leaf_items", "inner_starts", "inner_items"), _POINTER),
@@ -79,35 +76,22 @@ def aligned_zeros(*shape: int) -> Words:
     return room[first : first + size].reshape(shape)
 
 
-class PackedNetlist:
-    """A circuit in the form that the kernel reads."""
-
-    def __init__(self, circuit: GateNetlist) -> None:
-        self.circuit = circuit
-        self._gates = np.array(circuit.gates, np.uint32)
-        self.next = np.array(circuit.next, np.uint32)
-        self.structure = _CircuitStruct(
-            *(circuit.leaves, self._gates.ctypes.data, len(circuit.gates)),
-            *(self.next.ctypes.data, len(circuit.next)),
-        )
-
-
 class GateSimulation:
     """`now` and `before` hold the leaves of two cycles, by leaf, class and word of 32 traces."""
 
-    def __init__(self, netlist: PackedNetlist, traces: int) -> None:
+    def __init__(self, circuit: GateNetlist, traces: int) -> None:
         """Start `traces` traces in each class."""
-        self.netlist, self.traces = netlist, traces
+        self.circuit, self.traces = circuit, traces
         self.blocks = -(-traces // BLOCK_TRACES)
         self.shape = (2, self.blocks * BLOCK_WORDS)  # of one wire
-        self.now = aligned_zeros(netlist.circuit.leaves, *self.shape)
+        self.now = aligned_zeros(circuit.leaves, *self.shape)
         self.before = aligned_zeros(*self.now.shape)
         for leaves in (self.now, self.before):
-            leaves[[ONE, *netlist.circuit.initial]] = ALL_TRACES
+            leaves[[ONE, *circuit.initial]] = ALL_TRACES
 
     def _evaluate(self, wires: Words, rows: Words) -> Words:
         library().glitch_evaluate(
-            *(ctypes.byref(self.netlist.structure), self.now.ctypes.data),
+            *(self.circuit.packed.ctypes.data, self.now.ctypes.data),
             *(wires.ctypes.data, len(wires), rows.ctypes.data, 2 * self.blocks),
         )
         return rows
@@ -118,8 +102,8 @@ class GateSimulation:
 
     def clock_edge(self) -> None:
         """Advance the registers by one cycle. The inputs keep their values."""
-        inputs = self.netlist.circuit.registers.start
-        self._evaluate(self.netlist.next, self.before[inputs:])
+        inputs = self.circuit.registers.start
+        self._evaluate(self.circuit.tables[1], self.before[inputs:])
         self.now, self.before = self.before, self.now
         self.now[:inputs] = self.before[:inputs]
 
@@ -146,9 +130,9 @@ def _flattened(lists: Sequence[list[int]]) -> tuple[Words, Words]:
 
 class Prober:
     def __init__(
-        self, netlist: PackedNetlist, probes: ProbePlan, limits: ConeLimits, transitions: bool
+        self, circuit: GateNetlist, probes: ProbePlan, limits: ConeLimits, transitions: bool
     ) -> None:
-        self._netlist, self._leaves = netlist, netlist.circuit.leaves
+        self._circuit, self._leaves = circuit, circuit.leaves
         self._wires = np.array(probes.wires, np.uint32)
         self._lists = (*_flattened(probes.leaves), *_flattened(probes.inner))
         self.was_wide = np.zeros(probes.roots, np.bool_)
@@ -156,7 +140,7 @@ class Prober:
             *(self._leaves, len(probes.leaves), probes.roots),
             *(array.ctypes.data for array in self._lists),
             *(*limits, transitions, self.was_wide.ctypes.data),
-            *(ctypes.addressof(netlist.structure), self._wires.ctypes.data),
+            *(circuit.packed.ctypes.data, self._wires.ctypes.data),
         )
         self._handle = library().glitch_create(ctypes.byref(plan))
         weakref.finalize(self, library().glitch_destroy, self._handle)

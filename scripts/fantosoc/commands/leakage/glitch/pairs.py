@@ -6,12 +6,9 @@ The two probes may be in different cycles, so chains of registers keep what each
 import functools
 import itertools
 import operator
-from collections.abc import Sequence
 from dataclasses import replace
 
-from fantosoc.commands.leakage.glitch.circuit import GateKind, GateNetlist, LogicGate
-from fantosoc.commands.leakage.glitch.cones import members
-from fantosoc.commands.leakage.glitch.findings import Fanout
+from fantosoc.commands.leakage.glitch.circuit import GateKind, GateNetlist, LogicGate, members
 
 MAX_PAIRS, MAX_PAIR_CYCLES = 100_000, 2_000_000
 
@@ -20,8 +17,9 @@ def _earlier(name: str, lag: int) -> str:
     return f"{name} (cycle -{lag})" if lag else name
 
 
-def with_pairs(circuit: GateNetlist, cones: Sequence[int], cycles: int) -> tuple[GateNetlist, int]:
+def with_pairs(circuit: GateNetlist, cycles: int) -> tuple[GateNetlist, int]:
     """Return the larger circuit, and how many pairs it leaves out: those furthest apart in time."""
+    cones, label, leaves = circuit.cones, circuit.label, circuit.leaves
     roots = {cones[wire]: wire for wire in (*circuit.next, *circuit.outputs) if cones[wire]}
     widest = [
         wire
@@ -43,10 +41,9 @@ def with_pairs(circuit: GateNetlist, cones: Sequence[int], cycles: int) -> tuple
     def moved(wire: int) -> int:
         return wire + len(copies) if wire >= circuit.leaves else wire
 
-    label, leaves = Fanout(circuit).first_label, circuit.leaves
     gates = [LogicGate(kind, *map(moved, inputs)) for kind, *inputs in circuit.gates]
     names, places = list(circuit.names), list(circuit.places)
-    names[leaves:leaves] = [_earlier(label(leaf, circuit.names), lag) for lag, leaf in copies]
+    names[leaves:leaves] = [_earlier(label(leaf), lag) for lag, leaf in copies]
     places[leaves:leaves] = [circuit.places[leaf] for _, leaf in copies]
 
     def join(first: int, second: int, name: str = "", place: str = "") -> int:
@@ -63,10 +60,9 @@ def with_pairs(circuit: GateNetlist, cones: Sequence[int], cycles: int) -> tuple
 
     outputs = list(map(moved, circuit.outputs))
     for lag, first, second in pairs:
-        name = f"{label(first, circuit.names)} and {_earlier(label(second, circuit.names), lag)}"
+        name = f"{label(first)} and {_earlier(label(second), lag)}"
         outputs.append(join(moved(first), probe(second, lag), name, label(first, circuit.places)))
     sources = [delayed.get((lag - 1, leaf), leaf) for lag, leaf in copies]
     paired = replace(circuit, outputs=outputs, gates=gates, names=names, places=places)
-    return replace(
-        paired, next=[*map(moved, circuit.next), *sources], history=len(copies)
-    ), left_out
+    every_source = [*map(moved, circuit.next), *sources]
+    return replace(paired, next=every_source, history=len(copies)), left_out

@@ -1,6 +1,5 @@
 """Proves cones independent of the secrets, on the netlist unrolled over all its cycles."""
 
-import ctypes
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.glitch.circuit import ONE, GateNetlist
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist
 from fantosoc.commands.leakage.prover import (
     PROVED,
     REFUTED,
@@ -58,7 +56,7 @@ def _unroll(
     bits: Expressions, circuit: GateNetlist, stimulus: SymbolicStimulus, generator: str
 ) -> list[tuple[Literals, Literals] | None]:
     """Return the leaves before and in each probed cycle, or None for a cycle past the limit."""
-    netlist, is_generator = PackedNetlist(circuit), _state_of(circuit, generator)
+    is_generator = _state_of(circuit, generator)
     before = np.zeros(circuit.leaves, np.uint32)
     before[[ONE, *circuit.initial]] = 1
     now, probed = before.copy(), list[tuple[Literals, Literals] | None]()
@@ -70,9 +68,7 @@ def _unroll(
             now[ONE + 1 : len(inputs)] = inputs[ONE + 1 :]
             before, now = now, now.copy()
             registers = now[circuit.registers.start :]
-            bits.call(
-                "clock_edge", ctypes.byref(netlist.structure), is_generator, before, registers
-            )
+            bits.call("clock_edge", circuit.packed, is_generator, before, registers)
     bits.note(generator, bits.call("assume_generator"), UNIT_GENERATOR)
     return probed
 

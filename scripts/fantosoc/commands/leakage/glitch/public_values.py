@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.glitch import dry_run
-from fantosoc.commands.leakage.glitch.circuit import ONE, GateKind, GateNetlist
-from fantosoc.commands.leakage.glitch.cones import as_set, fan_in, members
-from fantosoc.commands.leakage.glitch.flow import ShareFlow
-from fantosoc.commands.leakage.glitch.kernel import ALL_TRACES, FIXED, PackedNetlist, Words
+from fantosoc.commands.leakage.glitch.circuit import ONE, GateKind, GateNetlist, as_set, members
+from fantosoc.commands.leakage.glitch.cones import ShareFlow
+from fantosoc.commands.leakage.glitch.kernel import ALL_TRACES, FIXED, Words
 from fantosoc.commands.leakage.glitch.roles import InputRoles
 from fantosoc.errors import Inconclusive
 
@@ -56,9 +55,9 @@ def _packed(rows: Bits) -> Words:
     return np.packbits(rows, axis=1, bitorder="little").view(np.uint32)
 
 
-def _conditions(circuit: GateNetlist, cones: Sequence[int], data: int) -> list[int]:
+def _conditions(circuit: GateNetlist, data: int) -> list[int]:
     """List the control wires that meet `data`, a set of leaves, in any gate but an XOR."""
-    found: set[int] = set()
+    cones, found = circuit.cones, set[int]()
     for kind, a, b, select in circuit.gates:
         if kind == GateKind.MUX and not cones[select] & data:
             found.update([select] if (cones[a] | cones[b]) & data else [])
@@ -68,7 +67,7 @@ def _conditions(circuit: GateNetlist, cones: Sequence[int], data: int) -> list[i
 
 
 def _choose(
-    netlist: PackedNetlist, roles: InputRoles, rows: Bits, conditions: list[int], cycles: int
+    circuit: GateNetlist, roles: InputRoles, rows: Bits, conditions: list[int], cycles: int
 ) -> tuple[list[int], bool, Levels]:
     """Return the traces to try, whether they have every behaviour, and what no trace changed.
 
@@ -76,7 +75,7 @@ def _choose(
     """
     behaviour, source = np.zeros(rows.shape[1], np.uint64), np.random.default_rng(0)
     cover, seen, stuck = list(range(_PLAIN_VALUES)), set(), Levels()
-    for cycle, simulation in enumerate(dry_run.simulate(netlist, roles, _packed(rows), cycles)):
+    for cycle, simulation in enumerate(dry_run.simulate(circuit, roles, _packed(rows), cycles)):
         for wire, words in zip(conditions, simulation.wires(conditions)[:, FIXED], strict=True):
             if not words.any() or (words == ALL_TRACES).all():
                 stuck[wire, cycle] = bool(words[0])
@@ -95,7 +94,7 @@ def _solve(circuit: GateNetlist, roles: InputRoles, stuck: Levels) -> int | None
     """Find a public value that gives a stuck condition its other level, if there is one."""
     import z3
 
-    wires = fan_in(circuit, {wire for wire, _ in stuck})
+    wires = circuit.fan_in({wire for wire, _ in stuck})
     cycles = 1 + max(cycle for _, cycle in stuck)
     if len(wires) * cycles > _MAX_SOLVER_TERMS:
         raise Inconclusive("the logic that compares them is too large for the solver")
@@ -128,25 +127,21 @@ def _solve(circuit: GateNetlist, roles: InputRoles, stuck: Levels) -> int | None
 
 
 def explore(
-    netlist: PackedNetlist,
-    cones: Sequence[int],
-    roles: InputRoles,
-    flow: ShareFlow,
-    cycles: int | None,
+    circuit: GateNetlist, roles: InputRoles, flow: ShareFlow, cycles: int | None
 ) -> Exploration:
     """Repeat dry runs until no more turns up, since a new value may wake up more logic."""
-    circuit, compared, found = netlist.circuit, list[int](), list[int]()
+    compared, found = list[int](), list[int]()
     inputs = {*range(ONE + 1, circuit.registers.start)} - {*roles.public, *roles.given_in(0)}
     for _ in range(_MAX_ROUNDS):
         rows = _candidates(roles, compared, found)
-        activity = dry_run.observe(netlist, roles, flow, _packed(rows), cycles)
+        activity = dry_run.observe(circuit, roles, flow, _packed(rows), cycles)
         if not roles.public:
             return Exploration(activity, [], is_exhaustive=True)
-        conditions = _conditions(circuit, cones, as_set(inputs | activity.data))
-        if more := {*fan_in(circuit, conditions)} & {*roles.public} - {*compared}:
+        conditions = _conditions(circuit, as_set(inputs | activity.data))
+        if more := {*circuit.fan_in(conditions)} & {*roles.public} - {*compared}:
             compared += sorted(more)
             continue
-        traces, is_complete, stuck = _choose(netlist, roles, rows, conditions, activity.cycles)
+        traces, is_complete, stuck = _choose(circuit, roles, rows, conditions, activity.cycles)
         values = list(dict.fromkeys(as_set(rows[:, t].nonzero()[0].tolist()) for t in traces))
         is_few = len(compared) <= MAX_ENUMERATED_BITS
         try:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from fantosoc.commands.leakage.glitch.result import GlitchFinding, GlitchResult
-from fantosoc.commands.leakage.glitch.stage import listed
+from fantosoc.commands.leakage.glitch.stage import PRINTED_NAMES
 from fantosoc.report import layout
 from fantosoc.report.coverage import Verdict, coverage_table
+from fantosoc.support.words import listed
 
 TITLE = "Glitch-extended probing"
 _HEADER = ("design", "driven by", "model", "cycles", "cones", "too wide", "traces", "verdict")
@@ -69,7 +70,7 @@ def _details(row: GlitchResult) -> Iterator[layout.Part]:
     if row.idle_registers and row.verdict is Verdict.CLEAN:
         yield (
             f"Shares can reach {len(row.idle_registers):,} register bits that never varied under "
-            f"these inputs: {listed(row.idle_registers)}"
+            f"these inputs: {listed(row.idle_registers, PRINTED_NAMES)}"
         )
 
 

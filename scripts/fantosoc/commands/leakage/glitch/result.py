@@ -1,10 +1,17 @@
-"""Holds what `leak glitch` finds."""
+"""Holds what `leak glitch` finds, and names the wire at which each leak arises."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fantosoc.catalog.variant import Variant
+from fantosoc.commands.leakage.glitch.circuit import GateNetlist, as_set
+from fantosoc.commands.leakage.glitch.cones import ProbePlan
+from fantosoc.commands.leakage.glitch.kernel import ProbeAlarm
 from fantosoc.report.coverage import Obligation, Verdict
 from fantosoc.report.document import AS_LEAKS, MERGED, Record
+
+MAX_FINDINGS = 40
 
 
 @dataclass(frozen=True)
@@ -56,3 +63,42 @@ class GlitchResult(Record):
     false_alarm_bound: float
     control_leaks: bool | None  # with the masks off; None if a leak made it needless
     findings: list[GlitchFinding]
+
+
+def _first_meeting_point(circuit: GateNetlist, start: int, leaves: int) -> int:
+    """Return the wire, at or before `start`, with the smallest cone that has all the leaves."""
+    candidates, pending = {start}, [start]
+    for wire in pending:
+        for earlier in circuit.feeding(wire):
+            if earlier not in candidates and circuit.cones[earlier] & leaves == leaves:
+                candidates.add(earlier)
+                pending.append(earlier)
+    return min(candidates, key=lambda wire: (circuit.cones[wire].bit_count(), wire))
+
+
+def findings_of(
+    circuit: GateNetlist, probes: ProbePlan, alarms: Sequence[ProbeAlarm], public: list[str]
+) -> list[GlitchFinding]:
+    """Name each set of leaves once, in the order of `alarms`, by the first wire that all reach."""
+    distinct: dict[object, ProbeAlarm] = {}
+    for alarm in alarms:
+        distinct.setdefault((alarm.now, alarm.before), alarm)
+    findings = []
+    for alarm in list(distinct.values())[:MAX_FINDINGS]:
+        is_exact = math.isinf(alarm.evidence)
+        leaves = as_set((*alarm.now, *alarm.before))
+        wire = _first_meeting_point(circuit, probes.wires[alarm.cone], leaves)
+        file, _, line = circuit.label(wire, circuit.places).rpartition(":")
+        findings.append(
+            GlitchFinding(
+                wire=circuit.names[wire] or f"a gate before {circuit.label(wire)}",
+                file=file,
+                line=int(line) if line else None,
+                cycle=alarm.cycle,
+                public=[] if is_exact else public,
+                registers=list(map(circuit.label, alarm.now)),
+                registers_before=list(map(circuit.label, alarm.before)),
+                minus_log10_p=None if is_exact else round(alarm.evidence / math.log(10), 1),
+            )
+        )
+    return findings

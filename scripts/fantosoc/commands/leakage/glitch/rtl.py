@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fantosoc.commands.leakage.glitch import dry_run, port_stimulus, proof, public_values, roles
-from fantosoc.commands.leakage.glitch.circuit import GateNetlist
-from fantosoc.commands.leakage.glitch.cones import cones_of_wires, members
+from fantosoc.commands.leakage.glitch.circuit import GateNetlist, members
+from fantosoc.commands.leakage.glitch.cones import ShareFlow
 from fantosoc.commands.leakage.glitch.elaborate import elaborate
 from fantosoc.commands.leakage.glitch.evaluation import GlitchSettings, ProbedDesign, evaluate
-from fantosoc.commands.leakage.glitch.flow import ShareFlow
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist
 from fantosoc.commands.leakage.glitch.result import GlitchResult
-from fantosoc.commands.leakage.glitch.stage import counted, listed
+from fantosoc.commands.leakage.glitch.stage import PRINTED_NAMES
 from fantosoc.hdl.design import Design
 from fantosoc.report.coverage import Obligation, Status
+from fantosoc.support.words import counted, listed
 
 TRACES = 100_000
 _MAX_SPLIT_BITS = 3
@@ -64,19 +63,19 @@ def _obligations(explored: public_values.Exploration, given_cycles: bool) -> Ite
 def examine(design: Design, flags: roles.RoleFlags, settings: GlitchSettings) -> GlitchResult:
     circuit = elaborate(design)
     inputs = roles.read(circuit, flags, any_case=design.is_vhdl)
-    netlist, cones = PackedNetlist(circuit), cones_of_wires(circuit)
-    flow = ShareFlow(circuit, cones, inputs)
-    explored = public_values.explore(netlist, cones, inputs, flow, settings.cycles)
+    flow = ShareFlow(circuit, inputs)
+    explored = public_values.explore(circuit, inputs, flow, settings.cycles)
     runs = port_stimulus.plan_runs(inputs, explored.values, settings.fixed_values)
     stimulus = port_stimulus.PortStimulus(inputs, explored.activity.cycles, runs, settings.seed)
     idle = sorted(filter(None, (circuit.names[register] for register in explored.activity.idle)))
 
     def obligations() -> Iterator[Obligation]:
         yield from _obligations(explored, bool(settings.cycles))
-        seen = {leaf for wire in circuit.outputs for leaf in members(cones[wire])} & flow.sensitive
+        shown = {leaf for wire in circuit.outputs for leaf in members(circuit.cones[wire])}
+        seen = shown & flow.sensitive
         if explored.activity.idle and (inputs.public or (seen and seen <= explored.activity.idle)):
             yield Obligation(
-                f"the logic after {listed(idle) or 'registers that never varied'}",
+                f"the logic after {listed(idle, PRINTED_NAMES) or 'registers that never varied'}",
                 Status.OPEN,
                 "Part of the design never ran. Give each public input its values, as in "
                 "`--public start=0,1,0`, or give more --cycles.",
@@ -86,8 +85,7 @@ def examine(design: Design, flags: roles.RoleFlags, settings: GlitchSettings) ->
     narrowed_by += [f"--secret {text}" for text in flags.secret if "@" in text]
     narrowed_by += [f"--cycles {settings.cycles}"] if settings.cycles else []
     subject = ProbedDesign(
-        netlist,
-        cones,
+        circuit,
         stimulus,
         unmasked=lambda: replace(stimulus, masks=False),
         prove=_prove,

@@ -10,15 +10,16 @@ from fantosoc.commands.leakage.glitch import campaign
 from fantosoc.commands.leakage.glitch.campaign import ProbingOutcome, Stimulus
 from fantosoc.commands.leakage.glitch.circuit import GateNetlist
 from fantosoc.commands.leakage.glitch.cones import ProbePlan
-from fantosoc.commands.leakage.glitch.findings import MAX_FINDINGS, Fanout
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist, ProbeAlarm
+from fantosoc.commands.leakage.glitch.kernel import ProbeAlarm
 from fantosoc.commands.leakage.glitch.proof import GlitchProof
+from fantosoc.commands.leakage.glitch.result import MAX_FINDINGS
 from fantosoc.report.coverage import Obligation, Status
+from fantosoc.support.words import counted, listed
 
 # A product of two bits is 1 in a quarter of the traces, so a test must tell that from a half.
 COARSEST_RESOLUTION = 0.25
 CROSS_CHECK_TRACES = 4096
-_PRINTED_NAMES = 6
+PRINTED_NAMES = 6
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,8 @@ class ProbedStage:
         return set(np.flatnonzero(self.proof.proved.all(axis=0)).tolist())
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
-def listed(names: list[str]) -> str:
-    return ", ".join(names[:_PRINTED_NAMES]) + (", ..." if len(names) > _PRINTED_NAMES else "")
-
-
 def examine(
-    netlist: PackedNetlist,
+    circuit: GateNetlist,
     probes: ProbePlan,
     stimulus: Stimulus,
     sampling: campaign.ProbeSampling,
@@ -50,12 +43,12 @@ def examine(
     """Sample what is not proved. What is proved gets a few traces too, and a leak wins."""
     sampling, outcome = sampling._replace(false_alarms=sampling.false_alarms / 2), None
     if not (proof.proved.size and proof.proved.all()):
-        outcome = campaign.run(netlist, probes, stimulus, sampling, proof.proved)
+        outcome = campaign.run(circuit, probes, stimulus, sampling, proof.proved)
     if not outcome or (proof.proved.any() and not outcome.alarms):
         few = sampling._replace(
             traces=min(sampling.traces, CROSS_CHECK_TRACES), last_value_only=True
         )
-        check = campaign.run(netlist, probes, stimulus, few, ~proof.proved)
+        check = campaign.run(circuit, probes, stimulus, few, ~proof.proved)
         if check.alarms or not outcome:
             outcome = replace(check, wide=[], widest=0, xor_terms=0, resolution=0.0)
     if not outcome.alarms and not outcome.unshared_cycles:
@@ -81,20 +74,17 @@ def obligations(
     if stage.proof.proved.any():
         yield from stage.proof.assumed
     if tested := probes.roots - proved - len(outcome.wide):
-        status, detail = (
-            Status.OPEN,
-            "So few traces would miss even a strong leak; give more --traces.",
-        )
+        status = Status.OPEN
+        detail = "So few traces would miss even a strong leak; give more --traces."
         if outcome.resolution <= COARSEST_RESOLUTION:
             status, detail = Status.TESTED, f"in full, with {len(outcome.fixed_values)} x "
             detail += f"{outcome.traces:,} traces, which resolve a difference of "
             detail += f"{outcome.resolution:.1%} in a bit's probability"
         yield Obligation(counted(tested, "cone") + when, status, detail)
     if outcome.wide:
-        label = Fanout(circuit).first_label
-        names = dict.fromkeys(label(probes.wires[root], circuit.names) for root in outcome.wide)
+        names = listed((circuit.label(probes.wires[root]) for root in outcome.wide), PRINTED_NAMES)
         yield Obligation(
-            f"{counted(len(outcome.wide), 'wide cone')}{when}, of {listed(list(names))}",
+            f"{counted(len(outcome.wide), 'wide cone')}{when}, of {names}",
             Status.OPEN,
             "".join(f"{remark} " for remark in stage.proof.remarks)
             + f"No proof was found, and a full test takes {outcome.max_bits} independent bits, not "
@@ -106,6 +96,6 @@ def obligations(
         yield Obligation(
             f"the unit's ports may carry the key unshared{when}",
             Status.ASSUMED,
-            f"they do in cycles {listed([str(cycle) for cycle in outcome.unshared_cycles])}, which "
-            "the source puts before MASKED_WINDOW_OPEN()",
+            f"they do in cycles {listed(map(str, outcome.unshared_cycles), PRINTED_NAMES)}, "
+            "which the source puts before MASKED_WINDOW_OPEN()",
         )

@@ -3,27 +3,75 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from fantosoc.catalog.impl import NO_RNG
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.glitch.call_stimulus import MAX_CALL_CYCLES, CallStimulus
 from fantosoc.commands.leakage.glitch.circuit import GateNetlist
-from fantosoc.commands.leakage.glitch.cones import cones_of_wires
 from fantosoc.commands.leakage.glitch.elaborate import elaborate
 from fantosoc.commands.leakage.glitch.evaluation import GlitchSettings, ProbedDesign, evaluate
-from fantosoc.commands.leakage.glitch.kernel import PackedNetlist
-from fantosoc.commands.leakage.glitch.proof import GlitchProof
+from fantosoc.commands.leakage.glitch.proof import GlitchProof, prove
 from fantosoc.commands.leakage.glitch.result import GlitchResult
-from fantosoc.commands.leakage.glitch.symbolic_calls import prove_calls
-from fantosoc.commands.leakage.power import device
+from fantosoc.commands.leakage.power import device, proof
+from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicCall
+from fantosoc.commands.leakage.power.scope import Scope
 from fantosoc.commands.leakage.power.settings import PowerSettings
+from fantosoc.commands.leakage.prover import Expressions, Literals
 from fantosoc.errors import BadInput
 from fantosoc.hdl.design import Design
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
+from fantosoc.support.progress import Progress
 from fantosoc.units.unit import Unit
 
 TRACES, FIXED_VALUES = 20_000, 2
+
+
+class _SymbolicCalls:
+    """Stands for all the calls of a stimulus at once. Raises `NoReplay` if no one path does."""
+
+    def __init__(self, stimulus: CallStimulus, circuit: GateNetlist) -> None:
+        self._input_wires = circuit.registers.start
+        self._stimulus, cycles = stimulus, max(stimulus.probed) + 1
+        ports = [f"{stimulus.unit.instance}.{port}" for port in stimulus.wiring.ports]
+        self._call = SymbolicCall(Scope(stimulus.ready.setup), ports)
+        with Progress("Following the call, in cycles", cycles) as progress:
+            self._call.skip(cycles, progress)
+
+        mailbox = stimulus.ready.setup.self_check_mailboxes[:1]
+        simulated, _ = stimulus.recorder.calls(mailbox, cycles)
+        constants = np.unpackbits(mailbox, bitorder="little").astype(np.uint32)
+        replayed = proof.watched_bits(Expressions(), self._call, constants)[:, 1:]
+        if not np.array_equal(replayed, simulated[..., 0] & 1):
+            raise NoReplay("its replay differs from the simulator")
+
+    def symbolic(self, bits: Expressions) -> Iterator[tuple[Literals, bool]]:
+        stimulus, wiring = self._stimulus, self._stimulus.wiring
+        ports = proof.with_masks(bits, self._call, stimulus.ready.layout, stimulus.varied)
+        leaves = (stimulus.start.ravel() != 0).astype(np.uint32)
+        for cycle, values in enumerate(ports):
+            leaves[wiring.wires] = values.ravel()[wiring.bits]
+            leaves[wiring.inverted] ^= 1
+            yield leaves, cycle in stimulus.probed
+            leaves = leaves[: self._input_wires]
+
+
+def _prove(
+    circuit: GateNetlist, probes: Sequence[Sequence[int]], stimulus: CallStimulus, transitions: bool
+) -> GlitchProof:
+    """Decide each probe of a unit in each probed cycle, for every call at once."""
+    nothing = np.zeros((stimulus.cycles, len(probes)), np.bool_)
+    try:
+        calls = _SymbolicCalls(stimulus, circuit)
+    except NoReplay as reason:
+        return GlitchProof(nothing, nothing, [], [f"No proof was tried, since {reason}."])
+    found = prove(circuit, probes, calls, transitions, stimulus.unit.mask_generator)
+    # A count takes in all bytes, also those that are no valid argument. To the prover, a pair of
+    # probes also sees the cycles before the window.
+    may_refute = not (any(stimulus.ready.layout.valid.values()) or circuit.history)
+    return found if may_refute else found._replace(refuted=nothing)
 
 
 def select(lab: Lab, selection: Selection) -> list[Variant]:
@@ -51,29 +99,18 @@ def select(lab: Lab, selection: Selection) -> list[Variant]:
     ]
 
 
-def _prove(
-    circuit: GateNetlist, probes: Sequence[Sequence[int]], stimulus: CallStimulus, transitions: bool
-) -> GlitchProof:
-    """Refute no pair of probes, since to the prover it also sees the cycles before the window."""
-    found = prove_calls(circuit, probes, stimulus, transitions)
-    return found._replace(refuted=found.refuted & (not circuit.history))
-
-
 def _examine(
     lab: Lab, variant: Variant, unit: Unit, settings: GlitchSettings, narrowed_by: Sequence[str]
 ) -> GlitchResult:
-    netlist, values = (
-        PackedNetlist(elaborate(Design.of(unit))),
-        settings.fixed_values or FIXED_VALUES,
-    )
+    circuit, values = elaborate(Design.of(unit)), settings.fixed_values or FIXED_VALUES
     recording = PowerSettings(seed=settings.seed)
     ready = device.prepare(lab, variant, recording)
     varied = list(ready.layout.varied)
-    stimulus = CallStimulus(ready, unit, netlist, varied, values, settings.seed)
+    stimulus = CallStimulus(ready, unit, circuit, varied, values, settings.seed)
 
     def unmasked() -> CallStimulus:
         control = device.prepare(lab, variant, replace(recording, masks=False))
-        return CallStimulus(control, unit, netlist, varied, values, settings.seed)
+        return CallStimulus(control, unit, circuit, varied, values, settings.seed)
 
     loading = stimulus.key_loading()
 
@@ -90,10 +127,9 @@ def _examine(
             detail += "test its unit by itself, with --rtl."
             yield Obligation("the rest of the window", Status.OPEN, detail)
 
-    cones, traces = cones_of_wires(netlist.circuit), settings.traces or TRACES
+    traces = settings.traces or TRACES
     subject = ProbedDesign(
-        netlist,
-        cones,
+        circuit,
         stimulus,
         unmasked,
         _prove,

@@ -9,8 +9,7 @@ from fantosoc.catalog.impl import NO_RNG
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.timing import cases as calls
 from fantosoc.commands.leakage.timing.comparison import Comparison, Group
-from fantosoc.commands.leakage.timing.observer import Observer
-from fantosoc.commands.leakage.timing.traces import TracedCall, longest_gap
+from fantosoc.commands.leakage.timing.observer import Observer, TracedCall, longest_gap
 from fantosoc.commands.leakage.timing.trials import COLD, CacheState, CaseFrame, Trial
 from fantosoc.functions.call import Values
 from fantosoc.functions.cases import Priority, TimingCase
@@ -77,10 +76,11 @@ class Campaign:
 
     def run(self, cases: Sequence[TimingCase], traces: int | None) -> None:
         """Run the cases. `traces` overrides the first case's number of secrets."""
-        effort, (first, *others) = (
+        effort, ordinary = (
             self._effort,
-            self._frames(case for case in cases if case.priority is not Priority.LAST_RESORT),
+            (c for c in cases if c.priority is not Priority.LAST_RESORT),
         )
+        first, *others = self._frames(ordinary)
         self._first_length = first.case.length
         self._first_cycles = self._compare([(next(self._groups(first, COLD)), 0)])[0].cycles
         self.covered.append(first.case)

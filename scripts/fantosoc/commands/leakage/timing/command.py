@@ -10,7 +10,8 @@ from typing import Unpack
 from fantosoc.catalog.impl import NO_RNG
 from fantosoc.catalog.keywords import Select, count, random_unless_given, several
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.leakage.timing import cases, coverage, host, own_cases, simulated
+from fantosoc.commands.leakage.timing import cases, host, simulated
+from fantosoc.commands.leakage.timing.obligations import NO_SECRET, SECRETS
 from fantosoc.commands.leakage.timing.placements import placed_cases
 from fantosoc.commands.leakage.timing.result import TimingResult
 from fantosoc.commands.leakage.timing.taint.tracker import CLASSIFY
@@ -66,7 +67,7 @@ def examine(
     for variant in variants:
         _refuse_bad_request(variant, lab.target(variant.system), traces, lengths)
     operations = [variant.operation for variant in variants]
-    tables = own_cases.read(inputs, operations) if inputs else []
+    tables = cases.read_users(inputs, operations) if inputs else []
     lab.prepare(variants, JOB)
 
     def examined(variant: Variant) -> TimingResult:
@@ -78,7 +79,7 @@ def examine(
         )
         placed, placements = placed_cases(lab, variant, first)
         others += cases.of_lengths(lengths, reference, source)
-        others += own_cases.cases(tables, reference, source)
+        others += cases.of_user(tables, reference, source)
         public_parts = operation.public_parts(reference)
         chosen = [replace(case, public_parts=public_parts) for case in (first, *placed, *others)]
         test = simulated.examine if target.exact else host.examine
@@ -88,7 +89,7 @@ def examine(
         if Verdict.of(obligations) is Verdict.CLEAN and not (
             has_secrets or CLASSIFY in runner.elf.symbols
         ):
-            obligations, covers = [Obligation(coverage.SECRETS, Status.OPEN)], coverage.NO_SECRET
+            obligations, covers = [Obligation(SECRETS, Status.OPEN)], NO_SECRET
         verdict = Verdict.of(obligations)
         calls = sum(experiment.traces for experiment in evidence.experiments)
         common = (variant, "timing", seed, runner.cflags, target.source, verdict, calls)

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from fantosoc.commands.leakage.timing.kinds import Kind
-from fantosoc.commands.leakage.timing.observer import Observed
+from fantosoc.commands.leakage.timing.observer import Observed, TracedCall
 from fantosoc.commands.leakage.timing.result import CycleCounts
-from fantosoc.commands.leakage.timing.traces import TracedCall
 from fantosoc.commands.leakage.timing.trials import CacheState, CaseFrame, Trial
 
 Group = Sequence[Trial]  # a call, after the one that warms the caches for it if there is one
@@ -54,11 +53,7 @@ class Comparison:
         """Yield the counts. `by_path` keeps apart calls that public state sent different ways."""
         for (frame, state), by_paths_taken in self._counts.items():
             case, counters = frame.case, list(by_paths_taken.values())
+            aligned = not any(map(frame.placement.shift, frame.layout.offsets))
+            shape = (case.name, case.length, aligned, state.name)
             for counts in counters if by_path else [sum(counters, Counter[int]())]:
-                shape = (
-                    case.name,
-                    case.length,
-                    not any(map(frame.placement.shift, frame.layout.offsets)),
-                    state.name,
-                )
                 yield CycleCounts(*shape, counts.total(), sorted(counts.items()))

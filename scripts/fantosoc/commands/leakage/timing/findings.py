@@ -1,24 +1,39 @@
 """Judges the places that secrets reached, and names each by its source line."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from fantosoc.commands.leakage.timing import addresses
-from fantosoc.commands.leakage.timing.alignment import Tables
 from fantosoc.commands.leakage.timing.kinds import Kind, Severity
 from fantosoc.commands.leakage.timing.result import Declassified, Dependence, Site
 from fantosoc.commands.leakage.timing.sites import Sites, manifest_line
 from fantosoc.commands.leakage.timing.taint.tracker import Event, Sink
+from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
 from fantosoc.soc import memory_map
+from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
+from fantosoc.support.groups import grouped
+from fantosoc.support.words import counted
 
 # For each event's index and each verdict, the different things that secrets decided there.
 ByVerdict = Mapping[int, Mapping[bool, set[int]]]
 
-_tables = functools.lru_cache(maxsize=8)(Tables)
+
+def _on_sdram(varying: int) -> Kind:
+    """Each bank keeps one row open. Its columns are all equally quick, and any other is slower."""
+    if varying < SDRAM_ROW_BYTES:
+        return Kind.WITHIN_ROW
+    return Kind.SDRAM_BANK if varying // SDRAM_ROW_BYTES % SDRAM_BANKS else Kind.SDRAM_ROW
+
+
+def judge_address(soc: System, varying: int, bypassed: bool) -> Kind:
+    """Classify an access whose `varying` address bits follow a secret."""
+    if bypassed or not soc.dcache_bytes:
+        # On-chip RAM answers every address in the same time, with wait states too.
+        return _on_sdram(varying) if soc.memory.sdram else Kind.UNCACHED
+    return Kind.CACHE_LINE if varying >= memory_map.CACHE_LINE_BYTES else Kind.WITHIN_LINE
 
 
 class Judged(NamedTuple):
@@ -30,6 +45,13 @@ class Judged(NamedTuple):
         if self.event.sink is Sink.DECLASSIFIED:
             return sites.at(self.event.calls[0], self.event.calls[1:])
         return sites.at(self.event.pc, self.event.calls)
+
+
+@functools.lru_cache(maxsize=8)
+def _alignments(kernel: tuple[Path, ...]) -> dict[str, int]:
+    """Return the alignment that each table has in its own object file, and so wherever it lies."""
+    found = grouped((table.name, table.alignment) for path in kernel for table in Elf(path).objects)
+    return {name: min(alignments) for name, alignments in found.items()}
 
 
 def _table_size(event: Event) -> int:
@@ -75,11 +97,15 @@ class Findings:
             return False
         if limit <= event.low < top:
             return size <= self._soc.isa.abi.stack_alignment
-        return _tables(self._runner.elf.path, self._runner.kernel).promise(event.low, size)
+        return any(
+            0 <= event.low - (table.address & ~memory_map.CACHE_BYPASS) < table.size
+            and _alignments(self._runner.kernel).get(table.name, 0) >= size
+            for table in self._runner.elf.objects
+        )
 
     def _kind(self, event: Event) -> Kind:
         if event.sink in (Sink.CACHED_ADDRESS, Sink.BYPASSED_ADDRESS):
-            kind = addresses.judge(self._soc, event.varying, event.sink is Sink.BYPASSED_ADDRESS)
+            kind = judge_address(self._soc, event.varying, event.sink is Sink.BYPASSED_ADDRESS)
             by_chance = kind is Kind.WITHIN_LINE and not self._is_aligned(event)
             return Kind.CHANCE_LINE if by_chance else kind
         if event.sink is Sink.UNIT:
@@ -126,11 +152,9 @@ class Findings:
 
     def declassified(self, sites: Sites) -> Iterator[Declassified]:
         """Yield one for each kind and line, with every stack of calls that used it."""
-        groups = defaultdict(list)
-        for judged in self._declared:
-            groups[judged.kind, judged.site(sites).frames[0]].append(judged)
+        groups = grouped(((one.kind, one.site(sites).frames[0]), one) for one in self._declared)
         for (kind, _), group in groups.items():
             count, uses = max(j.event.released for j in group), [j.site(sites) for j in group]
-            released = f"crypto_declassify releases {count:,} byte{'' if count == 1 else 's'}"
+            released = f"crypto_declassify releases {counted(count, 'byte')}"
             by, what = ("manifest", kind.fact) if kind else ("source", released)
             yield Declassified(by, what, count, uses[0], uses)

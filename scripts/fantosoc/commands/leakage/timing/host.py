@@ -12,7 +12,7 @@ import numpy as np
 
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.timing import cases as calls
-from fantosoc.commands.leakage.timing import coverage, memcheck, statistics, trials
+from fantosoc.commands.leakage.timing import memcheck, obligations, statistics, trials
 from fantosoc.commands.leakage.timing.result import Classes, Examined, Sampled
 from fantosoc.commands.leakage.timing.statistics import Times
 from fantosoc.commands.leakage.timing.taint.tracker import DECLASSIFY
@@ -111,7 +111,7 @@ def examine(
     traces: int | None,
 ) -> Examined:
     followed = memcheck.follow_secrets(lab, variant, cases)
-    covers = coverage.on_host(variant.operation, cases)
+    covers = obligations.covered_on_host(variant.operation, cases)
     traces = traces or (QUICK_TRACES if quick else FULL_TRACES)
     other_traces = max(min(traces, QUICK_TRACES), traces // _OTHER_SHARE)
     cases, reference = _chosen(variant, cases), lab.reference(variant)
@@ -123,5 +123,5 @@ def examine(
         ]
     max_t = max((run.max_t for run in experiments if run.max_t is not None), default=None)
     declares = bool(variant.impl.declassify) or DECLASSIFY in session.runner.elf.symbols
-    obligations = [*followed, _time(experiments, followed, declares)]
-    return Examined(obligations, covers, Sampled(max_t, experiments))
+    timed = _time(experiments, followed, declares)
+    return Examined([*followed, timed], covers, Sampled(max_t, experiments))

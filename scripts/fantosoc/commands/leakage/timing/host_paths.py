@@ -1,17 +1,18 @@
 """Finds the paths of a user's code that no call took on the host, where none is searched for."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fantosoc.commands.leakage.timing.sites import Sites, line_of, manifest_line, real_path
+from fantosoc.commands.leakage.timing.sites import Sites, line_of, manifest_line, named_by
 from fantosoc.errors import ToolMissing
 from fantosoc.firmware.runner import Runner
 from fantosoc.firmware.source_lines import SourceFrame
 from fantosoc.report.coverage import Obligation, Status
 from fantosoc.support import process
+from fantosoc.support.groups import grouped
+from fantosoc.support.words import listed
 
 CALLGRIND_LOG = "calls.out"
 CALLGRIND_OPTIONS = (
@@ -72,14 +73,10 @@ def path_obligations(
         detail = "its other paths are not searched here; write it out, or test on a soft CPU"
         yield Obligation(f"`{routine}`, at {line_of(frame)}, has no leak", Status.OPEN, detail)
 
-    def is_assumed(frame: SourceFrame) -> bool:
-        spans = (span for span in impl.assume_unreachable if frame.line in span.lines)
-        return any(real_path(span.file) == real_path(frame.file or "") for span in spans)
-
-    for assumed, group in itertools.groupby(sorted(unreached, key=is_assumed), is_assumed):
+    groups = grouped((bool(named_by(impl.assume_unreachable, frame)), frame) for frame in unreached)
+    for assumed, group in sorted(groups.items()):
         frames = list({line_of(frame): frame for frame in group}.values())
-        more = f" and {len(frames) - _MAX_LINES} more" if frames[_MAX_LINES:] else ""
-        what = f"the code at {', '.join(map(line_of, frames[:_MAX_LINES]))}{more} has no leak"
+        what = f"the code at {listed(map(line_of, frames), _MAX_LINES)} has no leak"
         if assumed:
             yield Obligation(what, Status.ASSUMED, "the manifest's `assume_unreachable` names it")
         else:

@@ -17,9 +17,8 @@ from xml.etree import ElementTree
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.timing import host_paths
-from fantosoc.commands.leakage.timing.alignment import data_objects
 from fantosoc.commands.leakage.timing.host_paths import HostInstruction
-from fantosoc.commands.leakage.timing.sites import line_of, real_path
+from fantosoc.commands.leakage.timing.sites import line_of, named_by, real_path
 from fantosoc.commands.leakage.timing.trials import CaseFrame
 from fantosoc.errors import ProgramFault, ToolMissing
 from fantosoc.firmware.runner import Job, Runner
@@ -56,11 +55,6 @@ def _is_runner(frame: SourceFrame) -> bool:
     return any(real_path(frame.file or "").is_relative_to(real_path(home)) for home in homes)
 
 
-def _is_excused(impl: Impl, frame: SourceFrame) -> bool:
-    spans = (span for span in impl.declassify if frame.line in span.lines)
-    return any(real_path(span.file) == real_path(frame.file or "") for span in spans)
-
-
 def _stack(record: ElementTree.Element) -> list[SourceFrame]:
     """Return the frames of a record in Valgrind's log, innermost first, without the runner's."""
     frames = []
@@ -82,7 +76,7 @@ def _hidden_from_memcheck(runner: Runner, code: Sequence[HostInstruction]) -> It
             yield Obligation("secrets are followed through all of the code", Status.OPEN, detail)
         elif _DIVISION.search(line) and not _is_runner(frame):
             what = f"no secret is divided at {line_of(frame)}"
-            if _is_excused(runner.variant.impl, frame):
+            if named_by(runner.variant.impl.declassify, frame):
                 yield Obligation(what, Status.ASSUMED, "the manifest's `declassify` names the line")
             else:
                 advice = "memcheck cannot tell; if none is, name that line in `declassify`"
@@ -91,12 +85,10 @@ def _hidden_from_memcheck(runner: Runner, code: Sequence[HostInstruction]) -> It
 
 def _secret_globals(runner: Runner) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the job's `global_span` of each one that cannot be built into the code."""
-    names = runner.variant.impl.secret_globals
-    for symbol, _, is_writable in data_objects(runner.elf.path) if names else ():
-        name = symbol.name.partition(".")[0]  # GCC numbers a function's static object
-        if name in names and is_writable:
-            offset = symbol["st_value"] - runner.elf.symbols["job_answer"]
-            yield name, struct.pack("=qQ", offset, symbol["st_size"])
+    for name in runner.variant.impl.secret_globals:
+        for _, address, size, _, is_writable in runner.elf.objects_named(name):
+            if is_writable:
+                yield name, struct.pack("=qQ", address - runner.elf.symbols["job_answer"], size)
 
 
 def _run(
@@ -142,14 +134,13 @@ def _read_log(log: Path, impl: Impl, verdicts: Sequence[bool | None]) -> Iterato
                     yield Obligation("only the verdict is released", Status.FAILED, detail)
             case _, str(decided):
                 frames = _stack(record)
-                if _is_excused(impl, frames[0]):
+                place = f"at {_place(frames)}"
+                if named_by(impl.declassify, frames[0]):
                     what = f"{decided} is {DECLARED} in the manifest"
-                    yield Obligation(what, Status.ASSUMED, f"at {_place(frames)}")
+                    yield Obligation(what, Status.ASSUMED, place)
                 else:
                     is_clean = False
-                    yield Obligation(
-                        f"a secret decides {decided}", Status.FAILED, f"at {_place(frames)}"
-                    )
+                    yield Obligation(f"a secret decides {decided}", Status.FAILED, place)
     if calls != len(verdicts):
         raise ProgramFault("it did not take the marks on the secrets")
     if is_clean:

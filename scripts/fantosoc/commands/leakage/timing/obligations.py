@@ -1,16 +1,18 @@
-"""Turns what the simulated timing test found, and what it could not reach, into obligations."""
+"""States what a timing verdict covers: its obligations, and the sentence that sums them up."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from fantosoc.catalog.impl import Impl
-from fantosoc.commands.leakage.timing import coverage
 from fantosoc.commands.leakage.timing.kinds import Kind, Severity
 from fantosoc.commands.leakage.timing.result import Declassified, Dependence, Site, Traced
 from fantosoc.commands.leakage.timing.search import OtherWay
 from fantosoc.commands.leakage.timing.sites import Sites, line_of, manifest_line, named_by
 from fantosoc.commands.leakage.timing.taint.tracker import Decision
+from fantosoc.functions.cases import TimingCase
+from fantosoc.functions.function import Operation
 from fantosoc.report.coverage import Obligation, Status
+from fantosoc.support.groups import grouped
+from fantosoc.support.words import counted, listed
 from fantosoc.units.unit import Unit
 
 _MAX_LINES = 4
@@ -24,17 +26,16 @@ _WAYS = {
     "jump": "any other target of the jump",
     "address": "a secret that a public mask keeps out of the address",
 }
+SECRETS = "no secret decides a branch, a cache line or a cycle count"
+NO_SECRET = "nothing, since no argument is secret; mark one with `secret` in the manifest"
 
 
 def _lines(sites: Iterable[Site]) -> str:
-    lines = list(dict.fromkeys(line_of(site.own_frame) for site in sites))
-    return ", ".join(lines[:_MAX_LINES]) + (" and more" if lines[_MAX_LINES:] else "")
+    return listed((line_of(site.own_frame) for site in sites), _MAX_LINES)
 
 
 def _of_findings(findings: Sequence[Dependence]) -> Iterator[Obligation]:
-    groups = defaultdict(list)
-    for finding in findings:
-        groups[finding.kind, finding.advice or _REMEDIES.get(finding.kind)].append(finding.site)
+    groups = grouped(((f.kind, f.advice or _REMEDIES.get(f.kind)), f.site) for f in findings)
     for (kind, advice), sites in groups.items():
         if status := _STATUSES.get(kind.severity):
             yield Obligation(kind.fact, status, "; ".join(filter(None, [_lines(sites), advice])))
@@ -65,7 +66,7 @@ def of_evidence(evidence: Traced, units: Sequence[Unit]) -> Iterator[Obligation]
             what = f"{unit.name} keeps nothing between instructions"
             yield Obligation(what, Status.ASSUMED, "the manifest gives it a model with no state")
     if not found:
-        yield Obligation(coverage.SECRETS, Status.PROVED, "on every path that a call took")
+        yield Obligation(SECRETS, Status.PROVED, "on every path that a call took")
         calls = sum(experiment.traces for experiment in evidence.experiments)
         yield Obligation("cycle counts agree between secrets", Status.TESTED, f"{calls:,} calls")
 
@@ -75,7 +76,7 @@ def of_path(decision: Decision, way: OtherWay, start: Site, sites: Sites, impl: 
     what = f"{_WAYS[decision.kind]} at {_lines([sites.at(decision.pc, decision.calls)])}"
     risks = [judged.site(sites) for _, judged in way.risks]
     spans = impl.assume_unreachable
-    named = [named_by(spans, site) or named_by(spans, start) for site in risks]
+    named = [named_by(spans, *site.frames, *start.frames) for site in risks]
     if all(named):
         lines = ", ".join(dict.fromkeys(line_of(frame) for frame in named if frame))
         return Obligation(what, Status.ASSUMED, f"the manifest says that no input reaches {lines}")
@@ -94,3 +95,30 @@ def of_other_paths(found_calls: int, forced: int) -> Obligation:
     return Obligation(
         "both sides of the branches that an attacker can steer", Status.TESTED, detail
     )
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    *others, last = (f"{number}" for number in sorted(set(numbers)))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _public_inputs(operation: Operation, cases: Sequence[TimingCase]) -> str:
+    if not operation.has_message:
+        parts = " and ".join(f"`{name}`" for name in cases[0].public_parts)
+        copy = f" (among them the public part of {parts})"
+        return "the public inputs tried" + (copy if cases[0].public_parts else "")
+    text = f"messages of {_numbers(case.length for case in cases)} bytes"
+    if "ad_bytes" in operation.settings():
+        text += f" with {_numbers(len(case.inputs['ad']) for case in cases)} bytes of AD"
+    return text
+
+
+def covered_in_simulation(
+    operation: Operation, cases: Sequence[TimingCase], exceptions: int
+) -> str:
+    but = f" but for {counted(exceptions, 'declared exception')}" if exceptions else ""
+    return f"every secret{but}, for {_public_inputs(operation, cases)}, this binary and this CPU"
+
+
+def covered_on_host(operation: Operation, cases: Sequence[TimingCase]) -> str:
+    return f"only the paths taken for {_public_inputs(operation, cases)}, in this binary"

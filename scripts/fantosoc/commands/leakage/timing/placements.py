@@ -1,7 +1,5 @@
 """Finds the misaligned and overlapping buffers that an implementation works with."""
 
-from typing import NamedTuple
-
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.timing import trials
 from fantosoc.errors import BadInput, CheckFailed, ProgramFault
@@ -11,11 +9,6 @@ from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
 from fantosoc.soc.protocol import SEED_BYTES
 from fantosoc.targets.simulated import SimulatedConsole
-
-
-class PlacedCases(NamedTuple):
-    cases: list[TimingCase]
-    obligations: list[Obligation]
 
 
 def failure_of(lab: Lab, variant: Variant, case: TimingCase, max_cycles: int | None = None) -> str:
@@ -45,7 +38,9 @@ def _failure(lab: Lab, variant: Variant, case: TimingCase, placement: Placement)
     return "" if is_promised else failure_of(lab, variant, case.placed("", placement))
 
 
-def placed_cases(lab: Lab, variant: Variant, first: TimingCase) -> PlacedCases:
+def placed_cases(
+    lab: Lab, variant: Variant, first: TimingCase
+) -> tuple[list[TimingCase], list[Obligation]]:
     """Return the first case in each placement. Buffers that must be aligned stay so."""
     cases, limits, tried = [], [], []
     for name, placement in variant.operation.other_placements().items():
@@ -73,4 +68,4 @@ def placed_cases(lab: Lab, variant: Variant, first: TimingCase) -> PlacedCases:
         limits.append(
             Obligation("other placements of the buffers", Status.TESTED, "; ".join(tried))
         )
-    return PlacedCases(cases, limits)
+    return cases, limits

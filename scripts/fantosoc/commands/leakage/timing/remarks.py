@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from fantosoc.commands.leakage.timing import coverage
+from fantosoc.commands.leakage.timing import obligations
 from fantosoc.commands.leakage.timing.kinds import Severity
 from fantosoc.commands.leakage.timing.result import Site, TimingResult, Traced
 from fantosoc.commands.leakage.timing.sites import shown
@@ -12,6 +12,7 @@ from fantosoc.firmware.source_lines import SourceFrame
 from fantosoc.report import text_table
 from fantosoc.report.coverage import Obligation, Status, Verdict, coverage_table
 from fantosoc.report.layout import Part, Report, Verbatim
+from fantosoc.support.groups import grouped
 
 _FURTHER_CALLERS = 2  # of a leak, beyond the first line of the implementation's own
 _MAX_NOTES = 3  # of one kind, for one implementation
@@ -42,10 +43,7 @@ def _stack(sites: Sequence[Site], further: int) -> str:
 
 
 def _by_function(sites: Iterable[Site]) -> list[list[Site]]:
-    groups = defaultdict(list)
-    for site in sites:
-        groups[site.frames[0].function, site.own_frame].append(site)
-    return list(groups.values())
+    return list(grouped(((s.frames[0].function, s.own_frame), s) for s in sites).values())
 
 
 def _subject(label: str, rows: Iterable[TimingResult]) -> str:
@@ -55,11 +53,12 @@ def _subject(label: str, rows: Iterable[TimingResult]) -> str:
 
 def _findings(rows: Sequence[TimingResult]) -> Iterator[Verbatim]:
     """Yield each finding once for all the operations that have it."""
-    found: dict[tuple[str, str], list[tuple[TimingResult, Site]]] = defaultdict(list)
-    for row in rows:
-        assert isinstance(row.evidence, Traced)
-        for finding in row.evidence.findings:
-            found[finding.kind.severity.value, finding.kind.fact].append((row, finding.site))
+    found = grouped(
+        ((finding.kind.severity.value, finding.kind.fact), (row, finding.site))
+        for row in rows
+        if isinstance(row.evidence, Traced)
+        for finding in row.evidence.findings
+    )
     for (label, fact), pairs in found.items():
         stacks, is_note = _by_function(site for _, site in pairs), label == Severity.NOTE.value
         listed = stacks[:_MAX_NOTES] if is_note and not rows[0].variant.impl.folder else stacks
@@ -88,20 +87,14 @@ def _obligations(rows: Sequence[TimingResult]) -> Report:
 
 
 def _coverage(rows: Sequence[TimingResult]) -> Iterator[str]:
-    groups = defaultdict(list)
-    for row in rows:
-        if row.verdict is Verdict.CLEAN or row.covers in coverage.NOTHING:
-            groups[str(row.verdict).capitalize(), row.covers].append(row)
+    covering = (r for r in rows if r.verdict is Verdict.CLEAN or r.covers == obligations.NO_SECRET)
+    groups = grouped(((str(row.verdict).capitalize(), row.covers), row) for row in covering)
     for (label, covers), group in groups.items():
         yield f"{_subject(label, group)}. This covers {covers}."
 
 
 def about(rows: Sequence[TimingResult]) -> Report:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[tuple(row.names[:2])].append(row)
     parts: list[Part] = []
-    for group in groups.values():
-        parts += _findings([row for row in group if isinstance(row.evidence, Traced)])
-        parts += [*_obligations(group), *_coverage(group)]
+    for group in grouped((tuple(row.names[:2]), row) for row in rows).values():
+        parts += [*_findings(group), *_obligations(group), *_coverage(group)]
     return parts

@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.leakage.timing import coverage, obligations
+from fantosoc.commands.leakage.timing import obligations
 from fantosoc.commands.leakage.timing.campaign import FULL, QUICK, Campaign
 from fantosoc.commands.leakage.timing.findings import Findings
 from fantosoc.commands.leakage.timing.kinds import Severity
@@ -14,19 +14,52 @@ from fantosoc.commands.leakage.timing.observer import Observer
 from fantosoc.commands.leakage.timing.placements import failure_of
 from fantosoc.commands.leakage.timing.result import Examined, SourceLine, Traced
 from fantosoc.commands.leakage.timing.search import InputSearch
-from fantosoc.commands.leakage.timing.secret_objects import SecretObjects
 from fantosoc.commands.leakage.timing.sites import Sites, declassified_addresses
 from fantosoc.commands.leakage.timing.taint.tracker import Decision, Tracker
 from fantosoc.commands.leakage.timing.trials import JOB
+from fantosoc.errors import BadInput
 from fantosoc.firmware.elf import Elf
+from fantosoc.firmware.runner import Runner
 from fantosoc.functions.cases import TimingCase
 from fantosoc.hdl.formal.latency import ProofStatus, prove_latency
 from fantosoc.lab import Lab
-from fantosoc.report.coverage import Status
+from fantosoc.report.coverage import Obligation, Status
 from fantosoc.soc.system import System
 from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedConsole
 from fantosoc.units.unit import Unit
+
+_UNFOLD = "define it with neither `const` nor `static`, or the compiler may build it into the code"
+
+
+class SecretObjects:
+    def __init__(self, runner: Runner, tracker: Tracker) -> None:
+        self._tracker, impl = tracker, runner.variant.impl
+        arguments = runner.variant.operation.secret_names()
+        # Each watch has a name, the bytes that must be read, and the advice if they are not.
+        self._watches = [
+            (name, 1, "correct `args`, or give inputs that read it") for name in arguments
+        ]
+        for name in impl.secret_globals:
+            defined = [found for path in runner.kernel for found in Elf(path).objects_named(name)]
+            linked = runner.elf.objects_named(name)
+            is_constant = not all(found.is_writable for found in defined)
+            if not (defined or linked):
+                raise BadInput(
+                    f"{impl.name} has no object {name!r}, which its `secret_globals` names. "
+                    f"Correct the name; or {_UNFOLD}."
+                )
+            for _, start, size, *_ in linked:
+                tracker.keep_secret(start, size)
+                tracker.watch(len(self._watches), start, size)
+                self._watches.append((name, size if is_constant else 1, _UNFOLD))
+            if is_constant and not linked:
+                self._watches.append((name, 1, _UNFOLD))
+
+    def unread(self) -> Iterator[Obligation]:
+        for number, (name, needed, advice) in enumerate(self._watches):
+            if self._tracker.watch(number) < needed:
+                yield Obligation(f"the secret `{name}`", Status.OPEN, f"no call read it; {advice}")
 
 
 def _unproved_units(units: Sequence[Unit]) -> list[Unit]:
@@ -129,6 +162,5 @@ def examine(
     if not findings.has(Severity.LEAK):
         found.append(obligations.of_other_paths(search.calls, len(ways) - len(risky)))
     exceptions = len(evidence.declassified) + sum(p.status is Status.ASSUMED for p in set(paths))
-    return Examined(
-        found, coverage.traced(variant.operation, campaign.covered, exceptions), evidence
-    )
+    covers = obligations.covered_in_simulation(variant.operation, campaign.covered, exceptions)
+    return Examined(found, covers, evidence)

@@ -50,14 +50,10 @@ def manifest_line(key: str, frames: Iterable[SourceFrame], impl: Impl) -> str:
     return f"`{key} = {json.dumps(list(dict.fromkeys(lines)) or ['FILE:LINE'])}`"
 
 
-def named_by(spans: Sequence[SourceRange], site: Site) -> SourceFrame | None:
-    """Return the site's innermost frame on these lines, if it has one."""
-    for frame, span in itertools.product(site.frames, spans):
-        if (
-            frame.file
-            and frame.line in span.lines
-            and real_path(frame.file) == real_path(span.file)
-        ):
+def named_by(spans: Sequence[SourceRange], *frames: SourceFrame) -> SourceFrame | None:
+    """Return the first of the frames that lies on these lines, if any does."""
+    for frame, (file, lines) in itertools.product(frames, spans):
+        if frame.file and frame.line in lines and real_path(frame.file) == real_path(file):
             return frame
     return None
 
