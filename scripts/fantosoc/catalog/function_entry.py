@@ -15,7 +15,7 @@ from fantosoc.catalog.schema import (
     ImplEntry,
 )
 from fantosoc.functions.block_cipher import MODES, Cipher
-from fantosoc.functions.call import COINS, DRAWS, RETURN, Argument, Share
+from fantosoc.functions.call import COINS, DRAWS, RETURN, Argument, Share, size_t_output
 from fantosoc.functions.function import Function
 from fantosoc.functions.plain import (
     C_TYPES,
@@ -59,6 +59,10 @@ def _argument(entry: ArgumentEntry) -> FrameArgument | ConstantArgument:
         return ConstantArgument(entry.name, number, "uint64_t" if entry.bits else "uintptr_t")
     if entry.by_value and (entry.in_place or number not in C_TYPES):
         raise entry.error("an argument passed `by_value` has 1, 2, 4 or 8 bytes, and is only read")
+    if entry.output == "size_t":
+        if entry.overlaps or entry.share_of:
+            raise entry.error('an `output` of "size_t" takes neither `overlaps` nor `share_of`')
+        return FrameArgument(size_t_output(entry.name))
     argument = Argument(
         entry.name,
         number or 0,

@@ -37,7 +37,7 @@ class Impl:
     units: tuple[Unit, ...]
     shares: int
     constant_time: str
-    stack_bytes: int
+    stack_bytes: int | None  # as its manifest gives it
     heap_bytes: int
     cflags: Mapping[str, tuple[str, ...]] = field(compare=False)  # by instruction set
     share_range: range = range(1, 2)

@@ -34,18 +34,29 @@ def _source_flags(entry: ImplEntry) -> tuple[str, ...]:
 
 def api_header(api: Api, entry: ImplEntry) -> ApiHeader:
     """Return the header that the entry names, or the first api.h that its sources could include."""
-    places = [source.parent for source in entry_files.sources(entry, api.replaced_sources)]
+    sources = entry_files.sources(entry, api.replaced_sources)
+    sizes = {
+        entry.check_choice("sizes", name.removeprefix("CRYPTO_"), api.size_names): size
+        for name, size in entry.sizes.items()
+    }
+    if sizes and "NSECBYTES" in api.size_names:  # hardly any AEAD has one
+        sizes.setdefault("NSECBYTES", 0)
+    places = [source.parent for source in sources]
     places += entry_files.include_dirs(entry, entry.include_dirs)
     if entry.header:
         places.insert(0, entry.folder)
     candidates = [place / (entry.header or "api.h") for place in places]
-    if not (path := next(filter(Path.is_file, candidates), None)):
+    path = next(filter(Path.is_file, candidates), None)
+    if not path and (entry.header or len(sizes) < len(api.size_names)):
+        absent = ", ".join(name for name in api.size_names if name not in sizes)
         raise entry.error(
             f"there is no {candidates[0].name} beside its sources or in `include_dirs`; "
             "name the header with the CRYPTO_ sizes in `header`"
+            + (f", or give {absent} in `sizes`" if absent else "")
         )
+    given = tuple((name, sizes.get(name)) for name in api.size_names)
     symbols = tuple(api.symbols.values())
-    return ApiHeader(path, api.size_names, symbols, _source_flags(entry), entry.prefix or "")
+    return ApiHeader(path, given, symbols, sources, _source_flags(entry), entry.prefix or "")
 
 
 def _is_generated(
@@ -91,6 +102,8 @@ def _share_range(entry: ImplEntry, shares: int, generated: bool) -> range:
 def read_impl(
     entry: ImplEntry, function: Function, units: Mapping[str, Unit], presets: Presets, added: bool
 ) -> Impl:
+    if entry.sizes and not function.size_names:
+        raise entry.error(f"`sizes` is for an `api`, which {function.name} has not; leave it out")
     for key in function.inapplicable_keys:
         if getattr(entry, key) is not None:
             raise entry.error(f"`{key}` does not apply to {function.name}; leave it out")
@@ -124,7 +137,7 @@ def read_impl(
         folder=entry.folder if added else None,
         cpu_features=tuple(entry.cpu_features),
         batch_blocks=entry.batch_blocks,
-        stack_bytes=entry.stack_bytes or function.default_stack_bytes,
+        stack_bytes=entry.stack_bytes,
         heap_bytes=entry.heap_bytes,
         source_flags=_source_flags(entry),
         directions=directions,

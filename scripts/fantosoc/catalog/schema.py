@@ -8,7 +8,8 @@ from fantosoc.units.unit import MAX_LATENCY, MAX_SPAN
 FORMAT = 1
 MAX_NAME_LENGTH = 40
 MAX_SHARES = 10
-MAX_ARGUMENT_BYTES = MAX_STACK_BYTES = 1 << 17
+MAX_ARGUMENT_BYTES = 1 << 17
+MAX_STACK_BYTES = 1 << 25
 
 _C_NAME = r"[A-Za-z_]\w*"
 _NAME_RULE = "`name` must be lower-case letters, digits, - and _, a letter first"
@@ -25,6 +26,10 @@ MessageLength = Annotated[str, matching("bytes", _SIZE_RULE)]
 Size = Annotated[int, between(1, MAX_ARGUMENT_BYTES)] | MessageLength
 Cycles = Annotated[int, between(0, 1000)]
 AddressUnits = Literal["words", "symbols"]
+OutputSize = (
+    Annotated[int, between(1, MAX_ARGUMENT_BYTES)]
+    | Annotated[str, matching("bytes|size_t", f'{_SIZE_RULE}, or "size_t"')]
+)
 Shares = Annotated[int, between(1, MAX_SHARES)]
 
 
@@ -112,8 +117,8 @@ class UnitEntry(NamedEntry, kw_only=True):
 
 class AlgorithmEntry(NamedEntry, kw_only=True):
     directions: Names | None = None
-    """the operations that it has: `encrypt` and `decrypt`; `hash`; `keypair`, `enc` and `dec`; or
-    `call`. Default: all"""
+    """the operations that it has: `encrypt` and `decrypt`; `hash`; `keypair`, `enc` and `dec`;
+    `keypair`, `sign` and `open`; or `call`. Default: all"""
     vectors: list[str] | str = []
     """a [file of known answers](vectors.md), or a list of files, checked as well"""
     baseline: str = ""
@@ -143,8 +148,9 @@ class ArgumentEntry(Entry, kw_only=True):
     is the length of the message, which `--bytes` sets"""
     public: Size | None = None
     """it is a pointer to so many public bytes, which the function reads"""
-    output: Size | None = None
-    """it is a pointer to so many bytes, which the function writes"""
+    output: OutputSize | None = None
+    """it is a pointer to so many bytes, which the function writes; or with `"size_t"`, to one
+    `size_t` of the target's width"""
     value: int | MessageLength | None = None
     """it is this integer, as wide as a pointer"""
     in_place: bool = False
@@ -166,8 +172,8 @@ class ArgumentEntry(Entry, kw_only=True):
 
 class FunctionEntry(AlgorithmEntry, kw_only=True):
     api: str | None = None
-    """`"crypto_aead"`, `"crypto_hash"` or `"crypto_kem"`: that SUPERCOP interface, with the sizes
-    of the implementation's `api.h`"""
+    """`"crypto_aead"`, `"crypto_hash"`, `"crypto_kem"` or `"crypto_sign"`: that SUPERCOP interface,
+    with the sizes of the implementation's `api.h`"""
     symbol: CName = ""
     """the C function. Default: required without `api`"""
     args: list[ArgumentEntry] = []
@@ -185,7 +191,7 @@ class FunctionEntry(AlgorithmEntry, kw_only=True):
     compared with its own sources, built for the host"""
     random_bytes: Annotated[int, between(0, MAX_ARGUMENT_BYTES)] | None = None
     """the size of the secret input `coins`, which [`randombytes`](functions.md#random-numbers)
-    hands out. Default: 64 for a KEM, else 0"""
+    hands out. Default: 64 for a KEM or a signature, else 0"""
 
 
 class ImplEntry(NamedEntry, kw_only=True):
@@ -214,6 +220,8 @@ class ImplEntry(NamedEntry, kw_only=True):
     header: str | None = None
     """the header that gives the `CRYPTO_` sizes of an `api`.
     Default: `api.h`, beside the sources or in `include_dirs`"""
+    sizes: dict[str, Annotated[int, between(0, 1 << 24)]] = {}
+    """the sizes of an `api`, in place of that header's: `sizes = { PUBLICKEYBYTES = 1184 }`"""
     constant_time: Literal["yes", "no", "heuristic"]
     """the claim: `"yes"`, `"no"` or `"heuristic"`. `check` fails if a `"yes"` leaks"""
     units: list[str] = []
@@ -238,7 +246,8 @@ class ImplEntry(NamedEntry, kw_only=True):
     """lines that no input can reach, as `"parse.c:40-52"`; see [Leakage](leakage.md#paths)"""
     stack_bytes: Annotated[int, between(256, MAX_STACK_BYTES)] | None = None
     """the room for its stack, for each share.
-    Default: 4,096 for a cipher, 32,768 for a KEM, else 8,192"""
+    Default: 4,096 for a cipher, 32,768 for a KEM, 65,536 for a signature, else 8,192. With a larger
+    `--ram`, a function gets half of that, up to 192 KiB"""
     heap_bytes: Annotated[int, between(256, MAX_STACK_BYTES)] = 16_384
     """the room for `malloc` on a soft CPU, if it calls that"""
     shares: Shares | None = None

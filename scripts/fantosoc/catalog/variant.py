@@ -7,7 +7,10 @@ from fantosoc.cores.core import Core
 from fantosoc.functions.block_cipher import Cipher
 from fantosoc.functions.call import Call
 from fantosoc.functions.function import Operation
+from fantosoc.soc.memory_map import RAM_BYTES
 from fantosoc.soc.system import System
+
+_MAX_GROWN_STACK_BYTES = 192 << 10  # painting it takes ten cycles a word
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,14 @@ class Variant:
     def entry_point(self) -> str:
         """Return the C function that does the work."""
         return self.call.routine.symbol
+
+    @property
+    def stack_bytes(self) -> int:
+        """Return the room for each share's stack. By default it grows with a larger RAM."""
+        default, ram = self.impl.function.default_stack_bytes, self.system.ram_bytes
+        if ram > RAM_BYTES and not self.call.stack_copies:
+            default = max(default, min(ram // 2, _MAX_GROWN_STACK_BYTES) // self.impl.shares)
+        return self.impl.stack_bytes or default
 
     def _selection(self) -> dict[str, str | int]:
         function, *operation = self.operation.fields().items()

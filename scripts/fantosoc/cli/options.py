@@ -15,11 +15,11 @@ from fantosoc.targets.console_log import ConsoleLog
 SELECT_HELP = {
     "cpu": "vexriscv (the default), nios2, nios2f (with --board) or host",
     "cipher": "a cipher from `fantosoc list`",
-    "function": "a [[function]], such as an AEAD, a hash or a KEM",
+    "function": "a [[function]], such as an AEAD, a hash, a KEM or a signature",
     "impl": "an implementation from `fantosoc list` (default: all)",
     "mode": "ecb, cbc or ctr (default: all)",
     "direction": "encrypt or decrypt (default: both)",
-    "operation": "encrypt, decrypt, hash, keypair, enc, dec or call (default: all)",
+    "operation": "encrypt, decrypt, hash, keypair, enc, dec, sign, open or call (default: all)",
     "ad_bytes": "the length of an AEAD's associated data (default: 0)",
     "cache": "on (the default), or off for no data cache",
     "icache": "bytes of instruction cache: a power of two from 512 to 32768 (default: 4096)",

@@ -37,7 +37,7 @@ def unless_given(definitions: Sequence[str], cflags: Sequence[str]) -> list[str]
 
 
 def _source_flags(impl: Impl) -> list[str]:
-    beside = [f"-iquote{impl.header.path.parent}"] if impl.header else []
+    beside = [f"-iquote{impl.header.path.parent}"] if impl.header and impl.header.path else []
     headers = cached_files("header", _SUPERCOP_HEADERS)
     supplied = [*supercop_flags(), f"-I{headers}", *impl.function.source_flags()]
     # Much published code defines a variable in a header, which compilers used to allow.

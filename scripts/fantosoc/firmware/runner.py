@@ -121,7 +121,7 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
     follows_jumps = _may_keep_dead_code(variant, flags)
     if follows_jumps:
         link_flags += reach.LINK_FLAGS
-    elf = Elf(compiler.link(objects, link_flags, impl.units, impl.stack_bytes * impl.shares))
+    elf = Elf(compiler.link(objects, link_flags, impl.units, variant.stack_bytes * impl.shares))
     dead = tuple(reach.unreachable(elf)) if follows_jumps else ()
     code_bytes = kept_bytes(elf, kernel) - sum(map(len, dead))
     return Runner(variant, elf, " ".join(flags), code_bytes, tuple(kernel), job, dead)

@@ -11,6 +11,7 @@ Values = Mapping[str, bytes]  # by the names of the arguments
 RETURN, COINS, DRAWS = "return", "coins", "draws"
 MAX_DRAW_RUNS = 15  # runs of equal requests to `randombytes` that the stub notes, after the total
 DRAWS_LAYOUT = struct.Struct(f"<{1 + 2 * MAX_DRAW_RUNS}I")
+SIZE_T_BYTES = 4
 
 
 class Argument(NamedTuple):
@@ -24,6 +25,11 @@ class Argument(NamedTuple):
     slack: int = 0  # further bytes that the call may use as it likes
     overlaps: str = ""  # the input whose buffer this output may share
     public_ranges: tuple[tuple[int, int], ...] = ()  # of a secret argument, each start and end
+
+
+def size_t_output(name: str) -> Argument:
+    """Return room for the widest `size_t`. Only its low word counts, so that all targets agree."""
+    return Argument(name, SIZE_T_BYTES, secret=False, direction="out", slack=8 - SIZE_T_BYTES)
 
 
 class Share(NamedTuple):

@@ -74,6 +74,7 @@ class Function(ABC):
     sets_up_key: ClassVar[bool] = False  # in a call of its own, which the counts include
     # Papers rate it by cycles per byte alone, so its tables leave out the figures of one call.
     rated_per_byte: ClassVar[bool] = False
+    rated_per_call: ClassVar[bool] = False  # so a message's length hardly matters
     default_stack_bytes: ClassVar[int] = 8192
     default_random_bytes: ClassVar[int] = 0
     # The sizes that each implementation's `api.h` must define, and the symbols that it may rename.
@@ -122,6 +123,7 @@ class Operation(ABC):
 
     default_placement: ClassVar[Placement] = Placement()
     accepts_any_secret: ClassVar[bool] = False  # so it takes no reference to make one
+    max_cycles: ClassVar[int] = 0  # that an honest call may take, if its message does not tell
 
     def __str__(self) -> str:
         return self.name
@@ -175,6 +177,11 @@ class Operation(ABC):
     @property
     def takes_coins(self) -> bool:
         return self.function.random_bytes > 0
+
+    @property
+    def is_public(self) -> bool:
+        """Tell whether the API itself gives it no secret, so that it has none to leak."""
+        return False
 
     def arguments(self, length: int) -> list[Argument]:
         found = self.own_arguments(length)

@@ -107,6 +107,13 @@ class Fields(JsonObject):
                 return True
         return False
 
+    def counted(self, key: str, length_key: str) -> bytes:
+        """Return a field, of which another may give the size in bytes."""
+        if length_key not in self:
+            return self.hex(key)
+        size = self.number(length_key, 0, 1 << 32)
+        return self.hex(key, size) if size else b""  # which NIST writes as 00
+
     def whole_bytes(self, key: str, size: int | None = None) -> bytes:
         """Return a field, of which the file may announce the size in bits."""
         if (bits := self.declared_bits.get(key)) == 0:

@@ -78,7 +78,7 @@ class PlainFunction(Function):
         if name == RETURN:
             return case.integer_bytes(RETURN, RETURN_BYTES[self.returns])
         argument, is_message, by_value = self.in_frame[name]
-        if by_value:
+        if by_value or argument.slack:
             return case.integer_bytes(name, argument.size)
         return case.hex(key or name, None if is_message else argument.size)
 
@@ -152,6 +152,11 @@ class PlainOperation(Operation):
     def results(self, length: int) -> list[Argument]:
         written = (argument for argument in self.arguments(length) if argument.direction != "in")
         return [argument for argument in written if argument.name != DRAWS]
+
+    def outputs(self, written: Values) -> Values:
+        """Only a `size_t` has slack, for its upper half on the host."""
+        sizes = {arg.name: arg.size for arg in self.own_arguments(0) if arg.slack}
+        return super().outputs({name: value[: sizes.get(name)] for name, value in written.items()})
 
     def _message_length_of(self, inputs: Values) -> int | None:
         names = self.function.message_names
@@ -266,7 +271,8 @@ class PlainOperation(Operation):
         return given, self.short_lengths()[0] if length is None else length
 
     def buffer_names(self) -> frozenset[str]:
-        return frozenset(name for name, arg in self.function.in_frame.items() if not arg.by_value)
+        args = self.function.in_frame.items()
+        return frozenset(name for name, arg in args if not (arg.by_value or arg.argument.slack))
 
     def promises(self, placement: Placement) -> bool:
         """Only a manifest's `overlaps` makes its buffers overlap."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from fantosoc.functions import aead, block_cipher, hash, kem, plain
+from fantosoc.functions import aead, block_cipher, hash, kem, plain, sign
 from fantosoc.functions.function import Function
 from fantosoc.functions.known_answers import Fields
 
@@ -11,6 +11,7 @@ Api = type[Function]
 
 # By their names in a manifest. A file of known answers is for the first that recognises it.
 APIS: dict[str, Api] = {
+    "crypto_sign": sign.Signature,
     "crypto_kem": kem.Kem,
     "crypto_hash": hash.Hash,
     "crypto_aead": aead.Aead,

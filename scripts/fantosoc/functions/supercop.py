@@ -1,6 +1,5 @@
 """Holds what SUPERCOP's APIs share: sizes from `api.h`, and a status that is 0 for success."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -38,8 +37,17 @@ class SupercopFunction(Function):
 class SupercopOperation(Operation):
     function: SupercopFunction
 
-    @abstractmethod
-    def parameters(self) -> Sequence[Parameter]: ...
+    def parameters(self) -> Sequence[Parameter]:
+        """Return those of the C function, for an API in which they never vary."""
+        raise NotImplementedError
+
+    def routine(self, linkage: Linkage) -> tuple[str, Sequence[Parameter]]:
+        """Return what the linker calls the C function, and its parameters."""
+        header, name = linkage.header, self.function.symbols[self.name]
+        assert header
+        if linkage.prefix:  # the name may go without the API's
+            return header.prototype(self.function.api, name).symbol, self.parameters()
+        return header.symbol(name), self.parameters()
 
     @property
     def return_bytes(self) -> int:
@@ -51,11 +59,11 @@ class SupercopOperation(Operation):
         for name, size in header.sizes.items():
             if size != function.size(name):
                 raise BadInput(
-                    f"CRYPTO_{name} is {size} in {header.path} and {function.size(name)} in "
-                    f"{function.header.path}; give each parameter set a [[function]] of its own."
+                    f"CRYPTO_{name} is {size} in {header} and {function.size(name)} in "
+                    f"{function.header}; give each parameter set a [[function]] of its own."
                 )
         advice = "add its file to `sources`, set `prefix`, or narrow `directions` in the [[impl]]"
-        routine = Routine(header.symbol(function.symbols[self.name]), self.parameters(), advice)
+        routine = Routine(*self.routine(linkage), advice)
         return Call(self.arguments(0), routine, "int", self.message)
 
     def outputs(self, written: Values) -> Values:

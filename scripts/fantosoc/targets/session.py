@@ -139,13 +139,14 @@ class Session(Dialogue):
         per_byte *= _SOFTWARE_RNG_FACTOR if self.variant.impl.rng == "drbg" else 1
         work = len(request.data) * (1 + request.warm_ups)
         base = _BASE_CYCLES if self.variant.operation.has_message else _ANY_CALL_CYCLES
+        base = self.variant.operation.max_cycles or base
         slowdown = 1 + self.variant.system.memory.latency // _LATENCY_ALLOWED_FOR
         self.console.allow((base * calls + per_byte * work) * slowdown)
         try:
             return self.ask(request, **self.variant.firmware_fields())
         except ProgramFault as fault:
             if self.variant.impl.folder and "stack overflow" in str(fault):
-                room = self.variant.impl.stack_bytes
+                room = self.variant.stack_bytes
                 fault.args = (f"{fault}\nOr raise `stack_bytes` in the [[impl]], now {room:,}.",)
             raise
 
