@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import fantosoc as api
-from fantosoc.commands.crypt import shared_memory
+from fantosoc.commands.crypt import channel
 from targets.desks import interrupted
 
 from .samples import COMMAND, IV, KEY, flags, message, modelled, secrets
@@ -96,9 +96,7 @@ def test_places_that_would_destroy_something(lab):
 
 
 def test_a_wrong_kernel_never_sees_the_message(lab, monkeypatch):
-    monkeypatch.setattr(
-        shared_memory.SharedMemory, "compute", lambda self, it: {"data": it["data"]}
-    )
+    monkeypatch.setattr(channel.SharedMemory, "compute", lambda self, it: {"data": it["data"]})
     with pytest.raises(api.CheckFailed, match="differs from the Python model"):
         api.encrypt_file(io.BytesIO(b"secret"), "out", lab=lab, impl="table", **secrets("ctr"))
     assert not folder_content()

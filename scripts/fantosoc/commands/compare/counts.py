@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fantosoc.commands.compare import counter_report
 from fantosoc.errors import BadInput
 from fantosoc.report import document
 from fantosoc.soc import protocol
@@ -28,6 +27,18 @@ _MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _PROTOCOL_LINE = re.compile(r"@F(\d+) (result|failed)\b(?:[^*]*\*[0-9a-f]{8})?")
 # A spreadsheet may group the digits, or add decimals that are all zero.
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,20}|[0-9]{1,3}(?:[,.'\s][0-9]{3}){1,6})(?:[.,]00?)?")
+# A counter report's row is `|name|percent|time|clocks|occurrences|`. Only its shape tells it,
+# since people paste rows with no header, with a prefix, or with the spaces squeezed out.
+_FIGURE = r"\s*+-?(?:[0-9][0-9.,]*+(?:e[-+]?[0-9]+)?|nan|inf)\s*+"
+_START = rf"\|\s*+([^|]++)\|{_FIGURE}\|"
+_ROW = re.compile(
+    rf"{_START}{_FIGURE}\|\s*+([0-9]{{1,20}})\s*+\|\s*+([0-9]{{1,10}})\s*+(?:\||$)", re.IGNORECASE
+)
+# No other table gives a time to five decimals, or follows a name of this width with a percentage.
+_BROKEN_ROW = re.compile(
+    rf"{_START}\s*+[0-9]+\.[0-9]{{5}}\s*+\||\|[^|]{{15}}\|(?=[^|]{{5,8}}\|){_FIGURE}\|",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -123,6 +134,17 @@ def _from_csv(lines: list[str]) -> Iterator[Count]:
                 return
 
 
+def _report_row(line: str, number: int) -> Count | None:
+    """Read a row of Intel's `perf_print_formatted_report`, as either C library prints it."""
+    if match := _ROW.search(line):
+        return Count(" ".join(match[1].split()), int(match[2]), occurrences=int(match[3]))
+    if _BROKEN_ROW.search(line):
+        raise ValueError(
+            f"line {number} is a report row that is cut short or damaged. Copy it again, unwrapped"
+        )
+    return None
+
+
 def _from_console(lines: list[str]) -> list[Count]:
     counts: list[Count] = []
     latest_result = None
@@ -137,8 +159,8 @@ def _from_console(lines: list[str]) -> list[Count]:
                 latest_result = number
             elif latest_result == number - 1:  # its output was wrong, so its count means nothing
                 counts.pop()
-        elif section := counter_report.read_row(text, number):
-            counts.append(Count(section.name, section.cycles, occurrences=section.occurrences))
+        elif section := _report_row(text, number):
+            counts.append(section)
     return counts
 
 

@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from fantosoc.catalog.keywords import selection, several
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.crypt import channel, endpoints, parameters, stream
+from fantosoc.commands.crypt import channel, endpoints, parameters
 from fantosoc.commands.crypt.endpoints import Place
 from fantosoc.commands.crypt.fastest import fastest
 from fantosoc.cores import DEFAULT_CPU
@@ -77,7 +77,7 @@ def _run(direction: str, source: Place, destination: Place, keywords: Keywords) 
     with endpoints.reading(source) as message:
         endpoints.check_destination(destination, message)
         if (length := endpoints.known_length(message)) is not None:
-            stream.check_length(length, variant, given.pad)
+            channel.check_length(length, variant, given.pad)
         if not asked.impls:
             masked = bool(asked.rngs) or max(asked.shares, default=1) > 1
             variant = fastest(lab, variants, masked)
@@ -85,7 +85,7 @@ def _run(direction: str, source: Place, destination: Place, keywords: Keywords) 
             channel.opened(lab, variant) as running,
             endpoints.writing(destination, message) as output,
         ):
-            stream.transform(running, variant, given, message, output)
+            channel.transform(running, variant, given, message, output)
     return variant.fields() | {"direction": direction}
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from fantosoc.catalog.impl import NO_RNG
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.bench.measure import bench, workload
-from fantosoc.commands.crypt import channel, shared_memory
+from fantosoc.commands.crypt import channel
 from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.lab import Lab
 from fantosoc.support.cache import KeyPart, cached_value
@@ -37,7 +37,7 @@ def candidates(variants: Sequence[Variant], masked: bool = False) -> list[Varian
 def _host_nanoseconds(lab: Lab, variant: Variant) -> int:
     inputs, _ = workload(variant.operation, _HOST_SAMPLE_BYTES, seed=0)
     times = []
-    with shared_memory.opened(lab, variant) as running:
+    with channel.on_host(lab, variant) as running:
         channel.self_test(running, variant)
         for _ in range(_HOST_SAMPLES):
             running.compute(inputs)
@@ -48,7 +48,7 @@ def _host_nanoseconds(lab: Lab, variant: Variant) -> int:
 def race(lab: Lab, variants: Sequence[Variant]) -> list[str]:
     """Time the implementations and return their names, fastest first."""
     if not lab.target(variants[0].system).exact:
-        lab.prepare(variants, shared_memory.JOB)
+        lab.prepare(variants, channel.HOST_JOB)
         costs = {variant.impl.name: _host_nanoseconds(lab, variant) for variant in variants}
     else:
         costs = {row.variant.impl.name: row.cycles for row in bench(lab, variants)}
