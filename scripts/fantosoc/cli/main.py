@@ -88,15 +88,6 @@ def _own_fault(error: Exception, options: argparse.Namespace) -> ToolFailed:
     )
 
 
-def _on_a_full_disk(error: FantosocError) -> bool:
-    """Tell whether a check may have failed only because a tool could not write."""
-    import shutil
-    import tempfile
-
-    said = re.search("No space left on device|Disk quota exceeded", str(error))
-    return bool(said) or not shutil.disk_usage(tempfile.gettempdir()).free
-
-
 def execute(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     options = argparse.Namespace()
@@ -111,8 +102,12 @@ def execute(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
         return status
     except FantosocError as error:
+        from tempfile import gettempdir
+
+        from fantosoc.support.cache import is_disk_full
+
         _report(error)
-        if error.exit_status == CheckFailed.exit_status and _on_a_full_disk(error):
+        if error.exit_status == CheckFailed.exit_status and is_disk_full(error, gettempdir()):
             _report("the disk is full, so that is no verdict. Make room, and run it again.")
             return BadInput.exit_status
         return error.exit_status

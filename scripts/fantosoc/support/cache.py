@@ -21,7 +21,6 @@ KeyPart = str | bytes | Path
 _Value = TypeVar("_Value")
 
 _LOCK_POLL_SECONDS = 0.02
-_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
 
 
 def cache_root() -> Path:
@@ -45,16 +44,19 @@ def check_can_execute() -> None:
         )
 
 
+def is_disk_full(error: Exception, folder: str | Path) -> bool:
+    """Tell whether a tool may have failed only because it could not write, there or elsewhere."""
+    said = re.search("No space left on device|Disk quota exceeded", str(error))
+    return bool(said) or (os.path.isdir(folder) and not shutil.disk_usage(folder).free)
+
+
 @contextlib.contextmanager
 def naming_a_full_disk() -> Iterator[None]:
     """Report a full disk as such, so that neither a tool nor the user's source is blamed."""
     try:
         yield
     except (OSError, FantosocError) as error:
-        root = cache_root()
-        if _NO_ROOM.search(str(error)) or (
-            os.path.isdir(root) and not shutil.disk_usage(root).free
-        ):
+        if is_disk_full(error, root := cache_root()):
             raise BadInput(
                 f"the disk is full: a build in the cache {root} ran out of room. Set "
                 "FANTOSOC_CACHE to a folder on another disk, or run `fantosoc cache --clean`. "

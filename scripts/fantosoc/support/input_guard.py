@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,8 @@ class _Output:
     flag: str
     path: str | Path
     inputs: list[os.stat_result]  # it may be no more readable than any of these
-    existing: os.stat_result | None = field(init=False)
+    existing: os.stat_result | None
     refusal: BadInput | None = None
-
-    def __post_init__(self) -> None:
-        self.existing = regular_file(self.path)
 
 
 _outputs: list[_Output] = []  # of all threads, since a command's work is spread over several
@@ -70,7 +67,7 @@ def guarding(
 ) -> Iterator[None]:
     """In the block, reading one of the outputs fails, and none is more readable than `inputs`."""
     statuses = [status for status in inputs if status]
-    added = [_Output(flag, path, statuses) for flag, path in outputs.items()]
+    added = [_Output(flag, path, statuses, regular_file(path)) for flag, path in outputs.items()]
     if any(output.existing for output in added):
         _watch_opens()
     _outputs.extend(added)

@@ -22,10 +22,10 @@ def parallel_map(
 ) -> list[Result]:
     """Return the results in the order of `items`. A failure or Ctrl-C stops every other job."""
     stop = threading.Event()
-    flags = (*process.cancel_flags(), stop)
+    flags = (*process.cancel_flags.get(), stop)
 
     def cancellable(item: Item) -> Result:
-        process.set_cancel_flags(flags)
+        process.cancel_flags.set(flags)
         process.check_cancelled()
         return job(item)
 

@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,25 +20,17 @@ Command = Sequence[str | Path]
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
-_this_thread = threading.local()
+# Any of these cancels the work of the thread that reads them.
+cancel_flags: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancel_flags", default=())
 
 
 class Cancelled(BaseException):
     """Unwinds a worker thread after Ctrl-C, or after a sibling has failed."""
 
 
-def cancel_flags() -> tuple[threading.Event, ...]:
-    """Return the flags, any of which cancels the calling thread's work."""
-    return getattr(_this_thread, "flags", ())
-
-
-def set_cancel_flags(flags: tuple[threading.Event, ...]) -> None:
-    _this_thread.flags = flags
-
-
 def check_cancelled() -> None:
     """Raise if this thread's work is cancelled. Long loops call it, as Ctrl-C misses them."""
-    if any(flag.is_set() for flag in cancel_flags()):
+    if any(flag.is_set() for flag in cancel_flags.get()):
         raise Cancelled
 
 

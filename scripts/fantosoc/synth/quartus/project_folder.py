@@ -2,14 +2,13 @@
 
 import hashlib
 import itertools
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from fantosoc.errors import BadInput
 from fantosoc.soc.board import Board
 from fantosoc.soc.system import System
-from fantosoc.support import files
+from fantosoc.support import files, folders
 from fantosoc.support.progress import notice
 from fantosoc.synth.quartus import project_files, qsys_system
 from fantosoc.synth.quartus.project import RECORD_NAME, Project
@@ -48,25 +47,6 @@ def _back_up(path: Path) -> None:
     names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     backup = path.rename(next(name for name in names if not name.exists()))
     notice(f"{path} is out of date and may hold changes of yours; it is kept as {backup.name}")
-
-
-def _create(project: Project, contents: Mapping[str, bytes]) -> None:
-    folder = project.folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # A folder that exists may be somebody's working directory, so it is filled, not replaced.
-    exists = folder.exists()
-    with tempfile.TemporaryDirectory(
-        dir=folder if exists else folder.parent, prefix=".fantosoc-"
-    ) as scratch:
-        draft = Path(scratch, "project")
-        for name, content in {**contents, RECORD_NAME: project.record().encode()}.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
-        if not exists:
-            draft.rename(folder)
-            return
-        for entry in sorted(draft.iterdir(), key=lambda path: path.name != RECORD_NAME):
-            entry.rename(folder / entry.name)
 
 
 def _invalidate_outputs(earlier: Project, project: Project) -> None:
@@ -121,7 +101,7 @@ def write(board: Board, system: System, folder: Path) -> Project:
         if earlier:
             _update(earlier, project, contents)
         else:
-            _create(project, contents)
+            folders.fill(folder, {RECORD_NAME: project.record().encode(), **contents})
     except OSError as error:
         raise BadInput(f"cannot write {folder}: {error.strerror}. Give -o another.") from error
     return project
