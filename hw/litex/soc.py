@@ -7,6 +7,7 @@ from litex.soc.integration.soc_core import SoCCore
 from migen import Constant, If, Module, Signal
 
 from avalon import MappedUnit, SharedRam
+from components import peripheral
 from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
@@ -69,6 +70,8 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
             self.bus_fault.note(unit.strays, unit.master)
         for unit in units:  # a user's name may be one that LiteX has taken
             self.attach(unit, name=f"unit_{unit.region.name}")
+        for component in system.peripherals:
+            self.attach(peripheral(component))
 
     def attach(self, slave: Slave, name: str = "", bus: Any = None) -> None:
         region, name = slave.region, name or slave.region.name

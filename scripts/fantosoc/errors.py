@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 NOT_RUN_TO_END = 125  # the status of `run`, where any other could be the program's own
+PARKED = 124  # its status for a program that ends in an endless loop
 
 
 class FantosocError(Exception):

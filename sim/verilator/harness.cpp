@@ -8,6 +8,7 @@
 
 #include "Vsim_top.h"
 #include "monitor.h"
+#include "pins.h"
 #include "trace.h"
 #include "verilated.h"
 #include "verilated_syms.h"
@@ -27,6 +28,7 @@ class Simulation {
 public:
     Monitor monitor;
     Trace trace;
+    Pins pins;
     std::deque<uint8_t> input;
     std::string output;
     std::string error;
@@ -97,6 +99,8 @@ private:
         set_clock(true);
         if (++cycles <= kResetCycles) return Stop::None;
         trace.observe(*top_, cycles);
+        if (pins.has_inputs_to_come()) monitor.expect_change();
+        pins.step(cycles);
         const Stop stop = monitor.observe(*top_);
         if (top_->tx_valid) {
             output.push_back(static_cast<char>(top_->tx_data));
@@ -128,6 +132,13 @@ size_t sim_receive(Simulation *sim, char *buffer, size_t capacity) {
     const size_t count = sim->output.copy(buffer, capacity);
     sim->output.erase(0, count);
     return count;
+}
+
+void sim_set_pins(Simulation *sim, uint64_t cycle, uint32_t *port, uint32_t value) {
+    sim->pins.set_at(cycle, port, value);
+}
+void sim_log_pins(Simulation *sim, const char *path, const char *name, const uint32_t *port) {
+    sim->pins.log(path, name, port);
 }
 
 void sim_trace(Simulation *sim, bool enabled) { sim->trace.enabled = enabled; }

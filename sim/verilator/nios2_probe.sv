@@ -12,6 +12,8 @@ module cpu_probe (
   output logic [3:0]  rvfi_mem_rmask,
   output logic [3:0]  rvfi_mem_wmask,
 
+  output logic [31:0] enabled_lines,
+  output logic        interrupts_on,
   output logic        moves_stack,
   output logic        custom,
   output logic [7:0]  custom_opcode,
@@ -55,6 +57,8 @@ module cpu_probe (
   assign rvfi_rd_addr  = soc.nios2_core.a_destination;
   assign rvfi_rd_wdata = soc.nios2_core.a_result;
   assign custom_opcode = rvfi_insn[13:6];
+  assign interrupts_on = soc.nios2_core.u_memory.u_control_registers.status_q;
+  assign enabled_lines = soc.nios2_core.u_memory.u_control_registers.ienable_q;
   assign moves_stack   = rvfi_rd_addr == StackPointer && rvfi_insn[31:27] == StackPointer &&
                          rvfi_mem_rmask == 4'd0;
 endmodule

@@ -22,6 +22,8 @@ module sim_top (
   output logic [3:0]  rvfi_mem_wmask,  // the bytes stored
 
   // RVFI has no name for these.
+  output logic [31:0] enabled_lines,   // of interrupt
+  output logic        interrupts_on,
   output logic        moves_stack,     // it computes sp from sp
   output logic        custom,
   output logic [7:0]  custom_opcode,

@@ -11,13 +11,16 @@ module cpu_probe (
   output logic [3:0]  rvfi_mem_rmask,
   output logic [3:0]  rvfi_mem_wmask,
 
+  output logic [31:0] enabled_lines,
+  output logic        interrupts_on,
   output logic        moves_stack,
   output logic        custom,
   output logic [7:0]  custom_opcode,
   output logic        misaligned
 );
   localparam logic [4:0] StackPointer = 5'd2;
-  localparam logic [6:0] Load = 7'h03, Custom = 7'h0b, OpImmediate = 7'h13, Store = 7'h23, Op = 7'h33;
+  localparam logic [6:0] Load = 7'h03, OpImmediate = 7'h13, Store = 7'h23, Op = 7'h33;
+  localparam logic [6:0] Custom0 = 7'h0b, Custom1 = 7'h2b, Custom2 = 7'h5b, Custom3 = 7'h7b;
 
   logic [6:0] opcode;
   logic [4:0] rs1, rs2;
@@ -40,9 +43,13 @@ module cpu_probe (
   assign rvfi_mem_rmask = opcode == Load ? byte_mask : 4'd0;
   assign rvfi_mem_wmask = opcode == Store ? byte_mask : 4'd0;
 
+  // The generator leaves the mask of the external interrupts without a name of its own.
+  assign enabled_lines = soc.VexRiscv._zz_CsrPlugin_csrMapping_readDataInit;
+  assign interrupts_on = soc.VexRiscv.CsrPlugin_mstatus_MIE;
   assign moves_stack   = rvfi_rd_addr == StackPointer && rs1 == StackPointer &&
                          (opcode == OpImmediate || opcode == Op);
-  assign custom        = opcode == Custom;
+  assign custom        = opcode == Custom0 || opcode == Custom1 || opcode == Custom2 ||
+                         opcode == Custom3;
   assign custom_opcode = {rvfi_insn[29:25], rvfi_insn[14:12]};
   assign misaligned    = 1'b0;
 endmodule

@@ -38,7 +38,10 @@ FAULTS = {
         f"{NOINLINE} int culprit(void) {{ volatile char x[400000]; x[0] = 1; return x[0]; }}",
         "stack overflow",
     ),
-    "idle loop": (f"{NOINLINE} void culprit(void) {{ for (;;); }}", "endless loop"),
+    "vain wait": (
+        f"int x, *p = &x; {NOINLINE} void culprit(void) {{ while (!*(volatile int *)p); }}",
+        "nothing in it changes",
+    ),
     "busy loop": (
         f"volatile int x; {NOINLINE} void culprit(void) {{ for (;;) x++; }}",
         "after 300,000 cycles",

@@ -35,6 +35,7 @@ def inputs(system: System) -> list[KeyPart]:
     system = system.as_built
     mapped = list(regions(system.units).values())
     used = {"avalon": bool(mapped), "sdram": system.memory.sdram}
+    used["components"] = bool(system.peripherals)
     restart = (console_link.RESTART_SEQUENCE, console_link.PATIENCE_CYCLES[system.console])
     return [
         f"{system.cpu} {system.ram_bytes} {system.system_id}",
@@ -44,7 +45,7 @@ def inputs(system: System) -> list[KeyPart]:
         *generated_sources(system).values(),
         *rtl_sources.for_soc(system),
         *(path for path in sorted(resource("hw/litex").glob("*.py")) if used.get(path.stem, True)),
-        repr(mapped),
+        repr([*mapped, *system.peripherals]),
         package_file("soc/memory_map.py"),
         version("litex"),
         version("migen"),

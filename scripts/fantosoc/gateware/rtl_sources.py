@@ -53,6 +53,8 @@ def for_soc(system: System) -> list[Path]:
         *rtl_folder("hw/rtl/peripherals"),
         *(path for unit in system.units if not unit.folder for path in unit.rtl),
     ]
+    if system.peripherals:
+        shared += rtl_folder("hw/rtl/components")
     if system.boot_loader:
         shared.append(resource("hw/rtl/board/restart_detector.sv"))
     ours = dict.fromkeys([*_core(system), *_unit_glue(system), *shared])

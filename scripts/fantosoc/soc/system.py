@@ -7,6 +7,7 @@ from fantosoc.cores.core import Caches, Core
 from fantosoc.errors import BadInput, unknown_name
 from fantosoc.isa.isa import Isa
 from fantosoc.soc import memory_map, system_id
+from fantosoc.soc.components import KINDS, Component
 from fantosoc.soc.memory import ON_CHIP, Memory, cache_bytes, ram_size, size_label
 from fantosoc.units.unit import Unit
 
@@ -28,6 +29,7 @@ class System:
     dcache: int | None = None
     memory: Memory = ON_CHIP
     units: tuple[Unit, ...] = ()
+    components: tuple[Component, ...] = ()  # of a user's own system, for their programs
     ram_bytes: int = memory_map.RAM_BYTES
     ram_is_chosen: bool = False  # by the user; otherwise a board's description sets it
     core_parameters: tuple[tuple[str, int], ...] = ()  # overrides for the core's RTL
@@ -101,6 +103,11 @@ class System:
         sizes = (memory_map.RAM_BYTES, memory_map.MAX_BOARD_RAM_BYTES, memory_map.MAX_RAM_BYTES)
         size = min(size for size in sizes if size >= self.ram_bytes)
         return replace(self, ram_bytes=size, ram_is_chosen=False)
+
+    @property
+    def peripherals(self) -> list[Component]:
+        """Return the components that are hardware beside our own."""
+        return [component for component in self.components if KINDS[component.kind].module]
 
     @property
     def system_id(self) -> int:

@@ -25,6 +25,10 @@ class ReportedFault(ProgramFault):
     addresses: tuple[int, ...] = ()  # the most that the report alone tells of the call stack
 
 
+class Parked(ProgramFault):
+    """Stands for an endless loop that waits for nothing, which is how many programs end."""
+
+
 def check_loadable(elf: Elf, system: System) -> None:
     ram = system.ram
     if not elf.isa or elf.isa.family != system.isa.family:

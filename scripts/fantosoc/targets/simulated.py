@@ -11,6 +11,7 @@ from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.firmware.elf import Elf
 from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
+from fantosoc.soc.components import of_kind
 from fantosoc.soc.system import System
 from fantosoc.support import process
 from fantosoc.targets import faults, loader
@@ -61,6 +62,8 @@ class SimulatedConsole:
         if stop is Stop.STACK_OVERFLOW:
             return faults.stack_overflow(self._elf, simulator.pc)
         place = self._elf.place(simulator.pc)
+        if stop is Stop.PARKED:
+            return faults.Parked(f"the program stopped in an endless loop {place}")
         messages = {
             Stop.MISALIGNED: f"misaligned access to {simulator.address:#010x} {place}",
             Stop.ENDLESS_LOOP: f"endless loop {place}: nothing in it changes",
@@ -115,6 +118,7 @@ class SimulatedTarget:
             raise BadInput(f"{elf.path} has no code at the reset address {self.system.ram.base:#x}")
         with contextlib.closing(Simulator(self._library, self.system, self.waves)) as simulator:
             mapped = (*memory_map.PERIPHERALS, *regions(self.system.units).values())
+            mapped += tuple(component.region for component in self.system.peripherals)
             if self.system.boot_loader:
                 mapped += (memory_map.BOOT_ROM,)
                 simulator.watch(0, mapped)
@@ -122,5 +126,8 @@ class SimulatedTarget:
             else:
                 for address, content in elf.segments:
                     simulator.write_ram(address, content)
-            simulator.watch(elf.symbols.get("__stack_limit", 0), mapped, strict=True)
+            quiet = [pio.region for pio in of_kind(self.system.components, "pio")]
+            if "start_clock" in elf.symbols and "run_due_alarms" not in elf.symbols:
+                quiet.append(memory_map.TIMER)  # the HAL has it, and only keeps the time
+            simulator.watch(elf.symbols.get("__stack_limit", 0), mapped, True, quiet)
             yield SimulatedConsole(simulator, elf)

@@ -3,11 +3,13 @@
 import ctypes
 import enum
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fantosoc.hdl.ports import has_master
 from fantosoc.soc import memory_map
+from fantosoc.soc.components import Component
 from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
 from fantosoc.support import files, native
@@ -33,6 +35,7 @@ class Stop(enum.IntEnum):
     RTL_ERROR = enum.auto()
     UNOWNED_OPCODE = enum.auto()
     RESTART = enum.auto()
+    PARKED = enum.auto()
 
 
 class _Range(ctypes.Structure):
@@ -46,7 +49,9 @@ class _Watch(ctypes.Structure):
         ("ram", _Range),
         ("console", _Range),
         ("timer", _Range),
-        ("others", _Range * 8),
+        ("others", _Range * 256),
+        ("live_lines", ctypes.c_uint32),
+        ("ram_is_shared", ctypes.c_bool),
         ("forbids_restart", ctypes.c_bool),
         ("unowned_opcodes", ctypes.c_bool * _OPCODES),
     )
@@ -61,6 +66,8 @@ _PROTOTYPES = (
     ("sim_run", ctypes.c_int32, _POINTER, ctypes.c_uint64),
     ("sim_send", None, _POINTER, _TEXT, _SIZE),
     ("sim_receive", _SIZE, _POINTER, _TEXT, _SIZE),
+    ("sim_set_pins", None, _POINTER, ctypes.c_uint64, _POINTER, ctypes.c_uint32),
+    ("sim_log_pins", None, _POINTER, _TEXT, _TEXT, _POINTER),
     ("sim_trace", None, _POINTER, ctypes.c_bool),
     ("sim_trace_length", _SIZE, _POINTER),
     ("sim_take_trace", None, _POINTER, _POINTER),
@@ -138,6 +145,14 @@ class Simulator:
             content[part] = ctypes.string_at(cells, len(range(count)[part]))
         return bytes(content)
 
+    def set_inputs(self, pio: Component, value: int, cycle: int) -> None:
+        self._library.sim_set_pins(self.handle, cycle, self.variable("", pio.port("in")), value)
+
+    def log_outputs(self, pio: Component, path: Path) -> None:
+        """Write a line for each change to the file, which is whole once the simulator is closed."""
+        port = self.variable("", pio.port("out"))
+        self._library.sim_log_pins(self.handle, os.fsencode(path), pio.region.name.encode(), port)
+
     def trace(self, enabled: bool = True) -> None:
         """Start or stop recording retired instructions. Each takes 32 bytes until it is taken."""
         self._library.sim_trace(self.handle, enabled)
@@ -151,12 +166,19 @@ class Simulator:
         return records
 
     def watch(
-        self, stack_limit: int, others: tuple[memory_map.Region, ...], strict: bool = False
+        self,
+        stack_limit: int,
+        others: tuple[memory_map.Region, ...],
+        strict: bool = False,
+        quiet: Iterable[memory_map.Region] = (),
     ) -> None:
         """Set the lowest stack address (0 for none) and what is mapped besides the RAM.
 
         `strict` also stops at a jump to the reset address, and at an opcode that no unit owns.
+        No interrupt of those in `quiet` will take a program out of an endless loop.
         """
+        live = {region.irq for region in (memory_map.CONSOLE, memory_map.TIMER, *others)}
+        live -= {region.irq for region in (memory_map.BUS_FAULT, *quiet)}
         owned = {opcode for unit in self._system.units for opcode in unit.opcode_range}
         named = (self._system.ram, memory_map.CONSOLE, memory_map.TIMER)
         watch = _Watch(
@@ -164,6 +186,8 @@ class Simulator:
             stack_limit,
             *((region.base, region.size) for region in named),
             tuple((region.base, region.size) for region in others),
+            sum(1 << line for line in live if line is not None),
+            any(unit.is_memory_mapped and has_master(unit) for unit in self._system.units),
             strict,
             tuple(strict and opcode not in owned for opcode in range(_OPCODES)),
         )

@@ -18,7 +18,7 @@ from fantosoc.support.resources import resource
 
 # Raise this when a change to the steps below, and not just to their flags, changes the simulator.
 _RECIPE = "1"
-_HARNESS = ("visible.vlt", "harness.cpp", "monitor.h", "trace.h")
+_HARNESS = ("visible.vlt", "harness.cpp", "monitor.h", "pins.h", "trace.h")
 _VERILATOR_FLAGS = (
     "--cc --top-module sim_top -O3 --x-assign fast --x-initial fast --noassert --no-timing "
     "--timescale 1ns/1ps -DSYNTHESIS -Wno-fatal -Wno-lint -Wno-style -Wno-COMBDLY -Wno-INITIALDLY "

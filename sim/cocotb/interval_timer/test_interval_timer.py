@@ -12,7 +12,8 @@ async def timer_with_period(dut: Dut, period: int) -> RegisterBus:
     bus = await RegisterBus.after_reset(dut)
     await bus.write(PERIOD_LOW, period & 0xFFFF)
     await bus.write(PERIOD_HIGH, period >> 16)
-    await bus.idle()
+    await bus.idle(2)
+    await bus.write(STATUS)
     return bus
 
 
@@ -41,13 +42,26 @@ async def is_stopped_at_one_millisecond_after_reset(dut: Dut) -> None:
 
 @bench_test()
 async def one_shot_times_out_after_period_plus_one_and_stops(dut: Dut) -> None:
-    for period in (0, 1, 20):
+    for period in (1, 20):
         bus = await timer_with_period(dut, period)
         await bus.write(CONTROL, START | ITO)
         assert await cycles_until_irq(bus) == period + 1
         await bus.idle(3)
         assert await bus.read(STATUS) == TO
         assert await snapshot(bus) == period
+
+
+@bench_test()
+async def loading_zero_times_out_once_even_while_stopped(dut: Dut) -> None:
+    bus = await RegisterBus.after_reset(dut)
+    await bus.write(PERIOD_LOW, 0)
+    await bus.idle(2)
+    assert await bus.read(STATUS) == TO
+    await bus.write(STATUS)
+    await bus.idle(2)
+    assert await bus.read(STATUS) == 0
+    await bus.write(CONTROL, START | ITO)
+    assert await cycles_until_irq(bus) == 1
 
 
 @bench_test()

@@ -13,7 +13,7 @@ from fantosoc.commands.run import application, fault_report
 from fantosoc.commands.run.follower import Reader, TraceFollower
 from fantosoc.commands.run.terminal import Terminal
 from fantosoc.cores import DEFAULT_CPU
-from fantosoc.errors import BadInput, CheckFailed, FantosocError, ProgramFault
+from fantosoc.errors import PARKED, BadInput, CheckFailed, FantosocError, ProgramFault
 from fantosoc.firmware.application import Sources
 from fantosoc.firmware.disassembly import disassemble
 from fantosoc.firmware.elf import Elf
@@ -22,7 +22,7 @@ from fantosoc.lab import Lab
 from fantosoc.report import layout
 from fantosoc.soc.system import Size, System
 from fantosoc.support import files, input_guard
-from fantosoc.targets.faults import ReportedFault
+from fantosoc.targets.faults import Parked, ReportedFault
 from fantosoc.targets.simulated import SimulatedConsole, SimulatedTarget
 
 if TYPE_CHECKING:
@@ -173,6 +173,9 @@ def run(
             status = application.run_on_console(
                 console, built, lab.known_units, terminal, max_cycles, lab.log
             )
+        except Parked as end:
+            print(f"fantosoc: {end}", file=sys.stderr)
+            status = PARKED
         except ProgramFault as fault:
             raise _with_report(fault, follower, built, lab) from fault
         if follower:

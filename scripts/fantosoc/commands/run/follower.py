@@ -22,6 +22,7 @@ Reader = Callable[["Trace"], None]
 
 _STRETCH_CYCLES = 500_000
 _HELD_BACK = 1 << 16  # more instructions than the firmware needs to report an exit or a fault
+_LOOP_LENGTH = 16  # instructions, in the loop that a program parks in
 _EXCEPTION_ENTRY = "__exception_entry"
 _FAULT_ENTRIES = (_EXCEPTION_ENTRY, "__break_entry", "soc_refuse")
 
@@ -66,10 +67,14 @@ class TraceFollower:
             self._pass_on(trace[:-_HELD_BACK])
 
     def finish(self) -> None:
-        """Pass on the rest of the trace, after the program's exit."""
+        """Pass on the rest of the trace, after the program's exit or its last, endless loop."""
         if self._readers:
             trace = self._take()
-            self._pass_on(trace[: self._last_visit(trace, [self._elf.symbols.get("hal_exit")])])
+            end = self._last_visit(trace, [self._elf.symbols.get("hal_exit")])
+            if end is None:
+                before_loop = (trace["pc"][:, None] != trace["pc"][-_LOOP_LENGTH:]).all(axis=1)
+                end = int(before_loop.nonzero()[0].max(initial=0)) + 2
+            self._pass_on(trace[:end])
 
     def explain(self, fault: ProgramFault) -> str:
         """Report where the program was at a fault, as far as that is known."""
