@@ -57,6 +57,7 @@ class Lab:
         self._lock = threading.Lock()
         self.log = log
         self._references = References(self.catalog, self.cflags)
+        self.block_counts = self._references.block_counts
         self.platform = (
             BoardPlatform(board_options, self.units, self.known_units, self.program)
             if board_options

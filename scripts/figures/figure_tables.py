@@ -15,11 +15,11 @@ from fantosoc.commands.bench.result import Measurement
 from fantosoc.commands.leakage.attack.command import attack
 from fantosoc.commands.leakage.attack.report import DEFAULT_TRACES
 from fantosoc.commands.profile.command import explain
-from fantosoc.commands.profile.result import CAUSES
 from fantosoc.cores import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.report import chart
 from fantosoc.support import files
+from fantosoc.targets.causes import CAUSES
 
 ROOT = Path(__file__).parents[2]
 CHART = "docs/speed-area.svg"

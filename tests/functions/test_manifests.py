@@ -42,7 +42,7 @@ def test_bad_selections(fantosoc, command, message):
 @pytest.mark.parametrize(
     ("kind", "old", "new", "message"),
     [
-        ("aead", '"crypto_aead"', '"crypto_sign"', "unknown value for `api`"),
+        ("aead", '"crypto_aead"', '"crypto_box"', "unknown value for `api`"),
         ("aead", 'api = "crypto_aead"', "", "give `symbol` and `args`, or an `api`"),
         ("aead", "api =", 'symbol = "f"\napi =', "leave out `symbol`"),
         ("aead", "api =", 'reference = "reff"\napi =', "did you mean 'ref'"),

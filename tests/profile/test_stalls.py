@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from fantosoc.commands.profile.stalls import StallAnalyzer
 from fantosoc.cores import OPEN_CPUS
 from fantosoc.soc.system import System
+from fantosoc.targets.stalls import StallAnalyzer
 from fantosoc.targets.trace import timed_calls
 
 # Each is repeated. %0 is scratch, %1 and %2 share a cache line's place, %3 is uncached.

@@ -10,6 +10,7 @@ from fantosoc.commands.bench import (
     overview,
     paper,
     paper_table,
+    summary_table,
     sweeps,
     trade_offs,
 )
@@ -36,6 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_build(parser)
     shared.add_target(parser)
     add_workload(parser)
+    parser.add_argument(
+        "--inputs",
+        dest="input_count",
+        type=shared.positive,
+        metavar="N",
+        help="time N inputs, from --seed up, and give their minimum, median and maximum",
+    )
     tables = parser.add_mutually_exclusive_group()
     tables.add_argument(
         "--overview", action="store_true", help="one screen: CTR, with the paper's variants first"
@@ -54,23 +62,27 @@ def execute(options: argparse.Namespace) -> int:
         options.mode = [overview.MODE]
     lengths = command.lengths_of(options.bytes)
     variants = command.chosen(lab, shared.chosen(options), lengths, options.paper)
+    has_charts = options.html is not None or options.plot is not None
     so_far: list[Measurement] = []
     swept: list[Measurement] = []
 
     def write(results: list[Measurement]) -> None:
         form = paper_table if options.paper else overview if options.overview else bench_table
         report = list(form.report(results))
-        if options.html is not None:
+        if has_charts:
             from fantosoc.commands.bench import charts  # Matplotlib is slow to import
 
             areas = trade_offs.added_aluts(variants)
             report.append(layout.Detail(list(charts.parts(results, swept, areas))))
         title = "Cycles per byte" if all(row.bytes for row in results) else "Cycles"
-        deliver(options, report, "bench", lab.tool_versions(), results, title)
+        summary = None if options.paper or not options.latex else summary_table.report(results)
+        deliver(options, report, "bench", lab.tool_versions(), results, title, summary)
 
     try:
-        results = command.measured(lab, variants, lengths, options.seed, so_far.append)
-        if options.html is not None:
+        results = command.measured(
+            lab, variants, lengths, options.seed, so_far.append, options.input_count
+        )
+        if has_charts:
             chosen = trade_offs.one_operation(sweeps.one_system(variants))
             swept = trade_offs.sweep(lab, chosen, results, options.seed)
     except FantosocError as error:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_folders(parser)
     shared.add_compiler(parser)
     parser.add_argument("--seed", type=int, default=1, help="picks operands, keys and messages")
-    shared.add_outputs(parser, "json", "markdown", "latex")
+    shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -51,7 +51,11 @@ def execute(options: argparse.Namespace) -> int:
     versions = found.tools | ({"yosys": tools.version("yosys")} if found.units else {})
     versions |= {"nextpnr": nextpnr.version()} if found.units and options.fmax else {}
     results = [*found.checked_units, *found.checked_kernels]
-    deliver(options, sections, "check", versions, results)
+    if options.html is not None or options.plot is not None:
+        sections.append(report.charts(found))
+    summary = report.for_paper(found) if options.latex else None
+    title = f"Check of {options.folder.resolve().name}"
+    deliver(options, sections, "check", versions, results, title, summary)
     for note in found.notes:
         print(note, file=sys.stderr)
     if leaking:

@@ -173,3 +173,6 @@ def add_outputs(parser: argparse.ArgumentParser, *forms: str) -> None:
             f"also write {_FORM_NAMES.get(form, form.upper())}; - prints it in place of the table"
         )
         parser.add_argument(f"--{form}", metavar="FILE", help=text)
+    if "html" in forms:
+        text = "write the page's figures as .pdf, .svg or .png: NAME.pdf, NAME-2.pdf and so on"
+        parser.add_argument("--plot", metavar="FILE", help=text)

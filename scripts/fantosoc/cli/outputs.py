@@ -13,9 +13,22 @@ from fantosoc.errors import BadInput
 from fantosoc.masking import lookup
 from fantosoc.report import document, latex, layout, markdown, page, settings
 from fantosoc.support import files, input_guard
+from fantosoc.support.progress import notice
 
 # Every argument of any command that names a file, by its `dest`.
-_OUTPUTS = ("output", "json", "csv", "html", "markdown", "latex", "log", "waves", "trace", "export")
+_OUTPUTS = (
+    "output",
+    "json",
+    "csv",
+    "html",
+    "markdown",
+    "latex",
+    "plot",
+    "log",
+    "waves",
+    "trace",
+    "export",
+)
 _INPUTS = {
     "old": "the old run",
     "new": "the new run",
@@ -49,6 +62,8 @@ def _inputs(options: argparse.Namespace) -> Iterator[tuple[str, str | Path]]:
 def _check_destination(flag: str, path: str, may_be_source: bool) -> None:
     if flag in ("--log", "--export") and path == files.STANDARD_STREAM:
         raise BadInput(f"{flag} needs a file of its own.")
+    if flag == "--plot" and Path(path).suffix.lower() not in (".pdf", ".svg", ".png"):
+        raise BadInput(f"--plot needs a name that ends in .pdf, .svg or .png, not {path!r}.")
     files.check_writable(path)
     target = Path(os.path.realpath(path))
     if not may_be_source and target.suffix.lower() in _SOURCE_SUFFIXES.split() and target.exists():
@@ -78,6 +93,18 @@ def guarded(options: argparse.Namespace) -> contextlib.AbstractContextManager[No
     )
 
 
+def _write_plots(path: Path, report: layout.Report) -> None:
+    from fantosoc.report import chart  # Matplotlib is slow to import
+
+    if not (figures := list(layout.charts(report))):
+        notice(f"This report has no figure, so {path} was not written.")
+    for number, (heading, figure) in enumerate(figures, 1):
+        own = path.with_stem(f"{path.stem}-{number}") if number > 1 else path
+        with files.replacing(own) as file:
+            file.write(chart.image(figure, path.suffix[1:].lower()))
+        notice(f"Wrote {own}: {'. '.join(filter(None, (heading, figure.caption)))}")
+
+
 def deliver(
     options: argparse.Namespace,
     report: layout.Report | str,
@@ -85,6 +112,7 @@ def deliver(
     tools: Mapping[str, str],
     results: Sequence[document.Record],
     page_title: str = "",
+    for_paper: layout.Report | None = None,
 ) -> None:
     """Print the report and write the outputs. One that fails does not stop the others."""
     parts: layout.Report = [layout.Verbatim(report)] if isinstance(report, str) else report
@@ -93,7 +121,9 @@ def deliver(
         "html": lambda: page.render(page_title, parts, tools),
         "csv": lambda: document.to_csv(results),
         "markdown": lambda: markdown.render([*parts, *settings.notes(tools, results)]),
-        "latex": lambda: latex.render([*parts, *settings.notes(tools, results)]),
+        "latex": lambda: latex.render(
+            for_paper or parts, page_title or kind, settings.notes(tools, results)
+        ),
     }
     failures = []
     for form, render in forms.items():
@@ -102,6 +132,11 @@ def deliver(
                 files.write_text(path, render())
             except BadInput as failure:
                 failures.append(str(failure))
+    if getattr(options, "plot", None):
+        try:
+            _write_plots(Path(options.plot), parts)
+        except BadInput as failure:
+            failures.append(str(failure))
     if not any(files.is_standard_output(getattr(options, form, None)) for form in forms):
         print(report if isinstance(report, str) else layout.to_text(report), end="", flush=True)
     if failures:

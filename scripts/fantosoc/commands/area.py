@@ -1,10 +1,12 @@
 """Estimates what each unit and CPU takes of an FPGA."""
 
+import functools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from fantosoc.cores import CPUS, OPEN_CPUS
+from fantosoc.errors import unknown_name
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import for_area
 from fantosoc.hdl.lint import lint_added
@@ -18,6 +20,7 @@ from fantosoc.support.resources import package_file
 from fantosoc.synth import unit_fmax, yosys
 from fantosoc.synth.backend import Area
 from fantosoc.synth.nextpnr import TARGET_MHZ
+from fantosoc.synth.yosys import DEFAULT_TECH, TECHNOLOGIES
 from fantosoc.units.unit import Unit
 
 FMAX_HEADING = "ECP5 Fmax, MHz"
@@ -33,10 +36,12 @@ class BlockArea(Record):
     unit: str  # or a CPU, or the whole system
     area: Area
     source: str
+    tech: str = field(default=DEFAULT_TECH, kw_only=True)
 
     def row(self) -> Row:
         counts = {name: count for name, count in asdict(self.area).items() if count is not None}
-        return {"unit": self.unit, **counts, "source": self.source}
+        logic = {TECHNOLOGIES[self.tech].logic_field: counts.pop("aluts")}
+        return {"unit": self.unit, **logic, **counts, "source": self.source, "tech": self.tech}
 
     @property
     def cells(self) -> list[str]:
@@ -47,7 +52,7 @@ class BlockArea(Record):
 
 @dataclass(frozen=True)
 class RoutedArea(BlockArea):
-    """Gives a unit's area on a Cyclone V, beside its Fmax on an ECP5."""
+    """Gives a unit's area, beside its Fmax on an ECP5."""
 
     fmax_mhz: float | None
 
@@ -68,20 +73,25 @@ def fmax_warnings(blocks: Iterable[BlockArea]) -> list[str]:
     ]
 
 
-def _synthesized(designs: Mapping[str, Design]) -> list[BlockArea]:
-    reports = parallel_map(yosys.synthesize, list(designs.values()), "Synthesizing")
+def _synthesized(designs: Mapping[str, Design], tech: str = DEFAULT_TECH) -> list[BlockArea]:
+    synthesize = functools.partial(yosys.synthesize, tech=tech)
+    reports = parallel_map(synthesize, list(designs.values()), "Synthesizing")
     named = zip(designs, reports, strict=True)
-    return [BlockArea(name, report.area, report.source) for name, report in named]
+    return [BlockArea(name, report.area, report.source, tech=tech) for name, report in named]
 
 
-def estimate(units: Iterable[Unit], fmax: bool = False) -> list[BlockArea]:
+def estimate(
+    units: Iterable[Unit], fmax: bool = False, tech: str = DEFAULT_TECH
+) -> list[BlockArea]:
     units = list(units)
-    blocks = _synthesized({unit.name: for_area(unit) for unit in units})
+    blocks = _synthesized({unit.name: for_area(unit) for unit in units}, tech)
     if not fmax:
         return blocks
     speeds = parallel_map(unit_fmax.fmax_mhz, units, "Placing and routing")
     routed = zip(blocks, speeds, strict=True)
-    return [RoutedArea(block.unit, block.area, block.source, mhz) for block, mhz in routed]
+    return [
+        RoutedArea(block.unit, block.area, block.source, mhz, tech=tech) for block, mhz in routed
+    ]
 
 
 def _cpu_designs() -> dict[str, Design]:
@@ -93,33 +103,41 @@ def record_cpus() -> None:
     """Keep the CPUs' estimates, which take a minute, in the package."""
     designs = _cpu_designs()
     record = {
-        cpu.unit: {"inputs": digest(yosys.inputs(designs[cpu.unit])), "area": asdict(cpu.area)}
-        for cpu in _synthesized(designs)
+        digest(yosys.inputs(designs[cpu.unit], tech)): {
+            "of": f"{cpu.unit}, {tech}",
+            "area": asdict(cpu.area),
+        }
+        for tech in TECHNOLOGIES
+        for cpu in _synthesized(designs, tech)
     }
     files.write_text(_CPU_RECORD, json.dumps(record, indent=1) + "\n")
 
 
-def recorded_cpus() -> list[BlockArea]:
+def recorded_cpus(tech: str = DEFAULT_TECH) -> list[BlockArea]:
     """Return the CPUs whose RTL, script and Yosys are the same as when they were recorded."""
     record = json.loads(_CPU_RECORD.read_bytes())
     return [
-        BlockArea(name, Area(**record[name]["area"]), "yosys")
+        BlockArea(name, Area(**found["area"]), "yosys", tech=tech)
         for name, design in _cpu_designs().items()
-        if name in record and record[name]["inputs"] == digest(yosys.inputs(design))
+        if (found := record.get(digest(yosys.inputs(design, tech))))
     ]
 
 
-def areas(*, lab: Lab | None = None, fmax: bool = False) -> list[BlockArea]:
-    """Return the rows of `fantosoc area`: Yosys' Cyclone V estimate for each unit and CPU.
+def areas(
+    *, lab: Lab | None = None, fmax: bool = False, tech: str = DEFAULT_TECH
+) -> list[BlockArea]:
+    """Return the rows of `fantosoc area`: Yosys' estimate for each unit and CPU.
 
     `fmax` adds each unit's Fmax on an ECP5. A lab with chosen units never synthesizes a CPU.
     """
+    if tech not in TECHNOLOGIES:
+        raise unknown_name("technology", tech, TECHNOLOGIES)
     lab = lab or Lab()
     lint_added(lab.units)
-    blocks, cpus = estimate(lab.units, fmax), recorded_cpus()
+    blocks, cpus = estimate(lab.units, fmax, tech), recorded_cpus(tech)
     if len(cpus) < len(OPEN_CPUS):
         if not lab.units_were_chosen:
-            return blocks + _synthesized(_cpu_designs())
+            return blocks + _synthesized(_cpu_designs(), tech)
         notice("The CPUs take a minute to synthesize; leave out --units to have them all.")
     return blocks + cpus
 

@@ -29,6 +29,8 @@ class Job(NamedTuple):
 
 
 BENCH_JOB = Job(("bench.c",), may_pin=True)
+COLD_JOB = Job(("bench_cold.c",))
+BLOCKS_JOB = Job(("count_blocks.c",))
 BATCH_JOB = Job(("batch.c",))  # for many untimed calls
 
 

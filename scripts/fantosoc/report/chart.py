@@ -1,4 +1,4 @@
-"""Draws charts as inline SVG, in one style. Import it late: Matplotlib is slow to load."""
+"""Draws charts in one style. Import it late: Matplotlib is slow to load."""
 
 import io
 import itertools
@@ -15,6 +15,8 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 _DASHES, _COLOURS = zip(*itertools.product(("-", "--", ":", "-."), COLOURS), strict=True)
 _STYLE: dict[Any, object] = {
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
+    "savefig.dpi": 200,
     "svg.hashsalt": "fantosoc",  # the same figures give the same file
     "text.parse_math": False,  # names are the user's, and may hold a dollar sign
     "font.size": 9.5,
@@ -26,17 +28,22 @@ _STYLE: dict[Any, object] = {
     "grid.color": "#e4e7ec",
     "legend.frameon": False,
 }
-_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+# These are left out, so that the same figure gives the same file.
+_METADATA = {"svg": ("Creator", "Date", "Format", "Type"), "pdf": ("CreationDate",), "png": ()}
 
 
-def svg(chart: Chart) -> str:
+def image(chart: Chart, form: str) -> bytes:
     with matplotlib.rc_context(_STYLE):
         figure = Figure((9.5, chart.height), layout="constrained")
         axes = figure.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label)
         chart.draw(axes)
         if axes.get_legend_handles_labels()[0]:
             figure.legend(loc="outside right upper")
-        text = io.StringIO()
-        figure.savefig(text, format="svg", metadata=_NO_METADATA)
-    document = text.getvalue()
+        content = io.BytesIO()
+        figure.savefig(content, format=form, metadata=dict.fromkeys(_METADATA[form]))
+    return content.getvalue()
+
+
+def svg(chart: Chart) -> str:
+    document = image(chart, "svg").decode()
     return document[document.index("<svg") :]

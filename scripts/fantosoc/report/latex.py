@@ -1,8 +1,9 @@
-"""Renders a report as LaTeX for `booktabs`, in which no text acts as a command."""
+"""Renders a report as a LaTeX table for `booktabs`, in which no text acts as a command."""
 
+import re
 from collections.abc import Sequence
 
-from fantosoc.report.layout import Heading, Report, Table, Verbatim, printed_parts
+from fantosoc.report.layout import Report, Table, printed_parts
 
 _NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "|": "bar", "<": "less"}
 _NAMED |= {">": "greater", "`": "asciigrave", "{": "braceleft", "}": "braceright"}
@@ -15,7 +16,14 @@ _ESCAPES = str.maketrans(
 )
 
 
+_HINT = re.compile(r"`fantosoc |(?<![\w-])--[a-z]|docs/")
+_FOLDERS = re.compile(r"(?:(?<![\w.)/-])|(?<=-I)|(?<=-L))/(?:[^\s/]+/)+")  # of an absolute path
+_SIZES = {76: "small", 84: "footnotesize", 94: "scriptsize"}  # by the characters in a line
+_LABEL_WORDS = 8
+
+
 def _escape(text: str) -> str:
+    text = _FOLDERS.sub("", text)
     return text.translate(_ESCAPES).replace("--", "-{}-")  # a flag's hyphens are no dash
 
 
@@ -23,24 +31,47 @@ def _row(cells: Sequence[str]) -> str:
     return " & ".join(map(_escape, cells)) + r" \\"
 
 
-def _lines(part: Table | Verbatim | Heading | str) -> list[str]:
-    if isinstance(part, Heading):
-        return [rf"\smallskip\noindent{{\footnotesize\bfseries {_escape(part.text)}\par}}"]
-    if isinstance(part, str):
-        return [rf"\noindent{{\footnotesize {_escape(part)}\par}}"]
-    if isinstance(part, Verbatim):
-        kept = (_escape(line).replace(" ", r"\ ") for line in part.text.splitlines())
-        return [rf"\noindent{{\footnotesize\ttfamily\strut {line}\par}}" for line in kept]
+def _for_print(note: str) -> str:
+    """Leave out each clause that tells the user of a command or a flag."""
+    kept = ""
+    for clause in re.split(r"(?<=[.;])\s+", note):
+        if not _HINT.search(clause):
+            kept += f" {clause}"
+        elif kept.endswith(";") and clause.endswith("."):
+            kept = kept[:-1] + "."
+    return kept.strip().replace("`", "")
+
+
+def _tabular(table: Table, has_title: bool) -> list[str]:
+    """Set it in the largest type that fits the width of an article."""
+    columns = zip(table.header, *table.rows, strict=True)
+    width = sum(max(map(len, column)) + 2 for column in columns)
+    size = next((size for most, size in _SIZES.items() if width <= most), "tiny")
     return [
-        r"\begin{center}\small",
-        *([rf"{_escape(part.title)}\par\smallskip"] if part.title else []),
-        rf"\begin{{tabular}}{{{part.align.replace('<', 'l').replace('>', 'r')}}}",
-        *(r"\toprule", _row(part.header), r"\midrule", *map(_row, part.rows), r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{center}",
+        *([rf"{{\small {_escape(table.title)}\par}}"] if has_title and table.title else []),
+        rf"{{\{size}\begin{{tabular}}{{{table.align.replace('<', 'l').replace('>', 'r')}}}",
+        *(r"\toprule", _row(table.header), r"\midrule", *map(_row, table.rows), r"\bottomrule"),
+        r"\end{tabular}\par}\smallskip",
     ]
 
 
-def render(report: Report) -> str:
-    lines = (line for part in printed_parts(report) for line in _lines(part))
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, ""])
+def render(report: Report, subject: str = "results", settings: Sequence[str] = ()) -> str:
+    """Return one float. Call stacks and other verbatim lines are left to the other forms."""
+    parts = list(printed_parts(report))
+    tables = [part for part in parts if isinstance(part, Table)]
+    caption = (len(tables) == 1 and tables[0].title) or subject[0].upper() + subject[1:]
+    label = "-".join(re.findall("[a-z0-9]+", caption.lower().partition("(")[0])[:_LABEL_WORDS])
+    notes = [_for_print(part) for part in parts if isinstance(part, str)]
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        r"\begin{table}[htbp]",
+        r"\centering\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{_escape(caption)}.}}",
+        rf"\label{{tab:{label}}}\smallskip",
+        *(line for table in tables for line in _tabular(table, len(tables) > 1)),
+        r"\begin{minipage}{\linewidth}\footnotesize\raggedright",
+        *map(_escape, filter(None, [*notes, *settings])),
+        r"\end{minipage}",
+        r"\end{table}",
+    ]
+    return "\n".join([*lines, ""])

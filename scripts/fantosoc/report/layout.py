@@ -1,6 +1,6 @@
 """Defines the parts of a report, which then takes the form of text, Markdown, LaTeX or HTML."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from fantosoc.report import text_table
@@ -26,7 +26,7 @@ class Heading(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """Describes a figure, which is drawn only for a page. What `draw` labels is its legend."""
+    """Describes a figure, which is drawn only when asked for. What `draw` labels is its legend."""
 
     draw: Callable[[Axes], object]
     x_label: str
@@ -54,6 +54,26 @@ def printed_parts(report: Report) -> Iterator[Table | Verbatim | Heading | str]:
                 yield Verbatim(part.summary)
         elif not isinstance(part, Chart):
             yield part
+
+
+def charts(report: Report) -> Iterator[tuple[str, Chart]]:
+    """Yield the page's figures, each with the heading above it."""
+    heading = ""
+    for part in report:
+        if isinstance(part, Heading):
+            heading = part.text
+        elif isinstance(part, Detail):
+            yield from ((inner or heading, chart) for inner, chart in charts(part.parts))
+        elif isinstance(part, Chart):
+            yield heading, part
+
+
+def bar_chart(values: Mapping[str, int], unit: str, caption: str) -> Chart:
+    def draw(axes: Axes) -> None:
+        axes.bar_label(axes.barh([*values], [*values.values()]), fmt="{:,.0f}", padding=3)
+        axes.invert_yaxis()
+
+    return Chart(draw, unit, "", 0.9 + 0.36 * len(values), caption)
 
 
 def to_text(report: Report) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 class Area:
     """A count is None if the tool does not give it."""
 
-    aluts: int  # or the look-up tables of another family
+    aluts: int  # or the look-up tables of another family, or gate equivalents
     registers: int
     memory_blocks: int | None = None
     mlab_cells: int | None = None

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import random
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -21,6 +21,7 @@ from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.functions.call import COINS, MAX_DRAW_RUNS, Draws, Values
 from fantosoc.functions.function import Function, Operation
 from fantosoc.functions.reference import Reference
+from fantosoc.soc.memory_map import RAM_BYTES
 from fantosoc.soc.system import System
 from fantosoc.targets.base import Target
 from fantosoc.targets.host import HostTarget
@@ -88,12 +89,13 @@ class References:
         self._catalog, self._units = catalog, tuple(catalog.units.values())
         self._macros = [flag for flag in cflags if flag.startswith(("-D", "-U", "-I")) and flag[2:]]
         self._lock = threading.RLock()
-        self._found: dict[tuple[Impl, Operation], Reference] = {}
+        self._found: dict[tuple[Impl, Operation, int], Reference] = {}
         self._compiler = functools.cache(self._new_compiler)
         self._runner = functools.cache(self._build)
 
     def of(self, variant: Variant) -> Reference:
-        function, key = variant.impl.function, (variant.impl, variant.operation)
+        function = variant.impl.function
+        key = (variant.impl, variant.operation, variant.system.ram_bytes)
         if function.model:
             return Reference(variant.operation)
         with self._lock:
@@ -101,25 +103,37 @@ class References:
                 self._found[key] = self._choose(function, *key)
             return self._found[key]
 
-    def _new_compiler(self, cpu: Core) -> Compiler:
-        system = System(cpu).with_units(self._units) if cpu.in_soc else None
-        return Compiler(toolchain_for(cpu.isa), system, self._units)
+    def _new_compiler(self, system: System) -> Compiler:
+        soc = system.with_units(self._units) if system.cpu.in_soc else None
+        return Compiler(toolchain_for(system.isa), soc, self._units)
 
-    def _build(self, cpu: Core, impl: Impl, operation: Operation) -> runner.Runner:
+    def block_counts(self, variant: Variant, calls: Iterable[Values]) -> list[int]:
+        """Count the basic blocks that each call runs on the host; none if it cannot run there."""
+        flags = [*self._macros, "-O0", "-fsanitize-coverage=trace-pc"]
+        native = replace(variant, system=System(HOST))
+        with contextlib.suppress(BadInput, ProgramFault):
+            built = runner.build(self._compiler(native.system), native, flags, runner.BLOCKS_JOB)
+            with HostTarget(_HOST_SECONDS).start(built.elf) as console:
+                session = Session(console, built, self._units)
+                _, *counts = (session.call(inputs)[1].cycles for inputs in calls)
+                return counts  # without the first, which may set up tables
+        return []
+
+    def _build(self, system: System, impl: Impl, operation: Operation) -> runner.Runner:
         impl = replace(impl, rng="fast") if impl.rng == "slow" else impl
-        compiler, variant = self._compiler(cpu), Variant(System(cpu), impl, operation)
+        compiler, variant = self._compiler(system), Variant(system, impl, operation)
         # Unoptimised, so that on the host too it is another build than the one under test. Some
         # code links only if it is inlined.
-        if not cpu.in_soc:
+        if not system.cpu.in_soc:
             with contextlib.suppress(BadInput):
                 return runner.build(compiler, variant, [*self._macros, "-O0"], runner.BATCH_JOB)
         return runner.build(compiler, variant, self._macros, runner.BATCH_JOB)
 
     @contextlib.contextmanager
-    def _start(self, cpu: Core, impl: Impl, operation: Operation) -> Iterator[Session]:
-        built = self._runner(cpu, impl, operation.function.operation(operation.name))
-        system = self._compiler(cpu).system
-        target: Target = SimulatedTarget(system) if system else HostTarget(_HOST_SECONDS)
+    def _start(self, system: System, impl: Impl, operation: Operation) -> Iterator[Session]:
+        built = self._runner(system, impl, operation.function.operation(operation.name))
+        soc = self._compiler(system).system
+        target: Target = SimulatedTarget(soc) if soc else HostTarget(_HOST_SECONDS)
         try:
             with target.start(built.elf) as console:
                 yield Session(console, built, self._units)
@@ -142,19 +156,20 @@ class References:
         if last.name != own.name or function.vectors:
             yield from [(CPUS[name], last) for name in OPEN_CPUS if name in last.cpus][:1]
 
-    def _choose(self, function: Function, own: Impl, operation: Operation) -> Reference:
+    def _choose(self, function: Function, own: Impl, operation: Operation, ram: int) -> Reference:
         problems = []
         for cpu, impl in self._candidates(function, own):
+            system = System(cpu).with_ram(ram if ram > RAM_BYTES else None)
             if absent := operation.needs - set(impl.directions):
                 problems.append(f"{impl.name} has no {' or '.join(sorted(absent))}.")
                 continue
             try:
                 for name in sorted(operation.needs):
-                    self._runner(cpu, impl, function.operation(name))
+                    self._runner(system, impl, function.operation(name))
             except BadInput as problem:
                 problems.append("\n".join(str(problem).splitlines()[:6]))
                 continue
-            start = functools.partial(self._start, cpu, impl)
+            start = functools.partial(self._start, system, impl)
             names = impl.name, f"implementation {impl.name}"
             if impl.name == own.name:
                 names = (HOST_BUILD, "the host build") if cpu is HOST else (ONLY_VECTORS, names[1])

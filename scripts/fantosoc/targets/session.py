@@ -81,16 +81,17 @@ class Dialogue:
         try:
             yield
         finally:
-            if self._heard:
-                self._heard[start:] = [
-                    line for line in self._heard[start:] if line.kind != "result"
-                ]
+            self.forget_results(start)
+
+    def forget_results(self, start: int = 0) -> None:
+        if self._heard:
+            self._heard[start:] = [line for line in self._heard[start:] if line.kind != "result"]
 
     def log_only_the_fastest(self) -> None:
         """Keep one of several repeated calls, so that a log holds the same count as the row."""
         if self._heard:
             results = [line for line in self._heard if line.kind == "result"]
-            self._heard[:] = [line for line in self._heard if line.kind != "result"]
+            self.forget_results()
             self._heard.append(min(results, key=lambda line: int(line.fields["cycles"])))
 
     def _expect(self, kind: str) -> protocol.Line:

@@ -43,11 +43,15 @@ def _speed_columns(results: Sequence[Measurement]) -> dict[str, list[str]]:
     columns = {}
     if not results[0].variant.impl.function.rated_per_byte:
         columns["cycles"] = [f"{result.cycles:,}" for result in results]
-    if length:
+    if results[0].is_per_byte:
         columns["cycles/byte"] = [f"{result.cycles_per_byte:,.2f}" for result in results]
+    for name in results[0].spread:
+        heading = f"{name} cycles" if results[0].is_per_byte else name
+        columns[heading] = [f"{result.spread[name]:,}" for result in results]
     if medians := [result.host.median_cycles for result in results if result.host]:
         columns["median"] = [
-            f"{median / length:,.2f}" if length else f"{median:,}" for median in medians
+            f"{median / length:,.2f}" if results[0].is_per_byte else f"{median:,}"
+            for median in medians
         ]
     return columns
 
@@ -84,4 +88,5 @@ def groups(results: Sequence[Measurement]) -> list[list[Measurement]]:
 def report(results: Sequence[Measurement]) -> layout.Report:
     sections = list(map(section, groups(results)))
     sections += [sweep.table() for sweep in sweeps.find(results)]
-    return [*sections, notes.describe_checks(results), *notes.footnotes(results)]
+    remarks = [*notes.describe_counts(results), *notes.footnotes(results)]
+    return [*sections, notes.describe_checks(results), *remarks]

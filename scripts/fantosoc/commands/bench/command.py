@@ -14,6 +14,7 @@ from fantosoc.lab import Lab
 from fantosoc.report.document import Row, as_rows
 
 Lengths = int | Iterable[int]
+_MAX_INPUTS = 100_000
 
 
 def lengths_of(given: Lengths) -> list[int]:
@@ -38,16 +39,19 @@ def measured(
     lengths: Sequence[int],
     seed: int,
     on_result: Callable[[Measurement], None] = lambda result: None,
+    inputs: int | None = None,
 ) -> list[Measurement]:
     """Measure each variant at each length, and only once at lengths that come to the same."""
     work: dict[tuple[Variant, int], int] = {}
     for variant, length in itertools.product(variants, lengths):
         measure.check_length(lab, variant, length)
         work.setdefault((variant, variant.operation.usable_length(length)), length)
+    if inputs is not None and count("inputs", inputs) > _MAX_INPUTS:
+        raise BadInput(f"--inputs is too large; give at most {_MAX_INPUTS:,}.")
     results = []
     for length in lengths:
         due = [variant for (variant, _), asked in work.items() if asked == length]
-        results += measure.bench(lab, due, length, seed, on_result)
+        results += measure.bench(lab, due, length, seed, on_result, inputs)
     if not results:
         raise BadInput("nothing selected fits this board's RAM; lower --bytes, or raise --ram.")
     sections = list(dict.fromkeys((variant.system, variant.operation) for variant in variants))
@@ -62,6 +66,7 @@ def bench(
     lab: Lab | None = None,
     bytes: Lengths = measure.DEFAULT_BYTES,
     seed: int = 0,
+    inputs: int | None = None,
     paper: bool = False,
     on_row: Callable[[Row], None] = lambda row: None,
     **select: Unpack[Select],
@@ -69,4 +74,4 @@ def bench(
     """Return the rows of `fantosoc bench`. `on_row` gets each as soon as it is measured."""
     lab, lengths = lab or Lab(), lengths_of(bytes)
     variants = chosen(lab, select, lengths, paper)
-    return measured(lab, variants, lengths, seed, lambda result: on_row(result.row()))
+    return measured(lab, variants, lengths, seed, lambda result: on_row(result.row()), inputs)

@@ -1,10 +1,13 @@
 """Words the notes that go with the figures of `bench`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fantosoc.commands.bench import published
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.functions.reference import Reference
+from fantosoc.soc.memory import CACHE_SIZES
+from fantosoc.support.groups import grouped
+from fantosoc.support.words import counted, listed
 from fantosoc.targets.built_reference import HOST_BUILD, ONLY_VECTORS
 
 _CLAIM = (
@@ -22,15 +25,15 @@ _TICKS = {
 }
 
 
-def _span(values: Sequence[float], form: str) -> str:
+def span(values: Sequence[float], form: str) -> str:
     return " to ".join(dict.fromkeys(format(value, form) for value in (min(values), max(values))))
 
 
 def describe_host(results: Sequence[Measurement]) -> list[str]:
     if not (timed := [result.host for result in results if result.host]):
         return []
-    runs = _span([timing.runs for timing in timed], ",")
-    rate = _span([timing.core_cycles_per_tick for timing in timed], ".2f")
+    runs = span([timing.runs for timing in timed], ",")
+    rate = span([timing.core_cycles_per_tick for timing in timed], ".2f")
     sentences = [
         f"Host: {timed[0].cpu_name}. Cycles are the least of {runs} interleaved runs.",
         f"A cycle on the host is {_TICKS[timed[0].clock]}.",
@@ -68,6 +71,47 @@ def describe_checks(results: Sequence[Measurement]) -> str:
     """Say what the outputs were compared with, and what the counts include."""
     has_set_up = any(result.variant.impl.function.sets_up_key for result in results)
     return describe_references(results) + (" Counts include key set-up." if has_set_up else "")
+
+
+def _variation(result: Measurement) -> tuple[float, str]:
+    """Return how widely a count varies, and the evidence in words."""
+    figures = result.host_blocks or result.counts
+    text, excess = f"took {span(figures, ',')} cycles", max(figures) / min(figures) - 1
+    if result.host_blocks:
+        text = f"differs by {100 * excess:,.{0 if excess > 0.1 else 2}f}% in its work on the host"
+    return excess, f"{result.variant.operation} {text}, over {len(figures):,} inputs"
+
+
+def _misses(result: Measurement) -> str:
+    shares, system = result.miss_shares, result.variant.system
+    flag = max(shares, key=shares.__getitem__)
+    text = f"About {sum(shares.values()):.0%} of {result.variant} is cache misses"
+    text += f", mostly of {'code' if flag == 'icache' else 'data'}"
+    larger = min(4 * getattr(system.caches, flag), max(CACHE_SIZES))
+    return text + (f"; try --{flag} {larger}." if larger > getattr(system.caches, flag) else ".")
+
+
+def describe_counts(results: Sequence[Measurement]) -> Iterator[str]:
+    """Say which counts depend on the input, had no warm-up, or are largely cache misses."""
+
+    def name(result: Measurement) -> str:
+        return f"{result.variant.impl.function.name} {result.variant.impl.label}"
+
+    for subject, group in grouped((name(row), row) for row in results if row.varies).items():
+        evidence = [text for _, text in sorted(map(_variation, group), reverse=True)]
+        yield f"The count of {subject} depends on the input: {listed(evidence, 3, '; ')}."
+    if spread := [result for result in results if result.has_spread]:
+        yield (
+            f"Min, median and max are of {counted(len(spread[0].counts), 'input')}, from the "
+            f"seed {spread[0].seed} up; the other figures are of the first."
+        )
+    elif any(result.varies or result.is_cold for result in results):
+        yield "Each count is of one input; --inputs N gives the minimum, median and maximum of N."
+    if cold := [f"{name(row)} {row.variant.operation}" for row in results if row.is_cold]:
+        yield f"Long calls start from empty caches, with no warm-up: {listed(cold, 6)}."
+    missing = grouped(((name(row), row.variant.system), row) for row in results if row.miss_shares)
+    for group in missing.values():
+        yield _misses(max(group, key=lambda result: sum(result.miss_shares.values())))
 
 
 def footnotes(results: Sequence[Measurement]) -> list[str]:

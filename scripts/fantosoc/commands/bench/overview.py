@@ -19,4 +19,5 @@ def report(results: Sequence[Measurement]) -> layout.Report:
         *(bench_table.section(sorted(group, key=_rank)) for group in bench_table.groups(results)),
         f"{notes.describe_checks(results)} The paper's variants come first. `fantosoc bench` "
         "adds the other modes and the sources; `fantosoc leak timing` tests the claims.",
+        *notes.describe_counts(results),
     ]

@@ -1,6 +1,7 @@
 """Defines the result of `bench`: one verified count."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.bench import published
@@ -35,6 +36,30 @@ class Measurement(Record):
     stack_bytes: int | None = None
     reference: str = Reference.name
     compiler: str = ""
+    is_cold: bool = False  # it had no warm-up call
+    counts: Sequence[int] = ()  # for each input that was timed, starting with `cycles`
+    has_spread: bool = False  # the user chose how many inputs
+    host_blocks: Sequence[int] = ()  # the basic blocks that the host ran, for each of some inputs
+    miss_shares: Mapping[str, float] = field(default_factory=dict)  # by cache, if notable
+
+    @property
+    def varies(self) -> bool | None:
+        """Tell whether the count depends on the input; None if nothing shows that."""
+        if len(set(self.counts)) > 1 or len(set(self.host_blocks)) > 1:
+            return True
+        return False if self.counts[1:] else None
+
+    @property
+    def spread(self) -> dict[str, int]:
+        """Return the minimum, the median and the maximum. The median is the lower of two."""
+        if not self.has_spread:
+            return {}
+        counts = sorted(self.counts)
+        return {"min": counts[0], "median": counts[(len(counts) - 1) // 2], "max": counts[-1]}
+
+    @property
+    def is_per_byte(self) -> bool:
+        return bool(self.bytes) and not self.variant.impl.function.rated_per_call
 
     @property
     def cycles_per_byte(self) -> float:
@@ -44,11 +69,15 @@ class Measurement(Record):
     @property
     def speed(self) -> float:
         """Return the count in `speed_unit`."""
-        return self.cycles_per_byte if self.bytes else self.cycles
+        return self.cycles_per_byte if self.is_per_byte else self.cycles
+
+    @property
+    def speed_text(self) -> str:
+        return f"{self.speed:,.2f}" if self.is_per_byte else f"{self.cycles:,}"
 
     @property
     def speed_unit(self) -> str:
-        return "cycles per byte" if self.bytes else "cycles per call"
+        return "cycles per byte" if self.is_per_byte else "cycles per call"
 
     @property
     def paper(self) -> published.PublishedFigure | None:
@@ -72,6 +101,10 @@ class Measurement(Record):
         row |= {"source": self.source, "seed": self.seed}
         row |= {"function": variant.impl.function.name, "operation": variant.operation.name}
         row |= {"stack_bytes": self.stack_bytes, "reference": self.reference, "cc": self.compiler}
+        row |= {"cache_state": "cold" if self.is_cold else "warm", "varies": self.varies}
+        row |= {f"cycles_{name}": cycles for name, cycles in self.spread.items()}
+        row |= {"inputs": len(self.counts)} if self.has_spread else {}
+        row |= {f"{name}_miss_share": round(part, 2) for name, part in self.miss_shares.items()}
         if paper := self.paper:
             row |= {"paper_cycles_per_byte": paper.cycles_per_byte, "paper_cpu": paper.source.cpu}
         return row

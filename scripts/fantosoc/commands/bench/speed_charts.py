@@ -42,7 +42,7 @@ def bars(rows: Sequence[Measurement]) -> Chart:
             values = {at + shift: speed for at, speed in speeds.items()}
             drawn = axes.barh([*values], [*values.values()], thickness, color=colour, label=label)
             axes.bar_label(
-                drawn, fmt="{:,.2f}" if rows[0].bytes else "{:,.0f}", padding=3, fontsize=8
+                drawn, fmt="{:,.2f}" if rows[0].is_per_byte else "{:,.0f}", padding=3, fontsize=8
             )
         axes.set_yticks(range(len(rows)), [row.variant.impl.label for row in rows])
         axes.set_ylim(len(rows) - 0.5, -0.5)

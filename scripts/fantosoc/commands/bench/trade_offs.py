@@ -24,6 +24,7 @@ def one_operation(variants: Sequence[Variant]) -> list[Variant]:
         variant
         for variant in variants
         if variant.operation in chosen.values() and variant.operation.has_message
+        if not variant.impl.function.rated_per_call
     ]
 
 
@@ -43,7 +44,7 @@ def sweep(
         points = {row.bytes: row for row in known if row.variant == variant and row.bytes}
         with contextlib.suppress(DoesNotFit):
             for length in sorted({_usable(variant, size) for size in LENGTHS} - {0, *points}):
-                points[length] = measure(lab, variant, length, seed)
+                points[length] = measure(lab, variant, length, seed, inputs=1)
         return [points[length] for length in sorted(points)]
 
     noisy = [variant for variant in variants if not lab.target(variant.system).exact]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fantosoc.commands.area import FMAX_HEADING, FMAX_NOTE, RoutedArea
-from fantosoc.commands.bench import notes
+from fantosoc.commands.bench import notes, summary_table, trade_offs
 from fantosoc.commands.check.result import CheckedKernel, CheckedUnit, Review
 from fantosoc.report import layout
 from fantosoc.report.coverage import coverage_table
@@ -43,17 +43,20 @@ def _limits(checked: CheckedUnit) -> Iterator[str]:
         yield f"Comparisons of {unit.name} searched for operands on and beside them: {searched}."
 
 
+def _timing_cell(checked: CheckedKernel) -> str:
+    test = checked.timing
+    return f"{test.verdict}" if test.constant_time == "yes" else f"{test.verdict}, no claim"
+
+
 def _kernel_cells(checked: CheckedKernel, in_full: bool) -> list[str]:
     own, base, variant = checked.measured, checked.baseline, checked.measured.variant
     speed_up = "-"
     if base and base.variant != variant:
         speed_up = f"{base.cycles / own.cycles:.2f}x over {base.variant.impl.name}"
     names = [f"{variant.impl.function.name} {variant.impl.name}", str(variant.system)]
-    verdict = checked.timing.verdict
-    timing = f"{verdict}" if variant.impl.constant_time == "yes" else f"{verdict}, no claim"
-    speed = f"{own.cycles_per_byte:,.2f}" if own.bytes else "-"
+    speed = f"{own.cycles_per_byte:,.2f}" if own.is_per_byte else "-"
     more = [f"{own.cycles:,}", f"{own.code_bytes:,}", f"{own.stack_bytes:,}"] if in_full else []
-    return [*names, str(variant.operation), speed, *more, speed_up, timing]
+    return [*names, str(variant.operation), speed, *more, speed_up, _timing_cell(checked)]
 
 
 def _units(units: list[CheckedUnit]) -> layout.Report:
@@ -92,12 +95,35 @@ def _kernels(kernels: list[CheckedKernel]) -> layout.Report:
         f"Cycles are simulated{', but for host' if on_host else ''}.",
         "The timing test is the quick one; `fantosoc leak timing` runs it in full.",
     ]
-    return [layout.Table(header, rows, f"<<<{'>' * len(speeds)}<<"), " ".join(sentences)]
+    table = layout.Table(header, rows, f"<<<{'>' * len(speeds)}<<")
+    return [table, " ".join(sentences), *notes.describe_counts(measured)]
 
 
 def report(review: Review) -> layout.Report:
     units, kernels = review.checked_units, review.checked_kernels
     return [*(_units(units) if units else ()), *(_kernels(kernels) if kernels else ())]
+
+
+def for_paper(review: Review) -> layout.Report | None:
+    timing = {kernel.measured.variant: _timing_cell(kernel) for kernel in review.checked_kernels}
+    exceptions = sum(
+        len(kernel.timing.row().get("declassified", ())) for kernel in review.checked_kernels
+    )
+    note = "Timing is the verdict of the quick timing test"
+    note += ", with the exceptions that the code or its manifest declares." if exceptions else "."
+    return [*summary_table.report(review.counts, timing), note] if timing else None
+
+
+def charts(review: Review) -> layout.Detail:
+    from fantosoc.commands.bench import charts  # Matplotlib is slow to import
+
+    areas = trade_offs.added_aluts([result.variant for result in review.counts])
+    parts = list(charts.parts(review.counts, [], areas))
+    if units := {checked.unit.name: checked.area.area.aluts for checked in review.checked_units}:
+        parts.append(
+            layout.bar_chart(units, "ALUTs, estimated for Cyclone V", "Area of the units.")
+        )
+    return layout.Detail(parts)
 
 
 def passed(review: Review) -> str:

@@ -117,6 +117,12 @@ class Review:
         self.notes, self.tools, self.not_run = notes, tools, not_run
 
     @property
+    def counts(self) -> list[Measurement]:
+        """Return each count once, with a baseline before the kernels that are held against it."""
+        pairs = ((kernel.baseline, kernel.measured) for kernel in self.checked_kernels)
+        return list({count.variant: count for pair in pairs for count in pair if count}.values())
+
+    @property
     def open_units(self) -> list[str]:
         undecided = (
             unit for unit in self.checked_units if Verdict.of(unit.coverage) is not Verdict.CLEAN

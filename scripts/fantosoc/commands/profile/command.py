@@ -7,14 +7,16 @@ from fantosoc.commands.bench.command import Lengths, lengths_of
 from fantosoc.commands.bench.command import measured as measure_all
 from fantosoc.commands.bench.measure import DEFAULT_BYTES, workload
 from fantosoc.commands.bench.result import Measurement
-from fantosoc.commands.profile.result import STORE_BUFFER, Breakdown, Profile, by_function
-from fantosoc.commands.profile.stalls import StallAnalyzer
+from fantosoc.commands.profile.result import Breakdown, Profile, by_function
 from fantosoc.errors import BadInput, ToolFailed
+from fantosoc.firmware.runner import BENCH_JOB, COLD_JOB
 from fantosoc.firmware.source_lines import function_namer
 from fantosoc.lab import Lab, simulating
 from fantosoc.report.document import as_rows
 from fantosoc.support.parallel import parallel_map
+from fantosoc.targets.causes import STORE_BUFFER
 from fantosoc.targets.simulated import SimulatedConsole
+from fantosoc.targets.stalls import StallAnalyzer
 from fantosoc.targets.trace import timed_calls
 
 # These bound the trace in memory.
@@ -32,7 +34,7 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
             f"{variant} takes {measured.cycles:,} cycles, and a profile holds "
             f"{MAX_CYCLES:,}{advice}."
         )
-    with lab.session(variant) as session:
+    with lab.session(variant, COLD_JOB if measured.is_cold else BENCH_JOB) as session:
         assert isinstance(session.console, SimulatedConsole)
         session.console.simulator.trace()
         reference = lab.reference(variant)
@@ -40,7 +42,8 @@ def explain(lab: Lab, measured: Measurement, inlined: bool = False) -> Profile:
         session.checked_call(reference, inputs, 1, masks)
         calls = timed_calls(session.console.simulator.take_trace())
     analyzer = StallAnalyzer(lab.soc(variant.system))
-    *_, empty, _warm_up, timed = (analyzer.costs(call) for call in calls)
+    *earlier, timed = map(analyzer.costs, calls)
+    empty = earlier[-1 if measured.is_cold else -2]  # it comes before any warm-up
 
     functions = by_function(timed, function_namer(session.runner.elf, inlined))
     for (_, cause), cycles in empty.items():

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fantosoc.commands.bench import bench_table, notes
-from fantosoc.commands.profile.result import CAUSES, Breakdown, Profile
+from fantosoc.commands.profile.result import Breakdown, Profile
 from fantosoc.report import layout
+from fantosoc.targets.causes import CAUSES
 
 COLUMNS = (
     "Each instruction takes one cycle, and the columns after it are stalls: instruction and data "

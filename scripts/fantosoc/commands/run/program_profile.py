@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from fantosoc.commands.profile import profile_table
-from fantosoc.commands.profile.result import Breakdown, Costs, by_function, summary
-from fantosoc.commands.profile.stalls import StallAnalyzer
+from fantosoc.commands.profile.result import Breakdown, by_function, summary
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.source_lines import function_namer
 from fantosoc.report import layout
 from fantosoc.report.document import Record, Row
 from fantosoc.soc.system import System
+from fantosoc.targets.causes import Costs
 from fantosoc.targets.simulated import SimulatedTarget
+from fantosoc.targets.stalls import StallAnalyzer
 from fantosoc.targets.trace import Trace, empty
 
 _METHOD = (

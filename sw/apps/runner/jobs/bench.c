@@ -67,6 +67,9 @@ NOINLINE static uint64_t measure(const request *call)
         FORGET_DATA_AND_BRANCHES();
     }
     const uint64_t overhead = COST_OF_COUNTING(&work);
+#ifdef SKIP_WARM_UPS
+    warm_ups = 0;
+#endif
 
     uint64_t cycles;
     for (;; copy_in_place(&work, kept, true)) {

@@ -49,7 +49,8 @@ def _method(rows: Sequence[GlitchResult]) -> str:
     varied = " and ".join(dict.fromkeys(name for row in rows for name in row.varied))
     return (
         f"Robust probing in the {rows[0].model} model, on Yosys' netlist with enables "
-        f"as multiplexers: fixed against random values of {varied}, with --seed {rows[0].seed}. "
+        f"as multiplexers: fixed against random values of {varied}. "
+        f"Repeat this run with --seed {rows[0].seed}. "
         f"The chance of a false alarm in a row is below {rows[0].false_alarm_bound:g}. It is a "
         "simulation, and does not model coupling, or synthesis that moves registers."
     )
@@ -76,4 +77,6 @@ def _details(row: GlitchResult) -> Iterator[layout.Part]:
 
 def report(rows: Sequence[GlitchResult]) -> layout.Report:
     table = layout.Table(_HEADER, list(map(_cells, rows)), _ALIGN)
-    return [table, *(part for row in rows for part in _details(row)), _method(rows)]
+    cones = {f"{row.top}, {_driver(row)}: {row.verdict}": row.cones.total for row in rows}
+    chart = layout.bar_chart(cones, "glitch-extended probes", "The cones of each design.")
+    return [table, chart, *(part for row in rows for part in _details(row)), _method(rows)]

@@ -13,7 +13,7 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.timing import cases, host, simulated
 from fantosoc.commands.leakage.timing.obligations import NO_SECRET, SECRETS
 from fantosoc.commands.leakage.timing.placements import placed_cases
-from fantosoc.commands.leakage.timing.result import TimingResult
+from fantosoc.commands.leakage.timing.result import Examined, TimingResult, Traced
 from fantosoc.commands.leakage.timing.taint.tracker import CLASSIFY
 from fantosoc.commands.leakage.timing.trials import JOB
 from fantosoc.errors import BadInput
@@ -27,6 +27,7 @@ from fantosoc.targets.base import Target
 
 _MAX_SIMULATED_TRACES = 100_000
 _MAX_HOST_TRACES = 10_000_000
+_NO_CALLS = Traced(0, [], [], 0, 0, [], [])
 _COPIES = 4  # of a message in the RAM: its input and its output, in the frame and in a trial
 
 
@@ -70,10 +71,13 @@ def examine(
     tables = cases.read_users(inputs, operations) if inputs else []
     lab.prepare(variants, JOB)
 
-    def examined(variant: Variant) -> TimingResult:
+    def tested(variant: Variant) -> Examined:
         target, reference = lab.target(variant.system), lab.reference(variant)
         source, runner = random.Random(seed), lab.runner(variant, JOB)
         operation, impl = variant.operation, variant.impl
+        if operation.is_public and not impl.secret_globals:
+            proved = Obligation("it takes no secret", Status.PROVED, "its API gives it none")
+            return Examined([proved], "every input, since none is secret", _NO_CALLS)
         first, *others = operation.timing_cases(
             source, reference, impl.batch_blocks, bool(impl.folder)
         )
@@ -90,6 +94,11 @@ def examine(
             has_secrets or CLASSIFY in runner.elf.symbols
         ):
             obligations, covers = [Obligation(SECRETS, Status.OPEN)], NO_SECRET
+        return Examined(obligations, covers, evidence)
+
+    def examined(variant: Variant) -> TimingResult:
+        target, runner, impl = lab.target(variant.system), lab.runner(variant, JOB), variant.impl
+        obligations, covers, evidence = tested(variant)
         verdict = Verdict.of(obligations)
         calls = sum(experiment.traces for experiment in evidence.experiments)
         common = (variant, "timing", seed, runner.cflags, target.source, verdict, calls)

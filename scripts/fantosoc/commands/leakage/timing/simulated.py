@@ -33,12 +33,13 @@ _UNFOLD = "define it with neither `const` nor `static`, or the compiler may buil
 
 
 class SecretObjects:
-    def __init__(self, runner: Runner, tracker: Tracker) -> None:
+    def __init__(self, runner: Runner, tracker: Tracker, cases: Sequence[TimingCase]) -> None:
         self._tracker, impl = tracker, runner.variant.impl
         arguments = runner.variant.operation.secret_names()
         # Each watch has a name, the bytes that must be read, and the advice if they are not.
-        self._watches = [
-            (name, 1, "correct `args`, or give inputs that read it") for name in arguments
+        advice = "correct `args`, or give inputs that read it"
+        self._watches = [  # a deterministic signature draws no coins
+            (name, int(any(case.inputs[name] for case in cases)), advice) for name in arguments
         ]
         for name in impl.secret_globals:
             defined = [found for path in runner.kernel for found in Elf(path).objects_named(name)]
@@ -99,7 +100,7 @@ def examine(
         console.simulator.trace()
         session = Session(console, runner, lab.known_units)
         observer = Observer(session, soc, taint, reference, shiftable)
-        secrets = SecretObjects(runner, taint)
+        secrets = SecretObjects(runner, taint, cases)
         campaign = Campaign(observer, variant, reference, effort, source)
         judge = functools.partial(Findings, soc, runner)
         search = InputSearch(

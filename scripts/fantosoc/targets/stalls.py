@@ -4,11 +4,11 @@ The gap's length is measured. Decoding and a replay of the caches' tags say whic
 present. Each takes its minimum cost, and the rest goes to the one whose cost has no bound.
 """
 
-from fantosoc.commands.profile import result as cause
-from fantosoc.commands.profile.result import Costs
 from fantosoc.cores.core import InstructionTiming
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES
 from fantosoc.soc.system import System
+from fantosoc.targets import causes as cause
+from fantosoc.targets.causes import Costs
 from fantosoc.targets.trace import LOAD, STORE, Trace, records
 
 _FIELDS = ("cycle", "pc", "instruction", "address", "written_register", "flags")
