@@ -5,6 +5,7 @@ import pytest
 import pinned
 from fantosoc.commands import area
 from fantosoc.cores import OPEN_CPUS
+from fantosoc.hdl.design import Design
 from fantosoc.lab import Lab
 from fantosoc.synth import unit_fmax, yosys
 
@@ -14,19 +15,34 @@ endmodule
 """
 
 
-def test_the_record_of_the_cpus_is_current():
+@pytest.mark.parametrize("tech", yosys.TECHNOLOGIES)
+def test_the_record_of_the_cpus_is_current(tech):
     """`scripts/figures/update_figures.py area` renews it."""
     pinned.require_yosys()
-    assert [block.unit for block in area.recorded_cpus()] == list(OPEN_CPUS)
+    assert [block.unit for block in area.recorded_cpus(tech)] == list(OPEN_CPUS)
 
 
 def test_chosen_units_never_synthesize_a_cpu(monkeypatch):
     pinned.require_yosys()
-    monkeypatch.setattr(yosys, "synthesize", lambda *_: pytest.fail("it synthesized"))
+    monkeypatch.setattr(yosys, "synthesize", lambda *_, **__: pytest.fail("it synthesized"))
     lab = Lab(units=["none"])
     assert [block.unit for block in area.areas(lab=lab)] == list(OPEN_CPUS)
-    monkeypatch.setattr(yosys, "inputs", lambda design: ["another Yosys"])
+    monkeypatch.setattr(yosys, "inputs", lambda *_: ["another Yosys"])
     assert area.areas(lab=lab) == []
+
+
+@pytest.mark.parametrize(
+    ("tech", "field", "size"), [pytest.param("xilinx7", "luts", 8, marks=pytest.mark.long), ("gates", "gate_equivalents", 61)]
+)
+def test_other_technologies(tmp_path, tech, field, size):
+    """Eight XORs and eight flip-flops are 8 LUTs, or 8 * (2 + 5.67) gate equivalents."""
+    (path := tmp_path / "t.v").write_text(
+        "module t(input clk, input [7:0] a, b, output reg [7:0] q);\n"
+        "always @(posedge clk) q <= a ^ b;\nendmodule\n"
+    )
+    (block,) = area._synthesized({"t": Design("t", (path,))}, tech)
+    row = block.row()
+    assert (row[field], row["registers"], "aluts" in row) == (size, 8, False)
 
 
 @pytest.mark.long
