@@ -32,7 +32,8 @@ def test_chosen_units_never_synthesize_a_cpu(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("tech", "field", "size"), [pytest.param("xilinx7", "luts", 8, marks=pytest.mark.long), ("gates", "gate_equivalents", 61)]
+    ("tech", "field", "size"),
+    [pytest.param("xilinx7", "luts", 8, marks=pytest.mark.long), ("gates", "gate_equivalents", 61)],
 )
 def test_other_technologies(tmp_path, tech, field, size):
     """Eight XORs and eight flip-flops are 8 LUTs, or 8 * (2 + 5.67) gate equivalents."""

@@ -64,7 +64,8 @@ TECHNOLOGIES = {
         ("gate equivalents", "registers", "RAMs left out"),
         "synth -flatten -top {top} -run :fine; memory_map r:WR_PORTS=0 r:SIZE<=64; opt -full; "
         "techmap; opt -fast; dfflegalize -cell $_DFF_?_ 01 -cell $_DFF_???_ 01 "
-        "-cell $_DLATCH_?_ 01; abc -g AND,NAND,OR,NOR,XOR,XNOR,MUX,AOI3,OAI3; opt_clean",
+        "-cell $_DLATCH_?_ 01; abc -g AND,NAND,OR,NOR,XOR,XNOR,MUX,AOI3,OAI3 "
+        "-script +strash;dc2;dch;amap; opt_clean",  # its default stalls on a multiplier
         {
             "aluts": {
                 r"\$_NOT_": 2 / 3,
