@@ -16,19 +16,7 @@ from fantosoc.support import files, input_guard
 from fantosoc.support.progress import notice
 
 # Every argument of any command that names a file, by its `dest`.
-_OUTPUTS = (
-    "output",
-    "json",
-    "csv",
-    "html",
-    "markdown",
-    "latex",
-    "plot",
-    "log",
-    "waves",
-    "trace",
-    "export",
-)
+_OUTPUTS = "output json csv html markdown latex plot log pio_log waves trace export"
 _INPUTS = {
     "old": "the old run",
     "new": "the new run",
@@ -73,7 +61,8 @@ def _check_destination(flag: str, path: str, may_be_source: bool) -> None:
 def guarded(options: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
     """Refuse outputs that cannot be right, and guard the inputs that turn up during the run."""
     given = vars(options)
-    outputs = {f"--{name}": given[name] for name in _OUTPUTS if given.get(name) is not None}
+    named = (name for name in _OUTPUTS.split() if given.get(name) is not None)
+    outputs = {f"--{name.replace('_', '-')}": given[name] for name in named}
     if not outputs:
         return contextlib.nullcontext()
     printed = {"standard output": files.STANDARD_STREAM}
