@@ -18,6 +18,7 @@ _HOMES = {
     "lab": "open_lab",
     "commands.leakage.attack.command": "leak_attack",
     "commands.leakage.glitch.command": "leak_glitch",
+    "commands.leakage.matrix": "leak_matrix",
     "commands.leakage.power.command": "leak_power",
     "commands.leakage.timing.command": "leak_timing",
     "commands.listing": "implementations",

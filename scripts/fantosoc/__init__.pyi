@@ -11,6 +11,7 @@ from fantosoc.commands.export import write_bsp as write_bsp
 from fantosoc.commands.export import write_examples as write_examples
 from fantosoc.commands.leakage.attack.command import leak_attack as leak_attack
 from fantosoc.commands.leakage.glitch.command import leak_glitch as leak_glitch
+from fantosoc.commands.leakage.matrix import leak_matrix as leak_matrix
 from fantosoc.commands.leakage.power.command import leak_power as leak_power
 from fantosoc.commands.leakage.timing.command import leak_timing as leak_timing
 from fantosoc.commands.listing import implementations as implementations

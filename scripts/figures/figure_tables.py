@@ -12,7 +12,7 @@ from fantosoc.commands.area import areas as block_areas
 from fantosoc.commands.bench import paper, paper_table, speed_charts, trade_offs
 from fantosoc.commands.bench.measure import bench
 from fantosoc.commands.bench.result import Measurement
-from fantosoc.commands.leakage.attack.command import attack
+from fantosoc.commands.leakage.attack.cache import attack
 from fantosoc.commands.leakage.attack.report import DEFAULT_TRACES
 from fantosoc.commands.profile.command import explain
 from fantosoc.cores import OPEN_CPUS

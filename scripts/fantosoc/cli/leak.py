@@ -6,4 +6,4 @@ from fantosoc.cli.parser import add_commands
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_commands(parser, "test", ["timing", "attack", "power", "glitch"], "leak_")
+    add_commands(parser, "test", ["timing", "attack", "power", "glitch", "matrix"], "leak_")

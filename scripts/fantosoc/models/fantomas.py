@@ -116,3 +116,12 @@ def decrypt(key: bytes, block: bytes, *, schedule: Schedule = _FIRST_WORD_ONLY) 
         s_layer_inverse(x)
         _add_constants(x, constants)
     return _WORDS.pack(*(word ^ k for word, k in zip(x, keys, strict=True)))
+
+
+def first_round(
+    key: Sequence[int], block: Sequence[int], *, schedule: Schedule = _FIRST_WORD_ONLY
+) -> list[int]:
+    """Return what enters each S-box of the first round. Bit i belongs to word i."""
+    x = [block[i] ^ key[i] | (block[i + 1] ^ key[i + 1]) << 8 for i in range(0, 16, 2)]
+    _add_constants(x, schedule[0])
+    return [sum((word >> column & 1) << i for i, word in enumerate(x)) for column in range(16)]

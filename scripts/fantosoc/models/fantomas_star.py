@@ -18,5 +18,6 @@ SCHEDULE = tuple(
     _rotations(_STEP * number & fantomas.WORD_MASK) for number in range(fantomas.ROUNDS)
 )
 
+first_round = functools.partial(fantomas.first_round, schedule=SCHEDULE)
 encrypt = functools.partial(fantomas.encrypt, schedule=SCHEDULE)
 decrypt = functools.partial(fantomas.decrypt, schedule=SCHEDULE)

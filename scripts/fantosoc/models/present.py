@@ -4,6 +4,8 @@ It is specified in Bogdanov et al., "PRESENT: An Ultra-Lightweight Block Cipher"
 """
 
 import functools
+import itertools
+from collections.abc import Sequence
 
 ROUNDS = 31
 BLOCK_BYTES = 8
@@ -58,3 +60,21 @@ def decrypt(key: bytes, block: bytes) -> bytes:
     for round_key in reversed(keys):
         state = substitute(permute(state, inverse=True), SBOX_INVERSE) ^ round_key
     return state.to_bytes(BLOCK_BYTES)
+
+
+def first_round(key: Sequence[int], block: Sequence[int]) -> list[int]:
+    """Return what enters each S-box of the first round, the highest first."""
+    return [(block[i] ^ key[i]) >> shift & 15 for i in range(BLOCK_BYTES) for shift in (4, 0)]
+
+
+def second_round(key: Sequence[int], block: Sequence[int]) -> list[int]:
+    """Do the same for the second round. It uses no index, so that its numbers may be arrays."""
+    packed = sum(value << 4 * index for index, value in enumerate(SBOX))
+    boxed = [packed >> 4 * nibble & 15 for nibble in first_round(key, block)]
+    bits = [key[at // 8 % len(key)] >> 7 - at % 8 & 1 for at in range(61, 61 + 64)]
+    added = [sum(bits[4 * i + j] << 3 - j for j in range(4)) for i in range(16)]
+    for i in range(_SCHEDULES[8 * len(key)][0]):
+        added[i] = packed >> 4 * added[i] & 15
+    for i, j in itertools.product(range(16), range(4)):
+        added[i] ^= (boxed[i % 4 * 4 + j] >> 3 - i // 4 & 1) << 3 - j
+    return added

@@ -1,4 +1,5 @@
-"""Implements `leak attack`, which recovers a key through the data cache by prime and probe.
+"""Implements `leak attack`, which recovers a key through the data cache or through power.
 
-See Osvik, Shamir and Tromer, "Cache attacks and countermeasures: the case of AES", CT-RSA 2006.
+For prime and probe, see Osvik, Shamir and Tromer, "Cache attacks and countermeasures: the case of
+AES", CT-RSA 2006.
 """

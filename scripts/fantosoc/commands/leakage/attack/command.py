@@ -1,118 +1,79 @@
-"""Runs the prime-and-probe spy against one implementation, until it has the key or runs out."""
+"""Offers `leak attack` as a Python function."""
 
-import contextlib
-import functools
-import random
-import struct
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Unpack
-
-import numpy as np
+from pathlib import Path
+from typing import Any, Unpack
 
 from fantosoc.catalog.keywords import Select, count, random_unless_given, selection
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.leakage.attack import key_search
-from fantosoc.commands.leakage.attack.key_search import Sightings
-from fantosoc.commands.leakage.attack.report import DEFAULT_TRACES, AttackResult
-from fantosoc.errors import BadInput
-from fantosoc.firmware.runner import Job
+from fantosoc.commands.leakage.attack import cache
+from fantosoc.commands.leakage.attack.power import AttackSettings, PowerAttack
+from fantosoc.commands.leakage.attack.report import DEFAULT_TRACES, AttackResult, PowerAttackResult
+from fantosoc.commands.leakage.power import export as trace_files
+from fantosoc.commands.leakage.power.pool import open_pool
+from fantosoc.errors import BadInput, unknown_name
 from fantosoc.lab import Lab, simulating
-from fantosoc.models import fantomas
-from fantosoc.report.coverage import Verdict
 from fantosoc.report.document import as_rows
-from fantosoc.soc.memory_map import CACHE_LINE_BYTES
-from fantosoc.soc.protocol import Request
-from fantosoc.support.parallel import parallel_map
-from fantosoc.support.progress import Progress
-from fantosoc.targets.session import Session, wrong_output
+from fantosoc.support import files
 
-_SPY = Job(("spy.c", "victim.c"))
-_MAX_TRACES = 1_000_000
-_BATCH = 250
-_SPIES = 2  # not the number of cores, so that a seed gives the same run on every machine
-_BLOCK_BYTES = 16
-_SIGHTING = np.dtype([("ciphertext", "<u2", 8), ("evicted", "u1", key_search.WATCHED_LINES // 8)])
+_MAX_CACHE_TRACES = 1_000_000
+_CHANNELS = ("cache", "power")
 
 
-def _watch(key: bytes, batch: tuple[Session, bytes, int]) -> Sightings:
-    session, first, count = batch
-    frame = session.variant.operation.frame({"key": key}).pack({"key": key})
-    reply = session.exchange(Request(frame, settings=(count, *struct.unpack("<4I", first))), count)
-    records = np.frombuffer(reply.data, _SIGHTING)
-    ciphertexts = records["ciphertext"]
-    plaintexts = np.vstack([np.frombuffer(first, "<u2"), ciphertexts[:-1]])
-    if any(
-        fantomas.encrypt(key, plaintext.tobytes()) != ciphertext.tobytes()
-        for plaintext, ciphertext in zip(plaintexts, ciphertexts, strict=True)
-    ):
-        raise wrong_output(session.variant)
-    evicted = np.unpackbits(records["evicted"], axis=1, bitorder="little")
-    return Sightings(plaintexts, ciphertexts, evicted == 0)
+def single_encryptions(lab: Lab, select: Mapping[str, Any]) -> list[Variant]:
+    asked = selection(lab.catalog, select, ciphers_only=True)
+    lab.require_traces(lab.select(asked), "will not do: the attacks run on a simulated SoC")
+    if set(asked.modes) - {"ecb"} or "decrypt" in asked.directions:
+        raise BadInput("the attacker watches single encryptions; leave out --mode and --direction.")
+    return lab.select(replace(asked, modes=["ecb"], directions=["encrypt"]))
 
 
-def _joined(parts: list[Sightings]) -> Sightings:
-    return Sightings(
-        np.vstack([part.plaintexts for part in parts]),
-        np.vstack([part.ciphertexts for part in parts]),
-        np.vstack([part.unused for part in parts]),
-    )
-
-
-def attack(lab: Lab, variant: Variant, budget: int, seed: int) -> AttackResult:
-    """Attack a key, which goes only to the victim, the check of its outputs and the score."""
-    source = random.Random(seed)
-    key = source.randbytes(variant.cipher.key_bytes)
-    parts: list[Sightings] = []
-    history: list[tuple[int, int]] = []
-    done = bits = 0
-    lab.prepare([variant], _SPY)
-    with contextlib.ExitStack() as stack:
-        spies = [stack.enter_context(lab.session(variant, _SPY)) for _ in range(_SPIES)]
-        progress = stack.enter_context(Progress(f"Attacking {variant.impl.name} on {variant.cpu}"))
-        while done < budget:
-            counts = [min(_BATCH, budget - start) for start in range(done, budget, _BATCH)]
-            batches = [
-                (spy, source.randbytes(_BLOCK_BYTES), count)
-                for spy, count in zip(spies, counts, strict=False)
-            ]
-            parts += parallel_map(functools.partial(_watch, key), batches)
-            seen = _joined(parts)
-            deduction = key_search.deduce(seen)
-            done, bits = len(seen.unused), key_search.score(deduction, key)
-            history.append((done, bits))
-            progress.show(f"{bits} key bits after {done:,} of at most {budget:,} encryptions")
-            if deduction.key is not None:
-                break
-    test = (variant, "attack", seed, spies[0].runner.cflags, "simulation", Verdict(bits > 0), done)
-    return AttackResult(*test, bits, len(np.unique(seen.unused, axis=0)), history)
+def settings_of(**given: Any) -> AttackSettings:
+    """Leave at its default each setting that is None."""
+    given = {name: value for name, value in given.items() if value is not None}
+    given.update((name, count(name, given[name])) for name in ("traces", "keys") if name in given)
+    return AttackSettings(**given)
 
 
 def attacks(
     *,
     lab: Lab | None = None,
-    traces: int = DEFAULT_TRACES,
+    channel: str = "cache",
+    traces: int | None = None,
     seed: int | None = None,
+    noise: float | None = None,
+    order: int | None = None,
+    model: str | None = None,
+    keys: int | None = None,
+    scheduler: str | None = None,
+    export: str | Path | None = None,
     **select: Unpack[Select],
-) -> list[AttackResult]:
+) -> list[AttackResult] | list[PowerAttackResult]:
     """Return the rows of `fantosoc leak attack`, which watches at most `traces` encryptions."""
-    lab, traces = simulating(lab, "the attack"), count("traces", traces)
-    variants = lab.select(asked := selection(lab.catalog, select, ciphers_only=True))
-    if traces > _MAX_TRACES:
-        raise BadInput(f"--traces {traces} is too many; give at most {_MAX_TRACES}.")
-    lab.require_traces(variants, "will not do: the spy runs on a simulated SoC")
-    if any(variant.impl.function.name != "fantomas" for variant in variants):
-        raise BadInput("this attack is on Fantomas alone; for other ciphers use `leak timing`.")
-    watched = key_search.WATCHED_LINES * CACHE_LINE_BYTES
-    if any(0 < variant.system.caches.dcache < watched for variant in variants):
-        raise BadInput(
-            f"the spy watches {watched} bytes of data cache; give a --dcache of at least that, "
-            "or use `leak timing`."
-        )
-    if set(asked.modes) - {"ecb"} or "decrypt" in asked.directions:
-        raise BadInput("the spy watches single encryptions; leave out --mode and --direction.")
-    variants = lab.select(replace(asked, modes=["ecb"], directions=["encrypt"]))
-    seed = random_unless_given(seed)
-    return [attack(lab, variant, traces, seed) for variant in variants]
+    if channel not in _CHANNELS:
+        raise unknown_name("channel", channel, _CHANNELS)
+    variants = single_encryptions(lab := simulating(lab, "the attack"), select)
+    own = {"noise": noise, "order": order, "model": model, "keys": keys}
+    if channel == "cache":
+        for flag, value in (own | {"scheduler": scheduler, "export": export}).items():
+            if value is not None:
+                raise BadInput(f"--{flag} needs --channel power.")
+        traces = DEFAULT_TRACES if traces is None else count("traces", traces)
+        if traces > _MAX_CACHE_TRACES:
+            raise BadInput(f"--traces {traces} is too many; give at most {_MAX_CACHE_TRACES}.")
+        if refusal := max(map(cache.refusal, variants)):
+            raise BadInput(refusal)
+        seed = random_unless_given(seed)
+        return [cache.attack(lab, variant, traces, seed) for variant in variants]
+    settings = settings_of(traces=traces, seed=seed, **own)
+    if export:
+        if len(variants) > 1:
+            raise BadInput("--export takes one implementation on one CPU; narrow the selection.")
+        files.check_writable(export)
+    destination = (str(export or ""), traces or trace_files.DEFAULT_TRACES)
+    with open_pool(scheduler) as pool:
+        return [PowerAttack(lab, variant, settings).run(pool, *destination) for variant in variants]
 
 
 leak_attack = as_rows(attacks)
