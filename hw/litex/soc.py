@@ -45,6 +45,7 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
         ram_port = ram
         if masters:
             ram_port = self.shared_ram = SharedRam(ram, [unit.master for unit in masters])
+        self._units = units
         self._slow_slaves = [*([ram_port] if system.simulated or masters else []), *units]
         self.attach(ram, bus=ram_port.bus)
         if system.boot_loader:
@@ -109,3 +110,6 @@ class FantomasSoC(SoCCore):  # type: ignore[misc]
             ((_, timer),) = timeout._submodules
             self.ram_exemption = Module()
             self.ram_exemption.comb += [If(s.request, timer.wait.eq(0)) for s in self._slow_slaves]
+            # LiteX picks a slave's data a cycle late, and a unit may answer at once.
+            answer = self.cpu.dbus.dat_r.eq
+            self.ram_exemption.comb += [If(u.request, answer(u.bus.dat_r)) for u in self._units]
