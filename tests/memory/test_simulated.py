@@ -50,6 +50,30 @@ int main(void)
     show(hal_uncached(memory), 4, 102);
 }
 """
+TURNS = """
+#include <stdio.h>
+#include "altera_avalon_performance_counter.h"
+#include "hal.h"
+
+static int memory[1024] __attribute__((aligned(2048)));
+
+#define SHOW(step)                                                \\
+    for (volatile int run = 0; run < 2; run++) {                  \\
+        PERF_RESET(PERFORMANCE_COUNTER_0_BASE);                   \\
+        PERF_START_MEASURING(PERFORMANCE_COUNTER_0_BASE);         \\
+        step; step; step; step;                                   \\
+        const int cycles = IORD(PERFORMANCE_COUNTER_0_BASE, 0);   \\
+        if (run) printf("%d ", cycles);                           \\
+    }
+
+int main(void)
+{
+    SHOW(IORD(memory, 0); IORD(memory, 1))
+    SHOW(IOWR(memory, 0, 0); IOWR(memory, 1, 0))
+    SHOW(IOWR(memory, 0, 0); IORD(memory, 1))
+    SHOW(IOWR(memory, 0, 0); IORD(memory, 512))
+}
+"""
 NAMES = (
     "two fills",
     "next word",
@@ -118,11 +142,18 @@ def test_profile_charges_wait_states_to_the_accesses(lab):
 
 @pytest.mark.full
 @pytest.mark.parametrize("cpu", BOTH_IF_LONG)
-def test_sdram_has_rows_banks_and_refresh(plain, cpu, c_file, capfd):
+def test_sdram_keeps_one_row_open_and_is_refreshed(plain, cpu, c_file, capfd):
     took = reads(plain, c_file, capfd, cpu=cpu, memory="sdram")
-    assert took["next word"] == took["same row"] < took["next bank"] < took["next row"]
+    assert took["next word"] == took["same row"] < took["next bank"] == took["next row"]
     each = (took["14"] - took["12"]) / 2  # with the branch predictor trained, and no refresh yet
     assert took["102"] > took["14"] + 88 * each
+
+
+@pytest.mark.full
+def test_sdram_closes_its_row_between_a_read_and_a_write(plain, c_file, capfd):
+    assert api.run(c_file(TURNS), lab=plain, memory="sdram") == 0
+    reads_only, writes_only, in_turns, in_two_rows = map(int, capfd.readouterr().out.split())
+    assert max(reads_only, writes_only) < in_turns == in_two_rows
 
 
 @pytest.mark.full

@@ -10,7 +10,7 @@ from fantosoc.errors import ToolFailed
 from fantosoc.gateware import boot_rom, custom_units, rtl_sources
 from fantosoc.hdl.ports import regions
 from fantosoc.soc import console_link
-from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
+from fantosoc.soc.memory import SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
 from fantosoc.support import process
 from fantosoc.support.cache import KeyPart
@@ -40,7 +40,7 @@ def inputs(system: System) -> list[KeyPart]:
     return [
         f"{system.cpu} {system.ram_bytes} {system.system_id}",
         repr(system.rtl_parameters),
-        f"{version('litedram')} {SDRAM_ROW_BYTES} {SDRAM_BANKS}" if system.memory.sdram else "",
+        f"{version('litedram')} {SDRAM_ROW_BYTES}" if system.memory.sdram else "",
         repr(restart) if system.boot_loader else "",
         *generated_sources(system).values(),
         *rtl_sources.for_soc(system),

@@ -10,10 +10,7 @@ CACHE_SIZES = tuple(512 << step for step in range(7))
 MAX_WAIT_STATES = 255
 _MIN_RAM_BYTES = 1024
 
-# The IS42S16320 of the DE0-CV, DE10-Lite and DE10-Standard. Consecutive rows' worth of addresses
-# take the banks in turn.
-SDRAM_ROW_BYTES = 2048
-SDRAM_BANKS = 4
+SDRAM_ROW_BYTES = 2048  # in the IS42S16320 of the DE0-CV, DE10-Lite and DE10-Standard
 _SDRAM_LATENCY = 10  # about what a lone read of an open row adds
 
 

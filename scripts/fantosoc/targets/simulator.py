@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from fantosoc.hdl.ports import has_master
 from fantosoc.soc import memory_map
 from fantosoc.soc.components import Component
-from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
 from fantosoc.support import files, native
 
@@ -111,20 +110,14 @@ class Simulator:
         ram = self._system.ram
         if count and not (address in ram and address + count - 1 in ram):
             raise ValueError(f"{count} bytes at {address:#x} do not lie in RAM")
-        offset, done = (address & ~memory_map.CACHE_BYPASS) - ram.base, 0
-        if not self._system.memory.sdram:
-            for first in range(_BYTE_LANES):
-                word, lane = divmod(offset + first, _BYTE_LANES)
-                cells = self.variable(f"{ram.name}.g_lane[{lane}].u_lane", "cells")
-                yield cells + word, slice(first, count, _BYTE_LANES)
+        offset = (address & ~memory_map.CACHE_BYPASS) - ram.base
+        if self._system.memory.sdram:
+            yield self.variable("", "sdram_bank0") + offset, slice(0, count)
             return
-        while done < count:
-            page, column = divmod(offset + done, SDRAM_ROW_BYTES)
-            row, bank = divmod(page, SDRAM_BANKS)
-            end = min(count, done + SDRAM_ROW_BYTES - column)
-            cells = self.variable("", f"sdram_bank{bank}")
-            yield cells + row * SDRAM_ROW_BYTES + column, slice(done, end)
-            done = end
+        for first in range(_BYTE_LANES):
+            word, lane = divmod(offset + first, _BYTE_LANES)
+            cells = self.variable(f"{ram.name}.g_lane[{lane}].u_lane", "cells")
+            yield cells + word, slice(first, count, _BYTE_LANES)
 
     def cells(self, address: int, count: int) -> list[int]:
         """Return the host address of each byte of a range."""

@@ -1,4 +1,4 @@
-/* The halves in neighbouring banks. Leaks on SDRAM: each bank's first access opens its row. */
+/* The halves in neighbouring banks. Leaks on SDRAM: only one row of the chip is open. */
 #define IMPL_NAME fantomas_two_banks
 #define GAP_BYTES 2048
 

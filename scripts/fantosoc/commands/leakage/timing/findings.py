@@ -12,7 +12,7 @@ from fantosoc.commands.leakage.timing.taint.tracker import Event, Sink
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
 from fantosoc.soc import memory_map
-from fantosoc.soc.memory import SDRAM_BANKS, SDRAM_ROW_BYTES
+from fantosoc.soc.memory import SDRAM_ROW_BYTES
 from fantosoc.soc.system import System
 from fantosoc.support.groups import grouped
 from fantosoc.support.words import counted
@@ -21,18 +21,14 @@ from fantosoc.support.words import counted
 ByVerdict = Mapping[int, Mapping[bool, set[int]]]
 
 
-def _on_sdram(varying: int) -> Kind:
-    """Each bank keeps one row open. Its columns are all equally quick, and any other is slower."""
-    if varying < SDRAM_ROW_BYTES:
-        return Kind.WITHIN_ROW
-    return Kind.SDRAM_BANK if varying // SDRAM_ROW_BYTES % SDRAM_BANKS else Kind.SDRAM_ROW
-
-
 def judge_address(soc: System, varying: int, bypassed: bool) -> Kind:
     """Classify an access whose `varying` address bits follow a secret."""
     if bypassed or not soc.dcache_bytes:
-        # On-chip RAM answers every address in the same time, with wait states too.
-        return _on_sdram(varying) if soc.memory.sdram else Kind.UNCACHED
+        if (
+            soc.memory.sdram
+        ):  # the open row's columns are all equally quick, and any other is slower
+            return Kind.WITHIN_ROW if varying < SDRAM_ROW_BYTES else Kind.SDRAM_ROW
+        return Kind.UNCACHED  # on-chip RAM answers all in the same time, with wait states too
     return Kind.CACHE_LINE if varying >= memory_map.CACHE_LINE_BYTES else Kind.WITHIN_LINE
 
 
