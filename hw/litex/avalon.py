@@ -32,7 +32,7 @@ class MappedUnit(Slave):
             name=unit.instance,
             i_clk=ClockSignal(),
             i_reset=ResetSignal(),
-            i_address=self.word if region.size > 4 else 0,
+            i_address=self.word,
             i_read=self.request & ~self.bus.we,
             i_write=self.request & self.bus.we,
             i_byteenable=self.bus.sel,

@@ -71,7 +71,7 @@ private:
 
     bool is_mapped(uint32_t place) const {
         const bool is_peripheral = (place ^ tracker_.machine.counter_stop) < kPeripheralBytes;
-        return is_peripheral || tracker_.state.memory.holds(place, 1);
+        return is_peripheral || tracker_.unit_at(place) || tracker_.state.memory.holds(place, 1);
     }
 
     const Decoded &decode(uint32_t pc) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <map>
 #include <vector>
 
 #include "shadow_memory.h"
@@ -27,6 +28,7 @@ struct State {
     std::vector<uint32_t> return_slots;  // where the running functions saved their return addresses
     Store stores[kRecentStores] = {};
     std::bitset<kOpcodes> unit_holds_a_secret;
+    std::map<uint32_t, uint32_t> mapped_units;  // each one's own number for its state, by its base
     uint64_t retired = kRecentStores;
     uint32_t pc = 0, stack = 0;
     uint32_t timing_stack = 0;            // of the function that started the counter

@@ -46,6 +46,10 @@ Session *taint_create(const Machine *machine, Decoder decoder) {
 void taint_destroy(Session *session) { delete session; }
 void taint_mark(Session *session, uint32_t address, uint8_t mark) { session->mark(address, mark); }
 
+void taint_map_unit(Session *session, uint32_t base, uint32_t bytes, const char *aiger) {
+    session->mapped_units.emplace_back(base, bytes, aiger);
+}
+
 void taint_teach(Session *session, uint32_t instruction, const Effect *effect) {
     session->effects[instruction] = *effect;
 }

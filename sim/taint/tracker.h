@@ -14,6 +14,7 @@
 #include "call_stack.h"
 #include "decisions.h"
 #include "expressions.h"
+#include "mapped_unit.h"
 #include "operation.h"
 #include "state.h"
 
@@ -33,6 +34,10 @@ enum class Sink : uint32_t {
     kSecretCode,
     kMisread,
     kLost,
+    kUnitTiming,
+    kUnitMaster,
+    kCachedUnit,
+    kOpaqueUnit,
 };
 
 enum Mark : uint8_t {
@@ -97,6 +102,7 @@ public:
     std::shared_ptr<Expressions> expressions = std::make_shared<Expressions>(1, false);
     std::unordered_map<uint32_t, Effect> effects;
     std::vector<Watch> watches;
+    std::vector<MappedUnit> mapped_units;
     bool in_call = false;
     bool emulating = false;  // no CPU ran this, so a record's result is only a guess
 
@@ -110,6 +116,12 @@ public:
     uint8_t marks(uint32_t pc) const {
         const size_t word = (pc - machine.ram_base) / 4;
         return word < marks_.size() ? marks_[word] : 0;
+    }
+
+    MappedUnit *unit_at(uint32_t address) {
+        for (MappedUnit &unit : mapped_units)
+            if (address - unit.base < unit.bytes) return &unit;
+        return nullptr;
     }
 
     // The runner is about to copy a call's arguments to `frame`, where they get their colour.
@@ -392,6 +404,29 @@ private:
         return address - machine.random_base < machine.random_bytes;
     }
 
+    // Follows a load or a store through a unit, and returns the secret bits of what a load gets.
+    uint32_t transfer(MappedUnit &unit, const Effect &effect, uint32_t address, bool cached) {
+        const bool writes = effect.flow == Flow::kStore;
+        const uint32_t lane = address % 4, bits = kAllBits >> (32 - 8 * effect.width);
+        // A narrow store repeats its data in every lane. A load leaves any data on the bus.
+        const uint32_t given =
+            writes ? (state.registers[effect.b].secret & bits) * (kAllBits / bits) : kAllBits;
+        uint32_t &own_state = state.mapped_units[unit.base];
+        if (cached && machine.replay_period) report(Sink::kCachedUnit);
+        if (!unit.is_known()) {
+            report(Sink::kOpaqueUnit);
+            return 0;
+        }
+        const uint32_t byteenable = ((1u << effect.width) - 1) << lane;
+        const MappedUnit::Outcome outcome =
+            unit.follow(own_state, {(address - unit.base) / 4, byteenable, given, writes});
+        own_state = outcome.state;
+        if (outcome.secret_timing) release(report(Sink::kUnitTiming), uint32_t(state.retired), 8);
+        if (outcome.reaches_ram) report(Sink::kUnitMaster);
+        const uint32_t secret = outcome.secret_bits >> 8 * lane & bits;
+        return effect.flow == Flow::kLoadSigned && secret > bits / 2 ? secret | ~bits : secret;
+    }
+
     Value derived(Flow flow, const Value &a, const Value &b) {
         Value result(*evaluate({flow}, a.bits, b.bits));
         result.symbol = expressions->apply({flow}, a, b, result.bits);
@@ -445,6 +480,12 @@ private:
 
     Value load(const Effect &effect, const Record &record, Loaded &loaded) {
         const auto [address, cached, lost] = access(effect, record);
+        if (MappedUnit *unit = unit_at(address.bits)) {
+            const uint32_t secret = transfer(*unit, effect, address.bits, cached);
+            Value value(record.written_value, lost ? kAllBits : secret);
+            value.symbol.flags = Symbol::kSteered | Symbol::kInexact;  // as its input may have been
+            return value;
+        }
         if (!state.memory.holds(address.bits, effect.width)) {
             const bool random =
                 in_random_source(address.bits) && (address.bits & ~3u) != machine.random_status;
@@ -475,7 +516,9 @@ private:
     void store(const Effect &effect, const Record &record) {
         const auto [address, cached, lost] = access(effect, record);
         const Value &value = state.registers[effect.b];
-        if (!state.memory.holds(address.bits, effect.width)) {
+        if (MappedUnit *unit = unit_at(address.bits)) {
+            transfer(*unit, effect, address.bits, cached);
+        } else if (!state.memory.holds(address.bits, effect.width)) {
             if (value.secret && !in_random_source(address.bits)) report(Sink::kDevice);
         } else if (address.secret) {
             state.memory.scatter(address, effect.width, value);

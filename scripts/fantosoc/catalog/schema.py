@@ -111,7 +111,7 @@ class UnitEntry(NamedEntry, kw_only=True):
     """ports that have no role, and what each input is tied to: a number, `"clk"`, `"reset"` or
     `"reset_n"`. Default: 0, with a warning"""
     busy_time: Annotated[int, between(0, MAX_LATENCY)] = 0
-    """the most cycles for which it works on after a write. `check` waits so long before it
+    """the most cycles for which it works on after a transfer. `check` waits so long before it
     compares the unit with its model"""
 
 

@@ -11,7 +11,7 @@ _KEYS = [field.name for field in fields(SlaveSettings) if hasattr(UnitEntry, fie
 _INSTRUCTION_KEYS = ("opcodes", "first_opcode", "operands", "ci_name")
 _BASES = range(0x2000_0000, memory_map.CACHE_BYPASS, MAX_SPAN)
 _LINES = (*range(16, 31), *range(3, 16))  # manifests mostly name the low ones
-_TAKEN_NAMES = ("ram", *(region.name for region in memory_map.PERIPHERALS))
+_TAKEN_NAMES = ("cpu", "clk_0", "ram", *(region.name for region in memory_map.PERIPHERALS))
 
 
 def read_slave(entry: UnitEntry, interface: Interface, others: Collection[Unit]) -> SlaveSettings:
@@ -22,9 +22,7 @@ def read_slave(entry: UnitEntry, interface: Interface, others: Collection[Unit])
     if not interface.is_memory_mapped:
         return SlaveSettings()
     if c_name(entry.name) in _TAKEN_NAMES:
-        raise entry.error(
-            f"`system.h` has a {entry.name.upper()}_BASE already; choose another name"
-        )
+        raise entry.error(f"the SoC has a part named {entry.name}; choose another name")
     if entry.span and entry.span.bit_count() > 1:
         raise entry.error(f"`span` is {entry.span}; round it up to a power of two")
     for port, value in entry.conduits.items():

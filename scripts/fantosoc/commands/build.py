@@ -15,6 +15,7 @@ from fantosoc.soc.system import Size, System
 from fantosoc.support.progress import notice
 from fantosoc.synth.quartus import flow, project_folder
 from fantosoc.synth.quartus.project import NAME, Project, default_folder
+from fantosoc.units.unit import c_name
 
 CONSOLES = ("jtag", "uart")
 BY_HAND = f"open {NAME}.qpf in Quartus, or run `quartus_sh --flow compile {NAME}` there"
@@ -76,7 +77,8 @@ def build(
         advice = f"The project is ready in {folder}. To compile it on another machine, {BY_HAND}."
         raise ToolMissing(f"{error}\n{advice}") from error
     areas = {"system": report.area} | {
-        unit.name: report.instances.get(unit.instance) for unit in units
+        unit.name: report.instances.get(unit.instance) or report.instances.get(c_name(unit.name))
+        for unit in units
     }
     rows = [
         FittedArea(name, area, report.source, project, report.fmax_mhz)

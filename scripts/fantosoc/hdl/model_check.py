@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fantosoc.errors import BadInput, CheckFailed, Inconclusive
@@ -13,7 +14,7 @@ from fantosoc.hdl.formal.equivalence import Equivalence, prove_equivalence
 from fantosoc.hdl.formal.latency import ProofStatus, prove_latency
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.lint import doubt_about_simulation
-from fantosoc.hdl.ports import bind
+from fantosoc.hdl.ports import bind, regions
 from fantosoc.hdl.survey import needs_pacing
 from fantosoc.hdl.testbench import (
     DEFAULT_SEED,
@@ -50,6 +51,8 @@ def _try_model(unit: Unit) -> None:
         raise BadInput(f'{unit.model}: name the function in `model`, as in "model.py:function".')
     with unit.model.blamed():
         model = unit.new_model()
+        if unit.is_memory_mapped and not (hasattr(model, "read") and hasattr(model, "write")):
+            raise BadInput(f"{unit.model}: give the model the methods `read` and `write`.")
         calls = list(itertools.product(range(unit.opcodes), _WORDS, _WORDS))
         results = {call: result for call in calls if (result := model(*call)) is not None}
     for call, result in results.items():
@@ -94,9 +97,27 @@ def _has_constant_latency(unit: Unit) -> bool:
     return proof.status is ProofStatus.PROVED
 
 
+def _test_transfers(unit: Unit, seed: int) -> UnitTestResult:
+    file, words = bind(unit).file, regions([unit])[unit].size // 4
+    design = isolate(replace(unit, slave=replace(unit.slave, is_monitored=True))).simulated
+    try:
+        report = run_testbench(design, "avalon_bench", settings=(unit, words), seed=seed)
+    except CheckFailed as failure:
+        reason = str(failure).split(": ", 1)[-1]  # without the test's name
+        raise CheckFailed(
+            f"{file} fails as a {unit.interface.describe(unit)}: {reason}"
+        ) from failure
+    observed = Observations(*report.findings)
+    observed = observed._replace(hazards=[f"{file}: warning: {text}" for text in observed.hazards])
+    equivalence = prove_equivalence(unit) if unit.model else None
+    return UnitTestResult(equivalence, Boundaries([], 0, 0), observed)
+
+
 def _test(unit: Unit, seed: int, proving: bool = False) -> UnitTestResult:
     _try_model(unit)
     progress.notice(f"Testing {unit.name}{' against its model' if unit.model else ''}.")
+    if unit.is_memory_mapped:
+        return _test_transfers(unit, seed)
     design, binding = Design.of(unit), bind(unit)
     latency_is_settled = _has_constant_latency(unit) or unit.variable_latency
     equivalence = prove_equivalence(unit) if proving and unit.model else None
@@ -138,7 +159,13 @@ def _unless_passed(unit: Unit, test: Callable[[], UnitTestResult]) -> None:
 
     cached(
         "unit-passed",
-        [entry, resource("sim/cocotb"), *design.cache_key, *isolate(unit).simulated.sources],
+        [
+            entry,
+            repr(unit.slave),
+            resource("sim/cocotb"),
+            *design.cache_key,
+            *isolate(unit).simulated.sources,
+        ],
         build,
     )
 

@@ -113,6 +113,7 @@ class AvalonInterface(Interface):
         text = _template("slave").format(
             slave=slave,
             bits=bits,
+            last_word=self.span(unit, widths) // 4 - 1,
             address_unit=bits // 8 if slave.address_units == "words" else 1,
             reads="read" in widths or "readdata" in widths,
             writes="write" in widths,

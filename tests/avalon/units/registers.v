@@ -8,14 +8,15 @@ module registers #(parameter WIDTH = 32, LATENCY = 1) (
 );
   reg [4*WIDTH-1:0] cells;
   reg [WIDTH-1:0] first, second;
-  integer i;
+  integer word, i;
   assign avs_readdata = LATENCY == 1 ? first : second;
   always @(posedge csi_clk) begin
     first <= avs_chipselect && !avs_read_n ? cells[WIDTH*avs_address+:WIDTH] : 0;
     second <= first;
-    for (i = 0; i < WIDTH / 8; i = i + 1)
-      if (avs_chipselect && !avs_write_n && !avs_byteenable_n[i])
-        cells[WIDTH*avs_address+8*i+:8] <= avs_writedata[8*i+:8];
+    for (word = 0; word < 4; word = word + 1)
+      for (i = 0; i < WIDTH / 8; i = i + 1)
+        if (avs_chipselect && !avs_write_n && avs_address == word[1:0] && !avs_byteenable_n[i])
+          cells[WIDTH*word+8*i+:8] <= avs_writedata[8*i+:8];
     if (!rsi_reset_n) cells <= 0;
   end
 endmodule

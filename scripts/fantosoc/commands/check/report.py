@@ -20,6 +20,7 @@ def _unit_cells(checked: CheckedUnit) -> list[str]:
     unit, warnings = checked.unit, len(checked.warnings)
     first, last = unit.first_opcode, unit.first_opcode + unit.opcodes - 1
     opcodes = f"{first}-{last}" if last > first else str(first)
+    opcodes = f"at {unit.slave.base:#x}" if unit.is_memory_mapped else opcodes
     lint = {0: "clean", 1: "1 warning"}.get(warnings, f"{warnings} warnings")
     return [unit.name, opcodes, lint, _latency_cell(checked), *checked.area.cells]
 
@@ -130,8 +131,10 @@ def passed(review: Review) -> str:
     """Return the closing sentence, which names what it does not speak for."""
     kernels = [kernel.timing for kernel in review.checked_kernels]
     cpus = " and ".join(dict.fromkeys(str(kernel.variant.system) for kernel in kernels))
-    units = (checked.unit for checked in review.checked_units)
+    units = [checked.unit for checked in review.checked_units]
     left_out = [f"the results of {unit.name}" for unit in units if not unit.model]
+    timed = {unit for kernel in kernels for unit in kernel.variant.impl.units}
+    left_out += [f"the timing of {u.name}" for u in units if u.is_memory_mapped and u not in timed]
     unclaimed = (kernel.variant.impl for kernel in kernels if kernel.constant_time != "yes")
     left_out += dict.fromkeys(f"the timing of {impl.name}" for impl in unclaimed)
     left_out += review.not_run

@@ -83,6 +83,8 @@ def prove_latency(unit: Unit, seconds: int = SOLVER_SECONDS) -> LatencyProof:
     """Prove it for every sequence of instructions from reset, so also for a stateful unit."""
     if not unit.latency:
         return LatencyProof(ProofStatus.PROVED, "it is combinational")
+    if unit.is_memory_mapped:
+        return LatencyProof(ProofStatus.UNDECIDED, "only a program shows which writes are secret")
 
     design = cells.design_of(unit, own_handshake=True)
     key = [repr((unit.opcodes, unit.latency, seconds)), *design.cache_key, tools.banner("yosys")]

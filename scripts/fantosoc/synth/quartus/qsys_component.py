@@ -1,5 +1,6 @@
 """Describes a unit to Platform Designer, from its manifest entry alone."""
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,12 +10,12 @@ from fantosoc.hdl import ghdl, wrapper
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import isolate, module_name
 from fantosoc.hdl.modules import top_file
-from fantosoc.hdl.ports import bind, role_widths
+from fantosoc.hdl.ports import bind, has_master, regions, role_widths
 from fantosoc.hdl.preprocess import identifier
 from fantosoc.support import files
 from fantosoc.support.cache import cached_files
 from fantosoc.support.resources import resource
-from fantosoc.units.unit import OPCODE_BITS, Unit, c_name
+from fantosoc.units.unit import OPCODE_BITS, Ports, Unit, c_name
 
 INTERFACE = "nios_custom_instruction_slave"
 _VHDL_1993 = "-- synthesis VHDL_INPUT_VERSION VHDL_1993\n"  # the project's default is 2008
@@ -53,7 +54,10 @@ def relative_path(unit: Unit) -> str:
     return f"ip/{kind(unit)}/{kind(unit)}_hw.tcl"
 
 
-def _with_nios2_opcodes(unit: Unit) -> Unit:
+def _narrowed(unit: Unit) -> Unit:
+    """Narrow its `n` to a Nios II's, or its address to its span."""
+    if unit.is_memory_mapped:
+        return replace(unit, slave=replace(unit.slave, span=regions([unit])[unit].size))
     return replace(unit, opcodes=min(unit.opcodes, 1 << OPCODE_BITS))
 
 
@@ -80,7 +84,7 @@ def _files(unit: Unit) -> tuple[str, list[Path], Path]:
 
     Quartus carries macros from one file to the next, so users' Verilog goes in isolated.
     """
-    unit, design = _with_nios2_opcodes(unit), Design.of(unit)
+    unit, design = _narrowed(unit), Design.of(unit)
     if (
         unit.folder
         and design.is_vhdl
@@ -102,24 +106,50 @@ def _fileset_file(path: str, is_top: bool) -> str:
     return f"{line} TOP_LEVEL_FILE" if is_top else line
 
 
+def _template(name: str) -> str:
+    return files.read_text(resource(f"hw/qsys/{name}_hw.tcl.in"))
+
+
+def _port_lines(interface: str, ports: Ports, prefix: str = "") -> str:
+    """Declare ports that are named after their roles."""
+    return "\n".join(
+        tcl_command(
+            "add_interface_port", interface, name, name.removeprefix(prefix), way.title(), n
+        )
+        for name, (way, n) in ports.items()
+    )
+
+
+def _slave_description(unit: Unit, ports: Ports, module: str) -> str:
+    region = regions([unit])[unit]
+    master = {name: shape for name, shape in ports.items() if name.startswith("ram_")}
+    slave = {name: ports[name] for name in ports if f"ram_{name}" in master}
+    if region.size == 4:  # an address of one bit would double its span
+        del slave["address"]
+    parts, kept = re.split(r"##.*\n", _template("avalon")), (True, region.irq, has_master(unit))
+    return "".join(itertools.compress(parts, kept)).format(
+        unit=unit,
+        module=module,
+        slave_ports=_port_lines("s1", slave),
+        master_ports=_port_lines("ram", master, "ram_"),
+    )
+
+
 def description(unit: Unit, path_of: Callable[[Path], str]) -> str:
     """Return the text of the _hw.tcl file. `path_of` gives each source's path from that file."""
-    operands = unit.interface.operand_count(unit, role_widths(unit))
-    ports = _with_nios2_opcodes(unit).ports
-    for absent in ("dataa", "datab")[operands:]:
-        del ports[absent]
-    top, paths, top_path = _files(unit)
-    return files.read_text(resource("hw/qsys/unit_hw.tcl.in")).format(
-        unit=unit,
+    ports, (top, paths, top_path) = _narrowed(unit).ports, _files(unit)
+    noun = "accelerator" if unit.is_memory_mapped else "custom instruction"
+    module = _template("module").format(
         kind=tcl_word(kind(unit)),
-        display_name=tcl_word(f"{unit.name} custom instruction"),
+        display_name=tcl_word(f"{unit.name} {noun}"),
         summary=tcl_word(unit.summary),
         top=tcl_word(top),
         files="\n".join(_fileset_file(path_of(path), path == top_path) for path in paths),
-        interface=INTERFACE,
-        operands=operands,
-        ports="\n".join(  # each port is named after its role
-            tcl_command("add_interface_port", INTERFACE, role, role, direction.title(), width)
-            for role, (direction, width) in ports.items()
-        ),
     )
+    if unit.is_memory_mapped:
+        return _slave_description(unit, ports, module)
+    operands = unit.interface.operand_count(unit, role_widths(unit))
+    for absent in ("dataa", "datab")[operands:]:
+        del ports[absent]
+    fields = {"interface": INTERFACE, "operands": operands, "ports": _port_lines(INTERFACE, ports)}
+    return _template("unit").format(unit=unit, module=module, **fields)

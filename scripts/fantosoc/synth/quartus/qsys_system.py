@@ -2,6 +2,7 @@
 
 import re
 
+from fantosoc.hdl.ports import has_master, regions
 from fantosoc.soc import memory_map
 from fantosoc.soc.board import Board
 from fantosoc.soc.memory_map import Region
@@ -39,7 +40,17 @@ def _peripheral(region: Region, interface: str) -> str:
     return _connections(region, f"{region.name}.{interface}")
 
 
-def _unit(unit: Unit) -> str:
+def _mapped_unit(unit: Unit, region: Region, ram: Region) -> str:
+    lines = [tcl_command("add_instance", region.name, qsys_component.kind(unit))]
+    lines.append(_peripheral(region, "s1"))
+    if has_master(unit):
+        lines += _connection(
+            f"{region.name}.ram", f"{ram.name}.s1", baseAddress=f"{ram.base:#010x}"
+        )
+    return "\n".join(["", *lines, ""])
+
+
+def _instruction(unit: Unit) -> str:
     slave = f"{unit.instance}.{qsys_component.INTERFACE}"
     settings = {"CIName": unit.instruction_name, "baseAddress": str(unit.first_opcode)}
     connection = _connection("cpu.custom_instruction_master", slave, **settings)
@@ -57,6 +68,7 @@ def script(board: Board, system: System) -> str:
         "system_id": _peripheral(memory_map.SYSTEM_ID, "control_slave"),
         "random_source": _peripheral(memory_map.RANDOM_SOURCE, "s1"),
     }
+    mapped = regions(system.units)
     template = files.read_text(resource(f"hw/qsys/{NAME}.tcl.in"))
     return re.sub(r"(?m)^##.*\n", "", template).format(
         name=NAME,
@@ -68,5 +80,8 @@ def script(board: Board, system: System) -> str:
         exception_offset=memory_map.NIOS2_EXCEPTION_ADDRESS - system.ram.base,
         signed_id=int.from_bytes(system.system_id.to_bytes(4), signed=True),
         connections=connections,
-        units="".join(map(_unit, system.units)),
+        units="".join(
+            _mapped_unit(unit, mapped[unit], system.ram) if unit in mapped else _instruction(unit)
+            for unit in system.units
+        ),
     )

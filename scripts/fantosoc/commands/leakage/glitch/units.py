@@ -146,6 +146,8 @@ def _examine(
 def examine(lab: Lab, selection: Selection, settings: GlitchSettings) -> list[GlitchResult]:
     variants = select(lab, selection)
     lab.require_traces(variants, "has no RTL to probe")
+    for unit in (u for variant in variants for u in variant.impl.units if u.is_memory_mapped):
+        raise BadInput(f"{unit.name} gets no instructions to replay; give its files to --rtl.")
     lab.prepare(variants, device.JOB, targets=False)
     narrowed_by = [f"--mode {mode}" for mode in selection.modes]
     narrowed_by += [f"--direction {direction}" for direction in selection.directions]

@@ -15,6 +15,7 @@ from fantosoc.commands.leakage.power.settings import MAX_CYCLES, PowerSettings
 from fantosoc.errors import BadInput, CheckFailed, DoesNotFit
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Job
+from fantosoc.hdl.ports import regions
 from fantosoc.lab import Lab
 from fantosoc.soc import memory_map
 from fantosoc.soc.protocol import SEED_BYTES, Request
@@ -22,6 +23,7 @@ from fantosoc.soc.system import System
 from fantosoc.targets import faults
 from fantosoc.targets.session import Session, checked_writes
 from fantosoc.targets.simulated import SimulatedConsole
+from fantosoc.targets.trace import Trace
 from fantosoc.units.unit import Unit
 
 JOB = Job(("power.c",))
@@ -49,7 +51,10 @@ def _marks(elf: Elf, kind: int) -> tuple[int, ...]:
     return tuple(sorted({pc for pc, mark in marks if mark == kind and pc >= memory_map.RAM_BASE}))
 
 
-def _instructions_of(unit: Unit, elf: Elf) -> tuple[int, ...]:
+def _instructions_of(unit: Unit, elf: Elf, trace: Trace) -> tuple[int, ...]:
+    if region := regions([unit]).get(unit):
+        reaches = trace["address"] % memory_map.CACHE_BYPASS - region.base < region.size
+        return tuple(np.unique(trace["pc"][reaches & (trace["flags"] != 0)]).tolist())
     words = (at for start, content in elf.segments for at in range(start, start + len(content), 4))
     return tuple(at for at in words if elf.opcode_at(at) in unit.opcode_range)
 
@@ -102,13 +107,15 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
     request = Request(data, seed=seed, settings=job_settings)
 
     with contextlib.closing(scope.boot(probed, system, elf.segments)) as simulator:
-        simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS, strict=True)
+        mapped = tuple(regions(system.units).values())
+        simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS + mapped, strict=True)
+        simulator.trace(bool(mapped))
         session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
         if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
             raise DoesNotFit(
                 f"{variant} has no room for --bytes {length}; give fewer, or more --ram."
             )
-        reply = session.exchange(request)
+        reply, trace = session.exchange(request), simulator.take_trace()
         cycles, place = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
     written = checked_writes(variant, frame, request.data, reply.data)
     if operation.outputs(written) != reference.outputs(call.inputs):
@@ -136,7 +143,7 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
         mailbox_bytes=layout.size,
         self_check_inputs=layout.self_check_inputs(),
         marks=marks,
-        unit_instructions=tuple(_instructions_of(unit, elf) for unit in system.units),
+        unit_instructions=tuple(_instructions_of(unit, elf, trace) for unit in system.units),
         rounds=settings.rounds,
         max_cycles=MAX_CYCLES,
     )

@@ -95,7 +95,12 @@ def of_window(
 
 
 def of_outside(device: DeviceUnderTest, scope: Scope, toolchain: Toolchain) -> Iterator[Obligation]:
-    what = f"outside the window{on_length(device)}"
+    what, setup = f"outside the window{on_length(device)}", device.setup
+    for unit, own in zip(setup.system.units, setup.unit_instructions, strict=True):
+        is_sampled = not device.marked or setup.rounds or {*own} <= {*setup.marks.unit_starts}
+        if unit.is_memory_mapped and not is_sampled:
+            detail = "Only loads and stores out there reach it, so its work is not sampled."
+            yield Obligation(f"{unit.name}, {what}", Status.OPEN, f"{detail} Move the marks.")
     if not (work := outside.find_work(device, scope)):
         detail = f"secrets are only moved, shared and joined there, in {outside.CALLS} calls"
         if device.setup.marks.unit_starts:

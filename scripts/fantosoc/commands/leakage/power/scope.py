@@ -17,6 +17,7 @@ from fantosoc.commands.leakage.power.model import TRANSITION, VALUE, LeakageMode
 from fantosoc.commands.leakage.power.moments import Samples
 from fantosoc.cores.core import Variable
 from fantosoc.errors import ProgramFault
+from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.support import cache, native
@@ -161,7 +162,7 @@ def boot(
     simulator = Simulator(native.as_file(probed.library), system)
     for address, content in segments:
         simulator.write_ram(address, content)
-    simulator.watch(0, memory_map.PERIPHERALS, strict=True)
+    simulator.watch(0, (*memory_map.PERIPHERALS, *regions(system.units).values()), strict=True)
     return simulator
 
 

@@ -164,6 +164,8 @@ def _without_unit_buffers(scope: Scope, window: Window, first: _Recorded) -> Win
     for number, mailbox in enumerate(_further_mailboxes(checks)):
         unshared &= trace(scope, window, mailbox) == traces[number % len(checks)]
     unshared &= np.ptp(traces, axis=0) > 0
+    # Polling would make any round of a memory-mapped unit pass for a buffer.
+    unshared &= [not (signal.unit and signal.unit.is_memory_mapped) for signal in scope.signals]
     changes = (unshared[1:] & np.diff(traces, axis=1).any(axis=0)).sum(axis=0)
     issued = np.isin(first.run.retired[first.run.retires], scope.setup.marks.unit_starts).sum()
     unshared[window.cycles_of(first.keys)] &= ~first.between_marks

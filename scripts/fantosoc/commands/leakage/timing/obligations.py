@@ -19,6 +19,8 @@ _MAX_LINES = 4
 _STATUSES = {Severity.LEAK: Status.FAILED, Severity.INCONCLUSIVE: Status.OPEN}
 _REMEDIES = {
     Kind.UNPROVED_LATENCY: "simplify the unit until `check` proves its latency",
+    Kind.OPAQUE_UNIT: "name it under `units`, and give it one clock and no combinational loop",
+    Kind.UNIT_MASTER: "let the CPU move the secrets",
     Kind.STRAY_ADDRESS: "mask the index to the size of its table",
 }
 _WAYS = {

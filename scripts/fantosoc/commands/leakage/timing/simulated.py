@@ -91,9 +91,10 @@ def examine(
     runner, soc, impl = lab.runner(variant, JOB), lab.soc(variant.system), variant.impl
     elf, reference, effort = runner.elf, lab.reference(variant), QUICK if quick else FULL
     unproved = _unproved_units(units := elf.units_used(soc.units))
+    excused = declassified_addresses(elf, impl)
     shiftable = {name for case in cases if case.placement for name in case.placement.misaligned}
     with (
-        contextlib.closing(Tracker(soc, elf, declassified_addresses(elf, impl), unproved)) as taint,
+        contextlib.closing(Tracker(soc, elf, excused, unproved, impl.units)) as taint,
         lab.target(variant.system).start(elf) as console,
     ):
         assert isinstance(console, SimulatedConsole)

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fantosoc.firmware.elf import Elf
+from fantosoc.hdl.formal import gates
+from fantosoc.hdl.ports import regions
 from fantosoc.isa.instruction import Instruction, Meaning
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
@@ -53,6 +55,10 @@ class Sink(enum.IntEnum):
     SECRET_CODE = enum.auto()
     MISREAD = enum.auto()
     LOST = enum.auto()  # a forced run could not be followed to its end
+    UNIT_TIMING = enum.auto()  # this and those below are about a memory-mapped unit
+    UNIT_MASTER = enum.auto()
+    CACHED_UNIT = enum.auto()
+    OPAQUE_UNIT = enum.auto()
 
 
 class Event(NamedTuple):
@@ -148,6 +154,7 @@ _PROTOTYPES = (
     ("taint_create", _POINTER, _POINTER, _Decoder),
     ("taint_destroy", None, _POINTER),
     ("taint_mark", None, _POINTER, _Word, ctypes.c_uint8),
+    ("taint_map_unit", None, _POINTER, _Word, _Word, _TEXT),
     ("taint_teach", None, _POINTER, _Word, _POINTER),
     ("taint_write", ctypes.c_bool, _POINTER, _Word, _TEXT, _TEXT, _SIZE),
     ("taint_keep_secret", None, _POINTER, _Word, _Word),
@@ -179,16 +186,25 @@ class Tracker:
     """Tracks the secrets of one program, from reset.
 
     At the `excused` addresses, what a secret decides is public. The `unproved` units are sinks.
+    Of the memory-mapped units, secrets are followed through those that are `listed`.
     """
 
     def __init__(
-        self, soc: System, elf: Elf, excused: Iterable[int] = (), unproved: Collection[Unit] = ()
+        self,
+        soc: System,
+        elf: Elf,
+        excused: Iterable[int] = (),
+        unproved: Collection[Unit] = (),
+        listed: Collection[Unit] = (),
     ) -> None:
         self._library, self._isa = native.load(library_path(), _PROTOTYPES), soc.isa
         self._decoder, machine = _Decoder(self._decode), _machine(soc, unproved)
         self._handle = self._library.taint_create(ctypes.byref(machine), self._decoder)
         self.excused = excused = frozenset(excused)
         self.bypassing_instructions: list[int] = []  # those met so far
+        for unit, region in regions(soc.units).items():
+            circuit = gates.aiger(unit) if unit in listed else b""
+            self._library.taint_map_unit(self._handle, region.base, region.size, circuit)
         for address, content in elf.segments:
             self.write(address, content, bytes(len(content)))
         marked = [
