@@ -107,6 +107,13 @@ def test_mistakes(fantosoc, toy, old, new, message):
     assert (outcome.status, message in outcome.err) == (2, True), outcome.err
 
 
+def test_a_glob_keeps_an_rng_c_that_belongs_to_the_scheme(fantosoc, toy):
+    folder = toy("sign-api").edit(MANIFEST, '"sign.c"', '"*.c"')
+    (folder.path / "sign.c").rename(folder.path / "scheme.h")
+    folder.write("rng.c", '#include "scheme.h"\n')
+    assert fantosoc("bench", folder.flag, *HOST, "--operation=keypair").status == 0
+
+
 def test_a_size_t_has_each_targets_width(fantosoc, toy):
     folder = toy("size-t-out")
     assert fantosoc("bench", folder.flag, "--json=-").rows[0]["reference"] == "host build"

@@ -109,7 +109,7 @@ TOY_CATALOG = catalog_with([CASES / "aead"])
 def test_a_case_too_large_for_the_ram_is_skipped(verify):
     flags = ("--operation=encrypt",)
     outcome = verify(lwc_text([3, 90_000, 5]), flags=flags)
-    says(outcome, 0, "1 were skipped (too large for the RAM: 1)")
+    says(outcome, 0, "1 were skipped (too large for the RAM: 1; raise --ram)")
     assert "\n2 cases passed" in outcome.out
     says(verify(lwc_text([90_000]), flags=flags), 1, "too large for the RAM")
 

@@ -49,6 +49,12 @@ def _matches(folder: Path, name: str) -> list[Path]:
     ]
 
 
+def _is_replaced(path: Path, globs: Sequence[str]) -> bool:
+    """NIST's rng.c defines `randombytes`, while Falcon's is a part of the scheme."""
+    is_listed = any(map(path.match, globs))
+    return is_listed and (path.name != "rng.c" or b"randombytes" in path.read_bytes())
+
+
 def sources(entry: ImplEntry, replaced: Sequence[str]) -> tuple[Path, ...]:
     """Return the sources. A glob takes only C and assembly, and none that matches `replaced`."""
     folder = entry.folder
@@ -60,7 +66,7 @@ def sources(entry: ImplEntry, replaced: Sequence[str]) -> tuple[Path, ...]:
             paths = [p for p in paths if p.suffix in _SOURCE_SUFFIXES and (folder / p).is_file()]
             if not paths:
                 raise entry.error(f"{name!r} in `sources` matches no C or assembly in {folder}")
-            paths = [path for path in paths if not any(map(path.match, replaced))]
+            paths = [path for path in paths if not _is_replaced(folder / path, replaced)]
         found += [path for path in paths if path not in excluded]
     if not found:
         raise entry.error("`sources` is empty; list at least one file")

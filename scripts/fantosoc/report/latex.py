@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fantosoc.report.layout import Report, Table, printed_parts
+from fantosoc.report.layout import Report, Table, Verbatim, printed_parts
 
 _NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "|": "bar", "<": "less"}
 _NAMED |= {">": "greater", "`": "asciigrave", "{": "braceleft", "}": "braceright"}
@@ -16,7 +16,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-_HINT = re.compile(r"`fantosoc |(?<![\w-])--[a-z]|docs/")
+_HINT = re.compile(r"`fantosoc |(^|(try|raise|give|add|use|run with) `?)--[a-z]|docs/")
 _FOLDERS = re.compile(r"(?:(?<![\w.)/-])|(?<=-I)|(?<=-L))/(?:[^\s/]+/)+")  # of an absolute path
 _SIZES = {76: "small", 84: "footnotesize", 94: "scriptsize"}  # by the characters in a line
 _LABEL_WORDS = 8
@@ -56,12 +56,13 @@ def _tabular(table: Table, has_title: bool) -> list[str]:
 
 
 def render(report: Report, subject: str = "results", settings: Sequence[str] = ()) -> str:
-    """Return one float. Call stacks and other verbatim lines are left to the other forms."""
+    """Return one float. Call stacks and other runs of lines are left to the other forms."""
     parts = list(printed_parts(report))
     tables = [part for part in parts if isinstance(part, Table)]
     caption = (len(tables) == 1 and tables[0].title) or subject[0].upper() + subject[1:]
     label = "-".join(re.findall("[a-z0-9]+", caption.lower().partition("(")[0])[:_LABEL_WORDS])
-    notes = [_for_print(part) for part in parts if isinstance(part, str)]
+    texts = (part.text.strip() if isinstance(part, Verbatim) else part for part in parts)
+    notes = [_for_print(text) for text in texts if isinstance(text, str) and "\n" not in text]
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}[htbp]",

@@ -44,7 +44,7 @@ TECHNOLOGIES = {
         "LUTs include those used as memory. Vivado packs small ones in pairs, and will differ.",
         "luts",
         ("LUTs", "registers", "18 Kb block RAMs", "DSP slices"),
-        "synth_xilinx -family xc7 -flatten -abc9 -nowidelut -noiopad -noclkbuf -top {top}",
+        "synth_xilinx -family xc7 -flatten -nowidelut -noiopad -noclkbuf -top {top}",
         {
             "aluts": {
                 "LUT.|INV|SRL.*|RAM(32|64)X1S": 1,

@@ -53,7 +53,7 @@ class BuiltReference(Reference):
             if (size := session.variant.operation.frame(dict(inputs)).size) > session.capacity:
                 raise DoesNotFit(
                     f"{self.description} has room for {session.capacity:,} bytes of arguments, "
-                    f"and this call has {size:,}; lower --bytes."
+                    f"and this call has {size:,}; lower --bytes, or on a soft CPU raise --ram."
                 )
             return session.call(dict(inputs))[0]
 

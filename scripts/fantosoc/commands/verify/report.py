@@ -40,7 +40,8 @@ def _table(verdict: Verification) -> layout.Table:
 
 def _skipped(verdict: Verification) -> str:
     reasons = Counter(verdict.skipped.values())
-    return "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
+    advice = ["raise --ram"] if verdict.too_large else []
+    return "; ".join([*(f"{reason}: {count:,}" for reason, count in reasons.items()), *advice])
 
 
 def _functions(cases: list[Case]) -> str:
