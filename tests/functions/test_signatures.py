@@ -88,7 +88,7 @@ def test_rejection_sampling_leaks_until_it_is_declared_public(fantosoc, toy):
     folder = toy("detached")
     command = ("leak", "timing", folder.flag, "--operation=sign", "--quick", "--seed=1")
     outcome = fantosoc(*command)
-    assert (outcome.status, "sign.c:30" in outcome.out) == (1, True)
+    assert (outcome.status, 'declassify = ["sign.c:30"]' in outcome.out) == (1, True)
     folder.impl_key('declassify = "sign.c:30"')
     (row,) = fantosoc(*command, "--json=-").rows
     assert "assumed" in {obligation["status"] for obligation in row["coverage"]}

@@ -75,6 +75,7 @@ class Function(ABC):
     # Papers rate it by cycles per byte alone, so its tables leave out the figures of one call.
     rated_per_byte: ClassVar[bool] = False
     rated_per_call: ClassVar[bool] = False  # so a message's length hardly matters
+    may_reject: ClassVar[bool] = False  # rejection sampling is usual in such functions
     default_stack_bytes: ClassVar[int] = 8192
     default_random_bytes: ClassVar[int] = 0
     # The sizes that each implementation's `api.h` must define, and the symbols that it may rename.

@@ -27,6 +27,7 @@ class KeyPairFunction(SupercopFunction):
     replaced_sources: ClassVar = (*SupercopFunction.replaced_sources, "rng.c")
     default_random_bytes: ClassVar = 64
     rated_per_call: ClassVar = True
+    may_reject: ClassVar = True
 
     def argument(self, name: str) -> Argument:
         size = self.size(self.size_macros[name])

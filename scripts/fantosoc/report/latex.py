@@ -60,7 +60,9 @@ def render(report: Report, subject: str = "results", settings: Sequence[str] = (
     parts = list(printed_parts(report))
     tables = [part for part in parts if isinstance(part, Table)]
     caption = (len(tables) == 1 and tables[0].title) or subject[0].upper() + subject[1:]
-    label = "-".join(re.findall("[a-z0-9]+", caption.lower().partition("(")[0])[:_LABEL_WORDS])
+    label = "-".join(
+        re.findall("[a-z0-9]+", re.sub(r"\(.*?\)", "", caption.lower()))[:_LABEL_WORDS]
+    )
     texts = (part.text.strip() if isinstance(part, Verbatim) else part for part in parts)
     notes = [_for_print(text) for text in texts if isinstance(text, str) and "\n" not in text]
     lines = [

@@ -103,7 +103,7 @@ def describe_counts(results: Sequence[Measurement]) -> Iterator[str]:
     if spread := [result for result in results if result.has_spread]:
         yield (
             f"Min, median and max are of {counted(len(spread[0].counts), 'input')}, from the "
-            f"seed {spread[0].seed} up; the other figures are of the first."
+            f"seed {spread[0].seed} up. Any single count is of the first."
         )
     elif any(result.varies or result.is_cold for result in results):
         yield "Each count is of one input; --inputs N gives the minimum, median and maximum of N."

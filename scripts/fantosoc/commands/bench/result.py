@@ -72,10 +72,6 @@ class Measurement(Record):
         return self.cycles_per_byte if self.is_per_byte else self.cycles
 
     @property
-    def speed_text(self) -> str:
-        return f"{self.speed:,.2f}" if self.is_per_byte else f"{self.cycles:,}"
-
-    @property
     def speed_unit(self) -> str:
         return "cycles per byte" if self.is_per_byte else "cycles per call"
 

@@ -22,6 +22,18 @@ def _length(result: Measurement) -> str:
     return f"{result.bytes:,} B" if result.variant.operation.has_message else "one call"
 
 
+def _typical(result: Measurement) -> int:
+    return result.spread.get("median", result.cycles)
+
+
+def _cell(result: Measurement) -> str:
+    def text(cycles: int) -> str:
+        return f"{cycles / result.bytes:,.2f}" if result.is_per_byte else f"{cycles:,}"
+
+    ends = [text(result.spread[end]) for end in ("min", "max") if result.spread and result.varies]
+    return text(_typical(result)) + (f" ({' to '.join(ends)})" if ends else "")
+
+
 def _first(line: _Line) -> Measurement:
     return next(iter(line.values()))
 
@@ -35,7 +47,9 @@ def _baseline(lines: Sequence[_Line]) -> _Line:
 
 def _speed_up(line: _Line, base: _Line, columns: Sequence[str]) -> str:
     ratios = [
-        base[name].cycles / line[name].cycles for name in columns if name in base and name in line
+        _typical(base[name]) / _typical(line[name])
+        for name in columns
+        if name in base and name in line
     ]
     return f"{notes.span(ratios, '.2f')}x" if ratios else "-"
 
@@ -59,7 +73,7 @@ def report(results: Sequence[Measurement], timing: Mapping[Variant, str] = {}) -
         baselines[_first(base).variant.impl.label] = None
         compared = columns if by_operation else [name for name in columns if name in line][-1:]
         row = dict(zip(names, key, strict=True))
-        row |= {name: line[name].speed_text if name in line else "-" for name in columns}
+        row |= {name: _cell(line[name]) if name in line else "-" for name in columns}
         row["code bytes"] = f"{max(result.code_bytes for result in line.values()):,}"
         row |= {"ALUTs": f"{areas[impl]:,}", "speed-up": _speed_up(line, base, compared)}
         verdicts = {timing[result.variant] for result in line.values() if result.variant in timing}
@@ -69,6 +83,7 @@ def report(results: Sequence[Measurement], timing: Mapping[Variant, str] = {}) -
     header = [key for key in rows[0] if key not in common]
     align = "".join("<" if key in (*names, "timing") else ">" for key in header)
     units = " or ".join(dict.fromkeys(result.speed_unit for result in results)).capitalize()
+    units += ", median (range)" if results[0].has_spread else ""
     subject = [rows[0][key] for key in common]
     subject += [f"messages of {length:,} bytes" for length in lengths if by_operation]
     sources = ", ".join(dict.fromkeys(map(bench_table.source_label, results)))

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from fantosoc.commands.leakage.timing import obligations
-from fantosoc.commands.leakage.timing.kinds import Severity
+from fantosoc.commands.leakage.timing.kinds import Kind, Severity
 from fantosoc.commands.leakage.timing.result import Site, TimingResult, Traced
-from fantosoc.commands.leakage.timing.sites import shown
+from fantosoc.commands.leakage.timing.sites import manifest_line, shown
 from fantosoc.firmware.source_lines import SourceFrame
 from fantosoc.report import text_table
 from fantosoc.report.coverage import Obligation, Status, Verdict, coverage_table
@@ -93,8 +93,27 @@ def _coverage(rows: Sequence[TimingResult]) -> Iterator[str]:
         yield f"{_subject(label, group)}. This covers {covers}."
 
 
+def _rejection_advice(rows: Sequence[TimingResult]) -> Iterator[Verbatim]:
+    impl, traced = rows[0].variant.impl, (row.evidence for row in rows)
+    findings = (found for run in traced if isinstance(run, Traced) for found in run.findings)
+    frames = [f.site.frames[0] for f in findings if f.kind is Kind.BRANCH and f.site.own[0]]
+    if frames and impl.function.may_reject:
+        advice = (
+            "Rejection sampling branches on secrets by design. If the scheme lets an attacker see "
+            "what a line decides, keep it in this list, and add that to the [[impl]]:"
+        )
+        yield Verbatim(
+            f"{text_table.wrap(advice)}    {manifest_line('declassify', frames, impl).strip('`')}"
+        )
+
+
 def about(rows: Sequence[TimingResult]) -> Report:
     parts: list[Part] = []
     for group in grouped((tuple(row.names[:2]), row) for row in rows).values():
-        parts += [*_findings(group), *_obligations(group), *_coverage(group)]
+        parts += [
+            *_findings(group),
+            *_rejection_advice(group),
+            *_obligations(group),
+            *_coverage(group),
+        ]
     return parts
