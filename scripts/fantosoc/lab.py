@@ -17,7 +17,7 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.cores import OPEN_CPUS
 from fantosoc.errors import BadInput
 from fantosoc.firmware import application, elf, runner
-from fantosoc.firmware.compiler import Compiler, split_flags
+from fantosoc.firmware.compiler import Compiler, split_flags, warn_of_absent_extensions
 from fantosoc.firmware.runner import BENCH_JOB, Job, Runner
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.functions.reference import Reference
@@ -99,7 +99,8 @@ class Lab:
         with self._lock:
             if system not in self._compilers:
                 soc = self.soc(system) if system.cpu.in_soc else None
-                toolchain = toolchain_for(system.cpu.isa, self._cc)
+                warn_of_absent_extensions(self.cflags, system)
+                toolchain = toolchain_for(system.isa, self._cc)
                 self._compilers[system] = Compiler(toolchain, soc, self.known_units)
             return self._compilers[system]
 
@@ -153,7 +154,7 @@ class Lab:
         """Open an ELF file as it is, or build source files with the BSP."""
         sources = application.Sources([program]) if isinstance(program, Path) else program
         if len(sources.paths) == 1 and elf.is_elf(sources.paths[0]):
-            return elf.Elf(sources.paths[0])
+            return elf.Elf(sources.paths[0], system.with_units(self.units).isa)
         return application.build(self.compiler(system), self.catalog, sources, self.cflags)
 
     def tool_versions(self) -> dict[str, str]:

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "named.h"
 #include "value.h"
 
 enum class Flow : uint32_t {  // as in fantosoc/isa/instruction.py
@@ -33,6 +34,7 @@ enum class Flow : uint32_t {  // as in fantosoc/isa/instruction.py
     kJump,
     kCustom,
     kControl,
+    kNamed,
 };
 
 enum class Meaning : uint32_t {  // likewise
@@ -44,11 +46,18 @@ enum class Meaning : uint32_t {  // likewise
     kSignedRemainder,
     kHighProduct,
     kSignedHighProduct,
+    kInverted,
+    kFirstNamed,  // and so on through named::kAll
 };
 
 struct Operation {
     Flow flow;
     Meaning meaning = Meaning::kPlain;
+
+    const Named *function() const {
+        if (meaning < Meaning::kFirstNamed) return nullptr;
+        return &named::kAll[uint32_t(meaning) - uint32_t(Meaning::kFirstNamed)];
+    }
 };
 
 struct Effect {
@@ -62,6 +71,9 @@ struct Effect {
 // Nothing, for an operation that is not arithmetic or whose result is not known.
 inline std::optional<uint32_t> evaluate(Operation operation, uint32_t a, uint32_t b) {
     const bool negated = operation.meaning == Meaning::kNegated;
+    if (const Named *function = operation.function(); function && function->compute)
+        return function->compute(a, b);
+    if (operation.meaning == Meaning::kInverted) b = ~b;
     const int64_t x = int32_t(a), y = int32_t(b);
     switch (operation.flow) {
         case Flow::kAdd: return a + b;

@@ -117,8 +117,64 @@ private:
         return entries + word(node.bits) + ends;
     }
 
+    static std::string term(const std::string &name, const std::string &operands) {
+        return "(" + name + " " + operands + ")";
+    }
+    static std::string field(const std::string &x, unsigned at, unsigned width) {
+        return term("bvand", term("bvlshr", x + word(at)) + word(low_bits(width)));
+    }
+    static std::string if_any(const std::string &x, uint32_t mask, const std::string &then,
+                              const std::string &otherwise = word(0)) {
+        return term("ite", term("=", term("bvand", x + word(mask)) + word(0)) + otherwise + then);
+    }
+
+    static std::string call(const Named &function, const std::string &a, const std::string &b) {
+        const unsigned detail = function.detail;
+        const auto each = [](const char *join, unsigned step, auto part) {
+            std::string parts;
+            for (unsigned at = 0; at < 32; at += step) parts += part(at);
+            return term(join, parts);
+        };
+        const auto zeros = [&](bool leading) {
+            std::string count = word(32);
+            for (unsigned at = 32; at--;)
+                count = if_any(a, leading ? kSignBit >> at : 1u << at, word(at), count);
+            return count;
+        };
+        const std::string less = term(detail ? "bvslt" : "bvult", a + b);
+        switch (function.kind) {
+            case Named::kLeadingZeros: return zeros(true);
+            case Named::kTrailingZeros: return zeros(false);
+            case Named::kOnes:
+                return each("bvadd", 1, [&](unsigned at) { return field(a, at, 1); });
+            case Named::kNonzeroBytes:
+                return each("bvor", 8,
+                            [&](unsigned at) { return if_any(a, 0xffu << at, word(0xffu << at)); });
+            case Named::kMinimum: return term("ite", less + a + b);
+            case Named::kMaximum: return term("ite", less + b + a);
+            case Named::kCarrylessProduct:
+                return each("bvxor", 1, [&](unsigned at) {
+                    const char *move = detail ? "bvlshr" : "bvshl";
+                    return if_any(b, 1u << at, term(move, a + word(detail ? 32 - at : at)));
+                });
+            case Named::kLookUp:
+                return each("bvor", detail, [&](unsigned at) {
+                    const std::string place = term("bvmul", field(b, at, detail) + word(detail));
+                    return term("bvshl", field(term("bvlshr", a + place), 0, detail) + word(at));
+                });
+            default:  // linear, since an AES instruction never has an expression
+                return each("bvxor", 1, [&](unsigned at) {
+                    return if_any(a, 1u << at, word(function.compute(1u << at, 0))) +
+                           if_any(b, 1u << at, word(function.compute(0, 1u << at)));
+                });
+        }
+    }
+
     std::string operation(const Node &node) {
-        const std::string a = define(node.a), b = define(node.b);
+        const std::string a = define(node.a), second = define(node.b);
+        if (const Named *function = node.operation.function()) return call(*function, a, second);
+        const bool inverts = node.operation.meaning == Meaning::kInverted;
+        const std::string b = inverts ? "(bvnot" + second + ")" : second;
         const std::string places = "(bvand" + b + word(31) + ")";
         const std::string other_places = "(bvsub" + word(32) + places + ")";
         const auto of = [&](const std::string &name) { return "(" + name + a + b + ")"; };

@@ -50,6 +50,13 @@ void taint_map_unit(Session *session, uint32_t base, uint32_t bytes, const char 
     session->mapped_units.emplace_back(base, bytes, aiger);
 }
 
+Meaning taint_meaning(const char *name) {
+    for (uint32_t index = 0; index < std::size(named::kAll); index++)
+        if (std::string(name) == named::kAll[index].name)
+            return Meaning(uint32_t(Meaning::kFirstNamed) + index);
+    return Meaning::kPlain;
+}
+
 void taint_teach(Session *session, uint32_t instruction, const Effect *effect) {
     session->effects[instruction] = *effect;
 }

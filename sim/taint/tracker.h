@@ -173,7 +173,8 @@ public:
         const Value &a = state.registers[effect.a], b = second_operand(effect);
         if (in_call && !emulating) note_use(effect.a), note_use(effect.b);
         Loaded &loaded = loaded_[record.written_register] = {};
-        Value result = execute(effect, record, a, b, loaded);
+        const bool inverts = effect.meaning == Meaning::kInverted;
+        Value result = execute(effect, record, a, inverts ? bit_not(b) : b, loaded);
         if (!record.written_register) return;
         if (result.bits != record.written_value && !emulating) {
             // The rule was the wrong one, so what it says of the result's secrecy is void too.
@@ -305,6 +306,10 @@ private:
             case Flow::kControl:
                 if (a.secret) report(Sink::kDevice);
                 return Value(record.written_value);
+            case Flow::kNamed:
+                if (const Named *function = effect.operation().function())
+                    return named::follow(*function, a, b, effect.immediate, record.written_value);
+                break;
             case Flow::kUnknown: break;
         }
         report(Sink::kUnknownInstruction);

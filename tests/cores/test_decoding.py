@@ -13,7 +13,7 @@ import pytest
 from fantosoc.commands.leakage.timing.taint.tracker import Sink, Tracker
 from fantosoc.cores import CPUS
 from fantosoc.isa import rv32
-from fantosoc.isa.instruction import Encoding, Flow
+from fantosoc.isa.instruction import Flow
 from fantosoc.soc.system import System
 from leakage.instruction_sets import traced, visits
 
@@ -45,8 +45,8 @@ def test_no_word_matches_two_rows(cpu):
 
 
 def test_rv32_agrees_with_binutils(tmp_path):
-    source, isa = random.Random(0), rv32.with_extensions("m")
-    rows = [row for row in isa.encodings if row.flow is not Flow.CUSTOM]
+    source, isa = random.Random(0), rv32.define("rv32im", [])
+    rows = isa.encodings
     # Binutils knows a fence only if its reserved fields are zero.
     words = [row.match for row in rows if row.name.startswith("fence")]
     rows = [row for row in rows if not row.name.startswith("fence")]
@@ -69,15 +69,6 @@ def test_rv32_agrees_with_binutils(tmp_path):
 @pytest.mark.parametrize("name", OTHER_EXTENSIONS)
 def test_an_instruction_of_another_extension_is_unknown(name):
     assert VEXRISCV.isa.decode(OTHER_EXTENSIONS[name]).flow is Flow.UNKNOWN
-
-
-def test_an_extension_is_a_table(monkeypatch):
-    rev8 = Encoding("rev8", REV8, Flow.MIX, 0xFFF0_707F, rv32.one_register)
-    monkeypatch.setitem(rv32.EXTENSIONS, "zbkb", [rev8])
-    isa = rv32.with_extensions("m", "zbkb")
-    assert (isa.name, isa.family) == ("rv32im_zbkb", VEXRISCV.isa.family)
-    assert "-march=rv32im_zbkb" in isa.flags
-    assert isa.decode(REV8 | 7 << 15)[:3] == ("rev8", Flow.MIX, 7)
 
 
 # The core would trap on `rev8`, so it runs a shift that gives the same result for this operand.

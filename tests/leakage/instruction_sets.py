@@ -41,9 +41,9 @@ MNEMONICS = {
 }
 
 
-def traced(lab, cpu, source):
+def traced(lab, cpu, source, **choices):
     """The program's ELF, and all that it retires."""
-    system = System.named(cpu)
+    system = System.named(cpu, **choices)
     elf = lab.program(source, system)
     with lab.target(system).start(elf) as console:
         console.allow(5_000_000)

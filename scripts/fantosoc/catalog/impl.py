@@ -57,6 +57,7 @@ class Impl:
     declassify: tuple[SourceRange, ...] = ()
     assume_unreachable: tuple[SourceRange, ...] = ()
     secret_globals: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()  # of the instruction set, that it needs
 
     def offers(self, operation: Operation) -> bool:
         return operation.name in (self.directions or [operation.name]) and (

@@ -7,11 +7,12 @@ from fantosoc.catalog import entry_files
 from fantosoc.catalog.impl import DESCRIPTION_SUFFIX, NO_RNG, RNGS, Impl
 from fantosoc.catalog.schema import MAX_SHARES, ImplEntry
 from fantosoc.cores import CPUS, MANIFEST_FAMILIES
-from fantosoc.errors import unknown_name
+from fantosoc.errors import BadInput, unknown_name
 from fantosoc.functions.api_header import ApiHeader
 from fantosoc.functions.block_cipher import ciphers_among
 from fantosoc.functions.function import Function
 from fantosoc.functions.registry import Api
+from fantosoc.isa import rv32_options
 from fantosoc.support.schema import Entry
 from fantosoc.units.unit import Unit
 
@@ -111,6 +112,12 @@ def read_impl(
     cpus = chosen(entry, "cpus", entry.cpus, MANIFEST_FAMILIES)
     if entry.cpus is None and entry.units:
         cpus = tuple(name for name in cpus if CPUS[name].in_soc)
+    try:
+        extensions = rv32_options.parse(entry.isa or "rv32im")
+    except BadInput as error:
+        raise entry.error(f"`isa`: {error}".rstrip(".")) from error
+    if extensions:
+        cpus = tuple(name for name in cpus if CPUS[name].extended_isa)
     families = {MANIFEST_FAMILIES[name] for name in cpus}
     sources = entry_files.sources(entry, function.replaced_sources)
     generated = _is_generated(entry, sources, function, directions)
@@ -149,5 +156,6 @@ def read_impl(
             entry_files.source_ranges(entry, "assume_unreachable", entry.assume_unreachable)
         ),
         secret_globals=tuple(entry.secret_globals),
+        extensions=extensions,
         cflags=_cflags(entry, presets, generated),
     )

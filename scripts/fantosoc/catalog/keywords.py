@@ -34,6 +34,7 @@ class Select(TypedDict, total=False):
     dcache: Sizes
     memory: Names
     ram: Sizes
+    isa: Names
     shares: int | Iterable[int] | None
     rng: Names
 
@@ -87,6 +88,7 @@ def selection(
         dcaches=names("dcache"),
         memories=names("memory"),
         rams=names("ram"),
+        isas=names("isa"),
         shares=[count("shares", number) for number in several(select.get("shares"))],
         rngs=names("rng"),
     )

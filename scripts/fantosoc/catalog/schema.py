@@ -82,6 +82,12 @@ class UnitEntry(NamedEntry, kw_only=True):
     first_opcode: Annotated[int, between(0, 255)] | None = None
     """a multiple of `opcodes` rounded up to a power of two. Below 128, it displaces any of our
     units that is in the way. Default: the lowest free from 128"""
+    major_opcode: Literal["custom-0", "custom-1", "custom-2", "custom-3"] = "custom-0"
+    """its [encoding](extensions.md#a-units-own-encoding) on RISC-V. In any but the first, its
+    function IDs start at the lowest free one, or at `first_opcode`"""
+    immediate: bool = False
+    """on RISC-V it is I-type: the second operand is the immediate, and `funct3` selects among up
+    to 8 operations"""
     id_bit: int | None = None
     """its bit in the system ID. Default: the lowest free"""
     base: Annotated[int, between(0, 0xFFFF_FFFF)] | None = None
@@ -229,6 +235,9 @@ class ImplEntry(NamedEntry, kw_only=True):
     cpus: list[str] | None = None
     """`vexriscv`, `nios2` (which includes `nios2f`), `host`.
     Default: all; not `host` with `units`"""
+    isa: str | None = None
+    """the least [instruction set](extensions.md) that it needs, such as `"rv32im_zbkb"`. It then
+    runs on `vexriscv` only. Default: no extension"""
     cflags: dict[str, Any] = {}
     """a list for each CPU, added after `-O2`: `cflags.nios2 = ["-O3"]`. Or the name of a preset in
     `sw/catalog.toml`: `cflags.nios2 = "as-written"`"""

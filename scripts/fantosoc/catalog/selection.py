@@ -13,6 +13,7 @@ from fantosoc.errors import BadInput, unknown_name
 from fantosoc.functions import registry
 from fantosoc.functions.block_cipher import DIRECTIONS, MODES
 from fantosoc.functions.function import Function
+from fantosoc.isa import rv32_options
 from fantosoc.soc.system import CACHE_SETTINGS, System
 from fantosoc.units.unit import Unit
 
@@ -37,6 +38,8 @@ class Selection:
     operations: Sequence[str] = ()
     ad_lengths: Sequence[int] = (0,)
     rams: Sequence[str] = ()
+    isas: Sequence[str] = ()
+    with_any_isa: bool = False  # with no `isas`, also takes our own code that needs extensions
 
 
 def _chosen(what: str, names: Iterable[str], valid: Collection[str]) -> list[str]:
@@ -84,10 +87,21 @@ def _systems(cpus: Sequence[Core], caches: Sequence[str], selection: Selection) 
         choices: list[Sequence[str | None]] = [values or (None,) for values in asked]
         if not cpu.in_soc and any(other.in_soc for other in cpus):
             choices = []
+        elif cpu.extended_isa or not any(other.extended_isa for other in cpus):
+            choices.append(selection.isas or (None,))
         if cache == "on" or cpu.in_soc:
             combinations = itertools.product(*choices)
             systems += [System.named(cpu.name, cache, *options) for options in combinations]
     return list(dict.fromkeys(systems))
+
+
+def _home(system: System, impl: Impl, rivals: Sequence[Impl], asked: Selection) -> System | None:
+    """Return the system that runs it, if any. With no --isa, it may bring its own extensions."""
+    if set(impl.extensions) <= set(system.extensions):
+        return system
+    is_only_kind = all(rival.extensions for rival in rivals if rival.function is impl.function)
+    is_wanted = asked.impls or asked.with_any_isa or impl.folder or is_only_kind
+    return replace(system, extensions=impl.extensions) if is_wanted and not asked.isas else None
 
 
 def own_kernels(catalog: Catalog, selection: Selection, ciphers_only: bool = False) -> Selection:
@@ -154,7 +168,7 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
     modes = selection.modes and _chosen("mode", selection.modes, MODES)
     directions = _operation_names(selection)
     variants = [
-        Variant(system, form, operation)
+        Variant(home, form, operation)
         for system in _systems(cpus, caches, selection)
         for cipher in ciphers
         for operation in catalog.functions[cipher].operations(
@@ -162,7 +176,7 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
         )
         for impl in candidates
         if impl.function.name == cipher and impl.name in names and system.cpu.name in impl.cpus
-        if impl.offers(operation)
+        if impl.offers(operation) and (home := _home(system, impl, candidates, selection))
         for form in _forms(impl, system.cpu, selection)
     ]
     if set(selection.rngs) == {"slow"} and not any(cpu.in_soc for cpu in cpus):
@@ -176,6 +190,10 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
                 f"{name} does not run on {' or '.join(selection.cpus)}; "
                 f"use --cpu {' or '.join(cpu for cpu in CPUS if cpu in homes)}."
             )
+    absent = set(selection.impls or ([] if variants else names)) - {v.impl.name for v in variants}
+    for impl in (impl for impl in candidates if impl.name in absent and selection.isas):
+        if not any(set(impl.extensions) <= set(rv32_options.parse(isa)) for isa in selection.isas):
+            raise BadInput(f"{impl.name} needs --isa {rv32_options.name(impl.extensions)} or more.")
     if not variants:
         raise _nothing_matches([impl for impl in candidates if impl.name in names], directions)
     if any(selection.ad_lengths) and not any(variant.operation.settings() for variant in variants):

@@ -8,12 +8,13 @@ from fantosoc.catalog.schema import UnitEntry
 from fantosoc.errors import unknown_name
 from fantosoc.soc.system_id import REVISION_BITS
 from fantosoc.units.interfaces import INTERFACES
-from fantosoc.units.unit import OPCODE_BITS, UNIT_ID_BITS, Interface, Unit, c_name
+from fantosoc.units.unit import FUNCTION_ID_BITS, OPCODE_BITS, UNIT_ID_BITS, Interface, Unit, c_name
 
 # Ours, then users'. They are kept apart so that a new unit of ours never moves a user's.
 _OPCODES = {False: range(128), True: range(128, 256)}
 _ID_BITS = {False: range(REVISION_BITS.start), True: range(REVISION_BITS.stop, UNIT_ID_BITS)}
 _ALL_OPCODES = range(1 << OPCODE_BITS)
+_FUNCT3_VALUES = 8
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
@@ -26,8 +27,9 @@ def _opcode_count(entry: UnitEntry) -> int:
         return 0
     fixed = _interface(entry).fixed_opcodes
     room = len(fixed or (_OPCODES[True] if entry.first_opcode is None else _ALL_OPCODES))
-    count = (len(fixed) or 1) if entry.opcodes is None else entry.opcodes
-    if count > room and not fixed:
+    room = _FUNCT3_VALUES if entry.immediate else room
+    count = (min(room, len(fixed)) or 1) if entry.opcodes is None else entry.opcodes
+    if count > room and not fixed and not entry.immediate:
         raise entry.error(f"too many opcodes: `opcodes` is {count}, and all units share {room}")
     if not 1 <= count <= room:
         raise entry.error(f"`opcodes` is {count}; it must be from 1 to {room}")
@@ -41,6 +43,8 @@ def _opcode_room(entry: UnitEntry) -> int:
 
 def claimed_opcodes(entry: UnitEntry) -> range:
     """Return the opcodes that a user's programs may have built in, where our units give way."""
+    if entry.immediate and entry.major_opcode == "custom-0":  # the immediate lies over funct7
+        return _ALL_OPCODES
     if (fixed := _interface(entry).fixed_opcodes) or entry.first_opcode is None:
         return fixed
     return range(entry.first_opcode, entry.first_opcode + _opcode_room(entry))
@@ -73,6 +77,24 @@ def _first_opcode(entry: UnitEntry, others: Collection[Unit], added: bool) -> in
     if entry.first_opcode not in (None, *free):
         raise entry.error(f"`first_opcode` must be a free multiple of {size}, such as {free[-1]}")
     return free[0] if entry.first_opcode is None else entry.first_opcode
+
+
+def _first_function_id(entry: UnitEntry, others: Collection[Unit], first_opcode: int) -> int:
+    """Return where a unit's operations start within its RISC-V major opcode."""
+    slots = {other.name: other.slot for other in others if other.opcodes and _opcode_count(entry)}
+    slots = {name: slot for name, slot in slots.items() if slot.major_opcode == entry.major_opcode}
+    advice = "give it another `major_opcode`"
+    for name in (name for name, slot in slots.items() if slot.immediate != entry.immediate):
+        raise entry.error(f"only one of it and `{name}` has an `immediate`; {advice}")
+    if entry.major_opcode == "custom-0" and not entry.immediate:
+        return first_opcode
+    size, room = _opcode_room(entry), _FUNCT3_VALUES if entry.immediate else 1 << FUNCTION_ID_BITS
+    taken = {s.first_function_id + n for s in slots.values() for n in range(len(s.opcodes))}
+    is_fixed = entry.first_opcode is not None or _interface(entry).fixed_opcodes
+    for first in [first_opcode] if is_fixed else range(0, room, size):
+        if first < room and taken.isdisjoint(range(first, first + size)):
+            return first
+    raise entry.error(f"its function IDs are taken, or not among the {room} there are; {advice}")
 
 
 def _id_bit(entry: UnitEntry, others: Collection[Unit], added: bool) -> int:
@@ -118,6 +140,7 @@ def read_unit(entry: UnitEntry, others: Collection[Unit], added: bool) -> Unit:
     for name, value in entry.parameters.items():
         if not _IDENTIFIER.fullmatch(name) or not isinstance(value, int | str):
             raise entry.error(f"`parameters` must give `{name}` a whole number or text")
+    first_opcode = _first_opcode(entry, others, added)
     return Unit(
         name=entry.name,
         summary=entry.summary,
@@ -125,7 +148,10 @@ def read_unit(entry: UnitEntry, others: Collection[Unit], added: bool) -> Unit:
         top=entry.top or interface.default_top or c_name(entry.name),
         model=None if entry.model is None else entry_files.model(entry, entry.model),
         opcodes=_opcode_count(entry),
-        first_opcode=_first_opcode(entry, others, added),
+        first_opcode=first_opcode,
+        function_id_offset=first_opcode - _first_function_id(entry, others, first_opcode),
+        major_opcode=entry.major_opcode,
+        immediate=entry.immediate,
         latency=_latency(entry, interface),
         id_bit=_id_bit(entry, others, added),
         folder=entry.folder if added else None,

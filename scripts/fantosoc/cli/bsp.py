@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    system = shared.given(options, "cpu cache icache dcache memory ram")
+    system = shared.given(options, "cpu cache icache dcache memory ram isa")
     written = write_bsp(options.folder, lab=shared.lab(options), **system)
     print(f"Wrote {len(written)} files. Include {options.folder / 'bsp.mk'} in your Makefile.")
     return 0

@@ -40,7 +40,7 @@ def execute(options: argparse.Namespace) -> int:
     ):
         raise BadInput(f"--{form} reports on a compilation; leave out one of it and --no-compile.")
     lab = shared.lab(options)
-    keywords = shared.given(options, "cpu cache icache dcache memory ram console folder")
+    keywords = shared.given(options, "cpu cache icache dcache memory ram isa console folder")
     built = build(options.board, lab=lab, compile=not options.no_compile, **keywords)
     if options.no_compile:
         print(f"Wrote {built.folder}. To compile it, on this machine or another, {BY_HAND}.")

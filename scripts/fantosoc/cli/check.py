@@ -38,7 +38,7 @@ def execute(options: argparse.Namespace) -> int:
 
     found = command.check_folder(
         options.folder,
-        **shared.given(options, "cpu icache dcache memory ram fmax seed folders cc cflags"),
+        **shared.given(options, "cpu icache dcache memory ram isa fmax seed folders cc cflags"),
     )
     leaking, undecided = found.claiming(Verdict.LEAK), found.claiming(Verdict.INCONCLUSIVE)
     sections = [

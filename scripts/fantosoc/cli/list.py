@@ -20,7 +20,7 @@ def _cells(entry: ListedImpl) -> list[str]:
     span = f" ({fewest} to {most})" if fewest < most else ""
     shares = f"{impl.shares}{span}, {impl.rng}"
     names = [entry.cpu, impl.function.name, impl.name, " ".join(impl.modes or impl.directions)]
-    units = " ".join(unit.name for unit in impl.units)
+    units = " ".join([*(unit.name for unit in impl.units), *impl.extensions])
     claim = f"order {impl.order}, {impl.leakage_model}" if impl.order else "-"
     return [*names, impl.constant_time, shares if impl.masking else "-", claim, units or "-"]
 

@@ -26,6 +26,8 @@ SELECT_HELP = {
     "dcache": "bytes of data cache, likewise, or none (default: 4096 on vexriscv, 2048 on nios2)",
     "memory": "onchip (the default); in simulation also wait:N, for N wait states, or sdram",
     "ram": "bytes of RAM, such as 256k; in simulation up to 64M (default: 156k, or the board's)",
+    "isa": "vexriscv's instruction set: rv32im (the default), then any of _zbb, _zbkb, _zbkc, "
+    "_zbkx, _zknd, _zkne, _zknh or _zkn",
     "shares": "how many shares masked code uses (default: each implementation's own)",
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
@@ -57,8 +59,8 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 
 
 def add_memory(parser: argparse.ArgumentParser, **how: Any) -> None:
-    """Add the cache and memory flags to a command that has no selection."""
-    for name in (*MEMORY_FIELDS, "ram"):
+    """Add the cache, memory and --isa flags to a command that has no selection."""
+    for name in (*MEMORY_FIELDS, "ram", "isa"):
         parser.add_argument(f"--{name}", help=SELECT_HELP[name], **how)
 
 

@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    system = shared.given(options, "cpu cache icache dcache memory ram")
+    system = shared.given(options, "cpu cache icache dcache memory ram isa")
     System.named(**system)  # here, so that a bad flag or path gives status 2
     Sources(options.sources, options.include_dirs, options.defines)
     for flag in ("inlined", *_FORMS):

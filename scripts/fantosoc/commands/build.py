@@ -52,13 +52,14 @@ def build(
     dcache: Size = None,
     memory: str | None = None,
     ram: Size = None,
+    isa: str | None = None,
     console: str = "jtag",
     folder: str | Path | None = None,
     compile: bool = True,
 ) -> Build:
     """Write the project, as `fantosoc build` does, and compile it."""
     units, device = (lab or Lab()).units, find_board(board)
-    system = System.named(cpu, cache, icache, dcache, memory, ram)
+    system = System.named(cpu, cache, icache, dcache, memory, ram, isa)
     if not system.cpu.in_soc:
         raise BadInput(f"{cpu} is no soft CPU, so it cannot be built for a board.")
     if console not in CONSOLES:

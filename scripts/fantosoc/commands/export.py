@@ -47,6 +47,7 @@ def _kernels(lab: Lab, system: System) -> list[Impl]:
         for impl in lab.catalog.impls
         if impl.function.name in lab.catalog.ciphers
         and system.cpu.name in impl.cpus
+        and set(impl.extensions) <= set(system.extensions)
         and not impl.folder
         and all(source.suffix == ".c" for source in impl.sources)
     ]
@@ -71,7 +72,7 @@ def _makefile(lab: Lab, system: System, compiler: Compiler) -> str:
         system=system,
         compiler=_for_make([program.name if is_on_path else str(program)])[0],
         cflags=_lines([*_for_make([*compiler.flags, *lab.cflags]), *includes]),
-        ldflags=_lines([*_for_make([*compiler.toolchain.flags, *layout]), f"{_HERE}/{script}"]),
+        ldflags=_lines([*_for_make([*compiler.link_flags(), *layout]), f"{_HERE}/{script}"]),
         objects=_lines(_objects(compiler.bsp_sources())),
         library=_lines(_objects(hal_sources())),
         kernels="".join(_kernel_rules(lab, system)),
@@ -98,9 +99,10 @@ def write_bsp(
     dcache: Size = None,
     memory: str | None = None,
     ram: Size = None,
+    isa: str | None = None,
 ) -> list[Path]:
     """Write the BSP of one system into a new folder, and return its files."""
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram)
+    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram, isa)
     if not system.cpu.in_soc:
         raise BadInput(f"a BSP is for a soft CPU; leave out `--cpu {cpu}`.")
     compiler = lab.compiler(system)

@@ -1,10 +1,11 @@
 """Lists the implementations that a selection holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from fantosoc.catalog.impl import Impl
-from fantosoc.catalog.keywords import Select
+from fantosoc.catalog.keywords import Select, selection
+from fantosoc.isa import rv32_options
 from fantosoc.lab import Lab
 from fantosoc.report.document import Record, Row, as_rows
 
@@ -22,13 +23,15 @@ class ListedImpl(Record):
         row |= {"modes": list(impl.modes), "constant_time": impl.constant_time}
         row |= {"shares": impl.shares, "min_shares": shares[0], "max_shares": shares[-1]}
         row |= {"order": impl.order, "leakage_model": impl.leakage_model if impl.order else None}
+        row["isa"] = rv32_options.name(impl.extensions) if impl.extensions else None
         units = [unit.name for unit in impl.units]
         return row | {"rng": impl.rng, "units": units, "summary": impl.summary}
 
 
 def entries(*, lab: Lab | None = None, **select: Unpack[Select]) -> list[ListedImpl]:
     """Return the rows of `fantosoc list`: each implementation's modes and timing claim."""
-    variants = (lab or Lab()).variants(select, ciphers=())
+    lab = lab or Lab()
+    variants = lab.select(replace(selection(lab.catalog, select, ciphers=()), with_any_isa=True))
     return list(dict.fromkeys(ListedImpl(variant.cpu.name, variant.impl) for variant in variants))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from fantosoc.isa.isa import Isa
+from fantosoc.isa.isa import CustomSlot, Isa
 
 
 class Caches(NamedTuple):
@@ -81,6 +81,8 @@ class Rtl:
     in_dcache: tuple[Variable, ...] = ()  # power signals that it lacks if built with no data cache
     # Makes the sources for other cache sizes, if those are no parameters of the RTL.
     generate: Callable[[Caches], list[Path]] | None = None
+    # Makes them from its one file, for these extensions and units' own encodings.
+    extend: Callable[[Path, tuple[str, ...], tuple[CustomSlot, ...]], list[Path]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,7 @@ class Core:
     bsp_folder: str | None = None  # in sw/bsp/, if it needs more than its instruction set's folder
     rtl: Rtl | None = None
     open_twin: str | None = None  # of a vendor's core: the open one that runs the same firmware
+    extended_isa: Callable[[tuple[str, ...], tuple[CustomSlot, ...]], Isa] | None = None
 
     @property
     def in_soc(self) -> bool:

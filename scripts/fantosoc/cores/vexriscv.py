@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pythondata_cpu_vexriscv
 
-from fantosoc.cores import vexriscv_generator
+from fantosoc.cores import vexriscv_extender, vexriscv_generator
 from fantosoc.cores.core import (
     RAM_OUTPUT,
     Caches,
@@ -17,11 +17,11 @@ from fantosoc.cores.core import (
     UnitPort,
     Variable,
 )
-from fantosoc.isa import rv32
+from fantosoc.isa import rv32, rv32_options
 from fantosoc.isa.instruction import Encoding, Flow
+from fantosoc.isa.isa import CustomSlot, Isa
 
 _FLUSH_DATA_CACHE = Encoding("flush.d", 0x500F, Flow.CACHE_LINE, rv32.FUNCT3, rv32.one_register)
-_ISA = rv32.with_extensions("m", nonstandard=[_FLUSH_DATA_CACHE])
 _LATE = {
     **dict.fromkeys((Flow.LOAD, Flow.LOAD_SIGNED, Flow.MULTIPLY, Flow.MIX, Flow.CONTROL), 2),
     **dict.fromkeys((Flow.SHIFT_LEFT, Flow.SHIFT_RIGHT, Flow.SHIFT_SIGNED), 1),
@@ -31,8 +31,14 @@ _JUMP_STALLS = {"jal": 1, "jalr": 2}
 
 
 @functools.cache
+def _isa(extensions: tuple[str, ...], slots: tuple[CustomSlot, ...]) -> Isa:
+    return rv32_options.rv32im([_FLUSH_DATA_CACHE], extensions, slots)
+
+
+@functools.cache
 def _timing(word: int) -> InstructionTiming:
-    instruction = _ISA.decode(word)
+    slots = tuple(CustomSlot(major_opcode=major) for major in rv32_options.MAJOR_OPCODES)
+    instruction = _isa(tuple(rv32_options.EXTENSIONS), slots).decode(word)
     if instruction.branches and word >> 31:  # it goes backward, and so is predicted taken
         return InstructionTiming(instruction.reads, jump=1, fall_through=2)
     return InstructionTiming(
@@ -87,14 +93,16 @@ _RTL = Rtl(
     ],
     in_dcache=(_IN_WRITE_BACK["loaded word"],),
     generate=vexriscv_generator.generate,
+    extend=vexriscv_extender.extend,
 )
 VEXRISCV = Core(
     "vexriscv",
-    _ISA,
+    _isa((), (CustomSlot(),)),
     number=0,
     core_macro="CORE_VEXRISCV",
     caches=Caches(4096, 4096),
     fixed_caches=True,
     bsp_folder="vexriscv",
     rtl=_RTL,
+    extended_isa=_isa,
 )

@@ -133,9 +133,9 @@ def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Seque
     if called:
         objects.append(compiler.compile(resource("sw/supercop/crypto_declassify.c"), STRICT_FLAGS))
     flags = [*cflags, *_libraries(compiler, sources, cflags)]
-    elf = Elf(compiler.link(objects, flags))
+    elf = Elf(compiler.link(objects, flags), compiler.isa)
     if units := elf.units_used(catalog.units.values()):
-        return Elf(compiler.link(objects, flags, units))
+        return Elf(compiler.link(objects, flags, units), compiler.isa)
     return elf
 
 

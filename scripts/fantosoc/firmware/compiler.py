@@ -11,12 +11,14 @@ from fantosoc.cores.host import HOST
 from fantosoc.errors import BadInput, ToolFailed
 from fantosoc.firmware import missing_parts, system_header, tool_reads, windows_includes
 from fantosoc.firmware.toolchain import Toolchain
+from fantosoc.isa import rv32_options
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.soc.system_id import unit_mask
 from fantosoc.support import input_guard, process, tools
 from fantosoc.support.cache import cached, cached_files, check_can_execute
 from fantosoc.support.parallel import parallel_map
+from fantosoc.support.progress import notice
 from fantosoc.support.resources import resource
 from fantosoc.units.unit import Unit
 
@@ -27,6 +29,10 @@ _COMMON_FLAGS = ("-O2", "-g", "-ffunction-sections", "-fdata-sections")
 _GCC_FLAGS = ("-fno-tree-loop-distribute-patterns",)
 # Debugging information that GNU's tools read; and no complaint about a flag meant for the linker.
 _CLANG_FLAGS = ("-gdwarf-4", "-Qunused-arguments")
+# As GNU's assembler and Clang name the first extension that has an instruction.
+_NEEDS_EXTENSION = re.compile(
+    rf"(?:extension `|following: ')({'|'.join(rv32_options.EXTENSIONS)})'", re.IGNORECASE
+)
 _ELF_NAME, _ARCHIVE = "program.elf", "libhal.a"
 
 
@@ -41,12 +47,30 @@ def split_flags(text: str) -> tuple[str, ...]:
         raise BadInput(f"--cflags has an unclosed quote or a stray backslash: {text}") from error
 
 
+def _last_march(words: process.Command) -> str:
+    return next((str(word) for word in words[::-1] if str(word).startswith("-march=rv32")), "")
+
+
+def _extensions_in(words: process.Command) -> set[str]:
+    parts = set(_last_march(words).split("_")) & {*rv32_options.EXTENSIONS, "zkn"}
+    return set(rv32_options.parse("_".join(["rv32im", *parts])))
+
+
+def warn_of_absent_extensions(cflags: Sequence[str], system: System) -> None:
+    if system.cpu.extended_isa and (absent := _extensions_in(cflags) - set(system.extensions)):
+        flag = f"--isa {rv32_options.name({*absent, *system.extensions})}"
+        notice(f"This core lacks {', '.join(sorted(absent))}, which --cflags asks for; add {flag}.")
+
+
 def _checked(command: process.Command, failure: str) -> str:
     result = process.run(command, env=tool_reads.UNTRANSLATED)
     if result.returncode:
         lines = result.stdout.strip().splitlines()[:30]
         if missing_parts.SYSTEM_RANDOMNESS.search(result.stdout):
             lines.append("There is no operating system to give random bytes; call `randombytes`.")
+        if needed := {part.lower() for part in _NEEDS_EXTENSION.findall(result.stdout)}:
+            name = rv32_options.name(needed | _extensions_in(command))
+            lines.append(f"That takes an extension; add --isa {name}.")
         raise BadInput("\n".join([f"{failure}:", *lines]))
     return result.stdout
 
@@ -109,6 +133,7 @@ class Compiler:
         self.toolchain = toolchain
         self.system = system
         self.cpu = system.cpu if system else HOST
+        self.isa = (system or HOST).isa
         self.known_units = known_units
         self._objects: dict[tuple[Path, str, tuple[str, ...]], Path] = {}
         header = system_header.for_soc(system, known_units) if system else system_header.for_host()
@@ -230,8 +255,16 @@ class Compiler:
         """Link with neither the BSP nor a library."""
         return self._link(["-nostdlib", *_script_flags(script, symbols), str(code)], script)
 
+    def link_flags(self, more: Sequence[str] = ()) -> list[str]:
+        """Link as the base instruction set, since GCC has no C library for an extended one."""
+        flags = [*self.toolchain.flags, *more]
+        chosen = _last_march(flags)
+        if "_" in chosen and any(flag.startswith("-flto") for flag in flags):
+            raise BadInput(f"-flto cannot be linked for {chosen.partition('=')[2]}; leave it out.")
+        return [*flags, chosen.partition("_")[0]] if "_" in chosen else flags
+
     def _link(self, arguments: Sequence[str], script: Path) -> Path:
-        command = [self.toolchain.compiler, *self.toolchain.flags, *arguments]
+        command = [self.toolchain.compiler, *self.link_flags(arguments)]
 
         def build(folder: Path) -> list[str]:
             whole: process.Command = [*command, "-o", folder / _ELF_NAME]

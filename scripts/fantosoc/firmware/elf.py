@@ -17,6 +17,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from fantosoc.cores import CPUS
 from fantosoc.errors import BadInput
+from fantosoc.isa.isa import Isa
 from fantosoc.support import files
 from fantosoc.units.unit import Unit
 
@@ -50,17 +51,19 @@ def _last_at_or_before(spans: list[tuple[int, int, str]], address: int) -> tuple
 
 
 class Elf:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, isa: Isa | None = None) -> None:
+        """Read its code as `isa`, if it is of that family, and else as a default core would."""
         self.path = path
         self.content = files.read_bytes(path, MAX_BYTES)
         try:
-            self._parse(ELFFile(io.BytesIO(self.content)))
+            self._parse(ELFFile(io.BytesIO(self.content)), isa)
         except (ELFError, ValueError, OverflowError, struct.error) as error:
             raise BadInput(f"{path} is not a whole ELF file; build it again.") from error
 
-    def _parse(self, elf: ELFFile) -> None:
+    def _parse(self, elf: ELFFile, chosen: Isa | None) -> None:
         self.machine = f"{elf.elfclass}-bit {elf.get_machine_arch()}"
-        known = (cpu.isa for cpu in CPUS.values() if cpu.isa.elf_machine == elf["e_machine"])
+        isas = (chosen, *(cpu.isa for cpu in CPUS.values()))
+        known = (isa for isa in isas if isa and isa.elf_machine == elf["e_machine"])
         self.isa = next(known, None) if elf.elfclass == 32 else None  # None: for no soft CPU
         is_riscv = elf["e_machine"] == "EM_RISCV"
         if self.isa and is_riscv and elf["e_flags"] & _RISCV_COMPRESSED_OR_FLOAT:

@@ -14,7 +14,6 @@ from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.programs import kernel_flags, kernel_objects, masking_flags
 from fantosoc.support.resources import resource
-from fantosoc.units.unit import Unit
 
 MESSAGE_SYMBOL = "__heap_start"
 _RANDOMBYTES = {"randombytes", "PQCLEAN_randombytes"}
@@ -62,11 +61,10 @@ def _may_keep_dead_code(variant: Variant, flags: Sequence[str]) -> bool:
     return variant.cpu.in_soc and (has_assembly or "-fno-function-sections" in flags)
 
 
-def _check_against_manifest(
-    variant: Variant, kernel: Sequence[Path], units: Sequence[Unit]
-) -> None:
+def _check_against_manifest(compiler: Compiler, variant: Variant, kernel: Sequence[Path]) -> None:
     """Say in the user's terms what the linker would say in ours, or not at all."""
-    impl, objects = variant.impl, [Elf(path) for path in kernel]
+    impl, objects = variant.impl, [Elf(path, compiler.isa) for path in kernel]
+    units = compiler.known_units
     symbols = {name for elf in objects for name in elf.exported}
     for name, _, advice in variant.call.required_routines:
         if name not in symbols:
@@ -115,7 +113,7 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
     impl = variant.impl
     kernel = kernel_objects(compiler, impl, cflags, masking_flags(impl))
     if impl.folder:
-        _check_against_manifest(variant, kernel, compiler.known_units)
+        _check_against_manifest(compiler, variant, kernel)
     objects = [*kernel, *_supplied_objects(compiler, variant)]
     objects += job_objects(compiler, job, _stub_flags(variant, job, kernel))
     link_flags = [*cflags, *_HEAP_FLAGS] if variant.cpu.in_soc else [*cflags]
@@ -123,7 +121,8 @@ def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job)
     follows_jumps = _may_keep_dead_code(variant, flags)
     if follows_jumps:
         link_flags += reach.LINK_FLAGS
-    elf = Elf(compiler.link(objects, link_flags, impl.units, variant.stack_bytes * impl.shares))
+    linked = compiler.link(objects, link_flags, impl.units, variant.stack_bytes * impl.shares)
+    elf = Elf(linked, compiler.isa)
     dead = tuple(reach.unreachable(elf)) if follows_jumps else ()
     code_bytes = kept_bytes(elf, kernel) - sum(map(len, dead))
     return Runner(variant, elf, " ".join(flags), code_bytes, tuple(kernel), job, dead)

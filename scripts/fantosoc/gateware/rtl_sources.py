@@ -4,6 +4,7 @@ from pathlib import Path
 
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.survey import needs_pacing
+from fantosoc.isa.isa import CustomSlot
 from fantosoc.soc.system import System
 from fantosoc.support import files
 from fantosoc.support.resources import resource, rtl_folder
@@ -24,10 +25,11 @@ def _memory_modules(system: System) -> list[str]:
 
 
 def _core(system: System) -> list[Path]:
-    cpu = system.cpu
-    if cpu.open_rtl.generate and system.caches != cpu.caches:
-        return cpu.open_rtl.generate(system.caches)
-    return cpu.open_rtl.sources()
+    rtl, is_resized = system.cpu.open_rtl, system.caches != system.cpu.caches
+    sources = rtl.generate(system.caches) if rtl.generate and is_resized else rtl.sources()
+    if rtl.extend and (system.extensions or system.slots):
+        return rtl.extend(sources[0], system.extensions, system.slots or (CustomSlot(),))
+    return sources
 
 
 def native_cfu(system: System) -> Unit | None:

@@ -38,6 +38,7 @@ class Flow(enum.IntEnum):
     JUMP = enum.auto()  # a call, if it writes a register
     CUSTOM = enum.auto()  # the immediate is its opcode
     CONTROL = enum.auto()  # writes a to a control register
+    NAMED = enum.auto()  # a function of a and b that `sim/taint/named.h` knows by its name
 
 
 class Meaning(enum.IntEnum):
@@ -51,6 +52,7 @@ class Meaning(enum.IntEnum):
     SIGNED_REMAINDER = enum.auto()
     HIGH_PRODUCT = enum.auto()
     SIGNED_HIGH_PRODUCT = enum.auto()
+    INVERTED = enum.auto()  # b is complemented first
 
 
 def meanings(**names: str) -> dict[str, Meaning]:

@@ -21,6 +21,20 @@ class Abi(NamedTuple):
     stack_alignment: int = 4
 
 
+class CustomSlot(NamedTuple):
+    """Tells which RISC-V instruction words stand for some opcodes, an aligned power of two."""
+
+    opcodes: range = range(1024)
+    major_opcode: str = "custom-0"
+    first_function_id: int = 0  # in {funct7, funct3}; with an immediate, in funct3 alone
+    immediate: bool = False
+
+    @property
+    def is_default(self) -> bool:
+        """Tell whether a stock core reaches it, which passes on custom-0's function IDs."""
+        return self == CustomSlot(self.opcodes, first_function_id=self.opcodes.start)
+
+
 def no_operands(word: int) -> Operands:
     return 0, 0, 0
 
@@ -37,13 +51,13 @@ class Isa:
     family: str  # what stays when extensions change; it names a folder of sw/bsp/
     compiler: str
     machine: str  # how the compiler's -dumpmachine starts
-    extensions: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()  # those that `--isa` added
     flags: tuple[str, ...] = ()  # for compiling and linking alike
     clang_flags: tuple[str, ...] = ()  # in place of `flags`; empty if Clang has no such target
     elf_machine: str = ""
     abi: Abi = field(default_factory=Abi)
     trap_names: Mapping[int, str] = field(default_factory=dict)
-    encodings: Sequence[Encoding] = ()  # no word may match two
+    encodings: Sequence[Encoding] = ()  # a word means the first that it matches
     unknown_operands: Callable[[int], Operands] = no_operands  # what any other word may read
     # Given a word and its address: where it may jump, if that is fixed, and whether it may go on.
     jump: Callable[[int, int], tuple[int | None, bool]] = _never_jumps
@@ -51,6 +65,8 @@ class Isa:
     result: Callable[[int, int], tuple[int, int | None]] = lambda word, address: (0, None)
     meanings: Mapping[str, Meaning] = field(default_factory=dict)  # by name
     nop: int = 0
+    # Given a word that it lacks, and its program's attributes: what would add it, if anything.
+    explain_absent: Callable[[int, bytes], str] | None = None
 
     def decode(self, word: int) -> Instruction:
         """Look a word up in the table. One that no row matches is unknown."""

@@ -1,4 +1,4 @@
-"""Decodes 32-bit RISC-V. An extension is one more table in `EXTENSIONS`."""
+"""Decodes RV32IM. `rv32_options.py` has the rows that only some systems add."""
 
 from collections.abc import Sequence
 
@@ -14,11 +14,15 @@ def one_register(word: int) -> Operands:
     return word >> 15 & 31, 0, 0
 
 
-def _two_registers(word: int) -> Operands:
+def two_registers(word: int) -> Operands:
     return word >> 15 & 31, word >> 20 & 31, 0
 
 
-def _i_type(word: int) -> Operands:
+def registers_and_byte(word: int) -> Operands:
+    return word >> 15 & 31, word >> 20 & 31, word >> 30
+
+
+def i_type(word: int) -> Operands:
     return word >> 15 & 31, IMMEDIATE, signed(word >> 20, 12)
 
 
@@ -26,55 +30,55 @@ def _s_type(word: int) -> Operands:
     return word >> 15 & 31, word >> 20 & 31, signed(word >> 25 << 5 | word >> 7 & 31, 12)
 
 
-def _cfu_operands(word: int) -> Operands:
+def cfu_operands(word: int) -> Operands:
     """Give the function ID, {funct7, funct3}, as the immediate."""
     return word >> 15 & 31, word >> 20 & 31, word >> 25 << 3 | word >> 12 & 7
 
 
 def _unknown_operands(word: int) -> Operands:
-    return one_register(word) if word & OPCODE == _OP_IMM else _two_registers(word)
+    return one_register(word) if word & OPCODE == _OP_IMM else two_registers(word)
 
 
-# RV32I with Zicsr, Zifencei and custom-0. A secret cannot be followed through ecall, ebreak, mret
-# or wfi, so they have no row.
+# With Zicsr and Zifencei. A secret cannot be followed through ecall, ebreak, mret or wfi, so they
+# have no row.
 _BASE = (
     Encoding("lui", 0x37, Flow.PUBLIC, OPCODE, no_operands),
     Encoding("auipc", 0x17, Flow.PUBLIC, OPCODE, no_operands),
     Encoding("jal", _JAL, Flow.JUMP, OPCODE, no_operands),
     Encoding("jalr", _JALR, Flow.JUMP, FUNCT3, one_register),
-    Encoding("beq", 0x0063, Flow.EQUAL, FUNCT3, _two_registers, branches=True),
-    Encoding("bne", 0x1063, Flow.EQUAL, FUNCT3, _two_registers, branches=True),
-    Encoding("blt", 0x4063, Flow.LESS_SIGNED, FUNCT3, _two_registers, branches=True),
-    Encoding("bge", 0x5063, Flow.LESS_SIGNED, FUNCT3, _two_registers, branches=True),
-    Encoding("bltu", 0x6063, Flow.LESS, FUNCT3, _two_registers, branches=True),
-    Encoding("bgeu", 0x7063, Flow.LESS, FUNCT3, _two_registers, branches=True),
-    Encoding("lb", 0x0003, Flow.LOAD_SIGNED, FUNCT3, _i_type, width=1),
-    Encoding("lh", 0x1003, Flow.LOAD_SIGNED, FUNCT3, _i_type, width=2),
-    Encoding("lw", 0x2003, Flow.LOAD_SIGNED, FUNCT3, _i_type, width=4),
-    Encoding("lbu", 0x4003, Flow.LOAD, FUNCT3, _i_type, width=1),
-    Encoding("lhu", 0x5003, Flow.LOAD, FUNCT3, _i_type, width=2),
+    Encoding("beq", 0x0063, Flow.EQUAL, FUNCT3, two_registers, branches=True),
+    Encoding("bne", 0x1063, Flow.EQUAL, FUNCT3, two_registers, branches=True),
+    Encoding("blt", 0x4063, Flow.LESS_SIGNED, FUNCT3, two_registers, branches=True),
+    Encoding("bge", 0x5063, Flow.LESS_SIGNED, FUNCT3, two_registers, branches=True),
+    Encoding("bltu", 0x6063, Flow.LESS, FUNCT3, two_registers, branches=True),
+    Encoding("bgeu", 0x7063, Flow.LESS, FUNCT3, two_registers, branches=True),
+    Encoding("lb", 0x0003, Flow.LOAD_SIGNED, FUNCT3, i_type, width=1),
+    Encoding("lh", 0x1003, Flow.LOAD_SIGNED, FUNCT3, i_type, width=2),
+    Encoding("lw", 0x2003, Flow.LOAD_SIGNED, FUNCT3, i_type, width=4),
+    Encoding("lbu", 0x4003, Flow.LOAD, FUNCT3, i_type, width=1),
+    Encoding("lhu", 0x5003, Flow.LOAD, FUNCT3, i_type, width=2),
     Encoding("sb", 0x0023, Flow.STORE, FUNCT3, _s_type, width=1),
     Encoding("sh", 0x1023, Flow.STORE, FUNCT3, _s_type, width=2),
     Encoding("sw", 0x2023, Flow.STORE, FUNCT3, _s_type, width=4),
-    Encoding("addi", 0x0013, Flow.ADD, FUNCT3, _i_type),
-    Encoding("slti", 0x2013, Flow.LESS_SIGNED, FUNCT3, _i_type),
-    Encoding("sltiu", 0x3013, Flow.LESS, FUNCT3, _i_type),
-    Encoding("xori", 0x4013, Flow.XOR, FUNCT3, _i_type),
-    Encoding("ori", 0x6013, Flow.OR, FUNCT3, _i_type),
-    Encoding("andi", 0x7013, Flow.AND, FUNCT3, _i_type),
-    Encoding("slli", 0x0000_1013, Flow.SHIFT_LEFT, FUNCT7, _i_type),
-    Encoding("srli", 0x0000_5013, Flow.SHIFT_RIGHT, FUNCT7, _i_type),
-    Encoding("srai", 0x4000_5013, Flow.SHIFT_SIGNED, FUNCT7, _i_type),
-    Encoding("add", 0x0000_0033, Flow.ADD, FUNCT7, _two_registers),
-    Encoding("sub", 0x4000_0033, Flow.SUBTRACT, FUNCT7, _two_registers),
-    Encoding("sll", 0x0000_1033, Flow.SHIFT_LEFT, FUNCT7, _two_registers),
-    Encoding("slt", 0x0000_2033, Flow.LESS_SIGNED, FUNCT7, _two_registers),
-    Encoding("sltu", 0x0000_3033, Flow.LESS, FUNCT7, _two_registers),
-    Encoding("xor", 0x0000_4033, Flow.XOR, FUNCT7, _two_registers),
-    Encoding("srl", 0x0000_5033, Flow.SHIFT_RIGHT, FUNCT7, _two_registers),
-    Encoding("sra", 0x4000_5033, Flow.SHIFT_SIGNED, FUNCT7, _two_registers),
-    Encoding("or", 0x0000_6033, Flow.OR, FUNCT7, _two_registers),
-    Encoding("and", 0x0000_7033, Flow.AND, FUNCT7, _two_registers),
+    Encoding("addi", 0x0013, Flow.ADD, FUNCT3, i_type),
+    Encoding("slti", 0x2013, Flow.LESS_SIGNED, FUNCT3, i_type),
+    Encoding("sltiu", 0x3013, Flow.LESS, FUNCT3, i_type),
+    Encoding("xori", 0x4013, Flow.XOR, FUNCT3, i_type),
+    Encoding("ori", 0x6013, Flow.OR, FUNCT3, i_type),
+    Encoding("andi", 0x7013, Flow.AND, FUNCT3, i_type),
+    Encoding("slli", 0x0000_1013, Flow.SHIFT_LEFT, FUNCT7, i_type),
+    Encoding("srli", 0x0000_5013, Flow.SHIFT_RIGHT, FUNCT7, i_type),
+    Encoding("srai", 0x4000_5013, Flow.SHIFT_SIGNED, FUNCT7, i_type),
+    Encoding("add", 0x0000_0033, Flow.ADD, FUNCT7, two_registers),
+    Encoding("sub", 0x4000_0033, Flow.SUBTRACT, FUNCT7, two_registers),
+    Encoding("sll", 0x0000_1033, Flow.SHIFT_LEFT, FUNCT7, two_registers),
+    Encoding("slt", 0x0000_2033, Flow.LESS_SIGNED, FUNCT7, two_registers),
+    Encoding("sltu", 0x0000_3033, Flow.LESS, FUNCT7, two_registers),
+    Encoding("xor", 0x0000_4033, Flow.XOR, FUNCT7, two_registers),
+    Encoding("srl", 0x0000_5033, Flow.SHIFT_RIGHT, FUNCT7, two_registers),
+    Encoding("sra", 0x4000_5033, Flow.SHIFT_SIGNED, FUNCT7, two_registers),
+    Encoding("or", 0x0000_6033, Flow.OR, FUNCT7, two_registers),
+    Encoding("and", 0x0000_7033, Flow.AND, FUNCT7, two_registers),
     Encoding("fence", 0x000F, Flow.PUBLIC, FUNCT3, no_operands),
     Encoding("fence.i", 0x100F, Flow.PUBLIC, FUNCT3, no_operands),
     Encoding("csrrw", 0x1073, Flow.CONTROL, FUNCT3, one_register),
@@ -83,20 +87,15 @@ _BASE = (
     Encoding("csrrwi", 0x5073, Flow.CONTROL, FUNCT3, no_operands),
     Encoding("csrrsi", 0x6073, Flow.CONTROL, FUNCT3, no_operands),
     Encoding("csrrci", 0x7073, Flow.CONTROL, FUNCT3, no_operands),
-    Encoding("custom", 0x0B, Flow.CUSTOM, OPCODE, _cfu_operands),
+    Encoding("mul", 0x0200_0033, Flow.MULTIPLY, FUNCT7, two_registers),
+    Encoding("mulh", 0x0200_1033, Flow.MIX, FUNCT7, two_registers),
+    Encoding("mulhsu", 0x0200_2033, Flow.MIX, FUNCT7, two_registers),
+    Encoding("mulhu", 0x0200_3033, Flow.MIX, FUNCT7, two_registers),
+    Encoding("div", 0x0200_4033, Flow.DIVIDE, FUNCT7, two_registers),
+    Encoding("divu", 0x0200_5033, Flow.DIVIDE, FUNCT7, two_registers),
+    Encoding("rem", 0x0200_6033, Flow.DIVIDE, FUNCT7, two_registers),
+    Encoding("remu", 0x0200_7033, Flow.DIVIDE, FUNCT7, two_registers),
 )
-EXTENSIONS: dict[str, Sequence[Encoding]] = {
-    "m": (
-        Encoding("mul", 0x0200_0033, Flow.MULTIPLY, FUNCT7, _two_registers),
-        Encoding("mulh", 0x0200_1033, Flow.MIX, FUNCT7, _two_registers),
-        Encoding("mulhsu", 0x0200_2033, Flow.MIX, FUNCT7, _two_registers),
-        Encoding("mulhu", 0x0200_3033, Flow.MIX, FUNCT7, _two_registers),
-        Encoding("div", 0x0200_4033, Flow.DIVIDE, FUNCT7, _two_registers),
-        Encoding("divu", 0x0200_5033, Flow.DIVIDE, FUNCT7, _two_registers),
-        Encoding("rem", 0x0200_6033, Flow.DIVIDE, FUNCT7, _two_registers),
-        Encoding("remu", 0x0200_7033, Flow.DIVIDE, FUNCT7, _two_registers),
-    ),
-}
 
 
 def _jump(word: int, address: int) -> tuple[int | None, bool]:
@@ -118,6 +117,7 @@ def _result(word: int, address: int) -> tuple[int, int | None]:
 
 _MEANINGS = meanings(
     NEGATED="bne bge bgeu",
+    INVERTED="andn orn xnor",
     QUOTIENT="divu",
     SIGNED_QUOTIENT="div",
     REMAINDER="remu",
@@ -146,14 +146,12 @@ _TRAP_NAMES = {
 }
 
 
-def with_extensions(*extensions: str, nonstandard: Sequence[Encoding] = ()) -> Isa:
-    """Return RV32I with these extensions, and with the instructions that one core adds."""
-    name = "rv32i" + "".join(part if len(part) == 1 else f"_{part}" for part in extensions)
+def define(name: str, added: Sequence[Encoding]) -> Isa:
+    """Return the instruction set of this name, which is RV32IM with these further rows."""
     flags = (f"-march={name}", "-mabi=ilp32", "-msmall-data-limit=0")
     return Isa(
         name=name,
         family="rv32",
-        extensions=extensions,
         compiler="riscv64-unknown-elf-gcc",
         machine="riscv",
         # The older ISA text counts CSR and fence instructions as base ones, as the libraries do.
@@ -162,7 +160,7 @@ def with_extensions(*extensions: str, nonstandard: Sequence[Encoding] = ()) -> I
         elf_machine="EM_RISCV",
         abi=_ABI,
         trap_names=_TRAP_NAMES,
-        encodings=(*_BASE, *(row for part in extensions for row in EXTENSIONS[part]), *nonstandard),
+        encodings=(*_BASE, *added),
         unknown_operands=_unknown_operands,
         jump=_jump,
         result=_result,

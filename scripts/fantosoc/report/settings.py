@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from fantosoc.report.document import Record
 
-_FIELDS = "cpu cache icache dcache memory ram units board source bytes ad_bytes traces seed"
+_FIELDS = "cpu isa cache icache dcache memory ram units board source bytes ad_bytes traces seed"
 
 
 def _words(value: object) -> str:

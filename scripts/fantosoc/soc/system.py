@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from fantosoc.cores import DEFAULT_CPU, find_cpu
 from fantosoc.cores.core import Caches, Core
 from fantosoc.errors import BadInput, unknown_name
-from fantosoc.isa.isa import Isa
+from fantosoc.isa import rv32_options
+from fantosoc.isa.isa import CustomSlot, Isa
 from fantosoc.soc import memory_map, system_id
 from fantosoc.soc.components import KINDS, Component
 from fantosoc.soc.memory import ON_CHIP, Memory, cache_bytes, ram_size, size_label
@@ -35,6 +36,7 @@ class System:
     core_parameters: tuple[tuple[str, int], ...] = ()  # overrides for the core's RTL
     boot_loader: bool = False  # resets into the loader's ROM, also when the console asks
     console: str = "stream"  # what carries the console's bytes; on a board, jtag or uart
+    extensions: tuple[str, ...] = ()  # of the CPU's instruction set
 
     @classmethod
     def named(
@@ -45,6 +47,7 @@ class System:
         dcache: Size = None,
         memory: str | None = None,
         ram: Size = None,
+        isa: str | None = None,
     ) -> "System":
         """Return the system that the flags of these names describe."""
         if cache not in CACHE_SETTINGS:
@@ -60,6 +63,9 @@ class System:
             )
         if dcache_bytes == 0:
             cache = "off"
+        extensions = () if isa in (None, processor.isa.name) else rv32_options.parse(str(isa))
+        if isa not in (None, processor.isa.name) and not processor.extended_isa:
+            raise BadInput(f"{cpu} has no RISC-V extensions; leave out --isa, or use vexriscv.")
         default = cls(processor, cache).caches
         if cache == "off" and dcache_bytes and dcache_bytes != default.dcache:
             raise BadInput("`--cache off` uses no data cache; leave out one of it and --dcache.")
@@ -69,6 +75,7 @@ class System:
             None if icache_bytes == default.icache else icache_bytes,
             None if dcache_bytes == default.dcache else dcache_bytes,
             kind,
+            extensions=extensions,
         ).with_ram(ram)
 
     def with_ram(self, size: Size) -> "System":
@@ -82,7 +89,15 @@ class System:
         return replace(self, units=units)
 
     @property
+    def slots(self) -> tuple[CustomSlot, ...]:
+        """Return its units' encodings, if any of them has one that a stock core does not know."""
+        slots = tuple(unit.slot for unit in self.units if unit.opcodes)
+        return () if not self.cpu.extended_isa or all(slot.is_default for slot in slots) else slots
+
+    @property
     def isa(self) -> Isa:
+        if self.cpu.extended_isa and (self.extensions or self.slots):
+            return self.cpu.extended_isa(self.extensions, self.slots or (CustomSlot(),))
         return self.cpu.isa
 
     @property
@@ -111,7 +126,7 @@ class System:
 
     @property
     def system_id(self) -> int:
-        return system_id.encode(self.cpu, self.caches, self.units)
+        return system_id.encode(self.cpu, self.caches, self.units, self.extensions)
 
     @property
     def simulated(self) -> bool:
@@ -154,12 +169,12 @@ class System:
         return memory_map.CACHE_BYPASS if self.dcache_bytes and self.cache == "off" else 0
 
     def memory_fields(self) -> dict[str, str | int]:
-        """Return the caches and the memory as result rows carry them. The host's are unknown."""
+        """Return the caches, memory and instruction set as rows carry them; none for the host."""
         values = (*self.caches, str(self.memory))
         fields: dict[str, str | int] = dict(zip(MEMORY_FIELDS, values, strict=True))
         if self.ram_is_chosen:
             fields["ram"] = self.ram_bytes
-        return fields if self.cpu.in_soc else {}
+        return fields | {"isa": self.isa.name} if self.cpu.in_soc else {}
 
     def changed_fields(self) -> dict[str, str | int]:
         """Return the memory fields that differ from the default system's."""

@@ -95,7 +95,8 @@ class References:
 
     def of(self, variant: Variant) -> Reference:
         function = variant.impl.function
-        key = (variant.impl, variant.operation, variant.system.ram_bytes)
+        own = replace(variant.impl, extensions=variant.system.extensions)
+        key = (own, variant.operation, variant.system.ram_bytes)
         if function.model:
             return Reference(variant.operation)
         with self._lock:
@@ -159,7 +160,8 @@ class References:
     def _choose(self, function: Function, own: Impl, operation: Operation, ram: int) -> Reference:
         problems = []
         for cpu, impl in self._candidates(function, own):
-            system = System(cpu).with_ram(ram if ram > RAM_BYTES else None)
+            system = System(cpu, extensions=impl.extensions if cpu.in_soc else ())
+            system = system.with_ram(ram if ram > RAM_BYTES else None)
             if absent := operation.needs - set(impl.directions):
                 problems.append(f"{impl.name} has no {' or '.join(sorted(absent))}.")
                 continue

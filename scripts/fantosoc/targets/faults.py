@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from fantosoc.errors import BadInput, DoesNotFit, FantosocError, ProgramFault
 from fantosoc.firmware.elf import Elf
+from fantosoc.isa.instruction import Flow
 from fantosoc.soc import memory_map
 from fantosoc.soc.protocol import Line
 from fantosoc.soc.system import System
@@ -72,7 +73,10 @@ def _trap(line: Line, elf: Elf) -> ReportedFault:
         code = int(line.fields["code"])
         assert elf.isa
         name = elf.isa.trap_names.get(code, f"cause {code}").format(address=f"{address:#010x}")
-        fault = ReportedFault(f"trap: {name} {elf.place(pc)}")
+        explain, word, advice = elf.isa.explain_absent, elf.word_at(pc), ""
+        if explain and elf.isa.decode(word).flow is Flow.UNKNOWN:
+            advice = explain(word, elf.section(".riscv.attributes"))
+        fault = ReportedFault(f"trap: {name} {elf.place(pc)}{advice and ': '}{advice}")
     else:
         call = int(line.fields["return"], 16) - 4
         fault = ReportedFault(

@@ -173,6 +173,8 @@ class Simulator:
         live = {region.irq for region in (memory_map.CONSOLE, memory_map.TIMER, *others)}
         live -= {region.irq for region in (memory_map.BUS_FAULT, *quiet)}
         owned = {opcode for unit in self._system.units for opcode in unit.opcode_range}
+        if self._system.slots:  # the core itself traps on the others
+            owned = set(range(_OPCODES))
         named = (self._system.ram, memory_map.CONSOLE, memory_map.TIMER)
         watch = _Watch(
             memory_map.CACHE_BYPASS,

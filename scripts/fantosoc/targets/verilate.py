@@ -76,6 +76,7 @@ def _announce(system: System, probes: Probes | None) -> None:
     features = [f"{name} {size_label(size)}" for name, size in system.resized_caches.items()]
     if system.ram_bytes > memory_map.RAM_BYTES:
         features.append(f"up to {size_label(system.as_built.ram_bytes)} of RAM")
+    features += system.extensions
     if system.memory.sdram:
         features.append("SDRAM")
     if probes:

@@ -68,4 +68,5 @@ class CfuInterface(CustomInstruction):
 
     def c_header(self, unit: Unit, widths: Mapping[str, int]) -> list[str]:
         macros = self._macros(unit, unit.selector_bits, self.operand_count(unit, widths))
+        macros.append(f"#define SYSTEM_CFU(id, a, b) {self._call(unit, 'volatile, id, a, b')}")
         return [*macros, f"#define SYSTEM_CFU_FUNCTION_IDS {len(unit.opcode_range)}"]

@@ -1,5 +1,6 @@
 """Holds what all interfaces share whose units a program reaches with a custom instruction."""
 
+from fantosoc.isa.rv32_options import MAJOR_OPCODES
 from fantosoc.units.unit import Interface, Ports, Unit, UnitCaller
 
 _BAD_N = "the unit does not take this n; raise `opcodes` in its manifest"
@@ -17,6 +18,12 @@ class CustomInstruction(Interface):
             ports["done"] = ("output", 1)
         return ports
 
+    def _call(self, unit: Unit, arguments: str) -> str:
+        if unit.slot.is_default:
+            return f"CUSTOM_INSTRUCTION({arguments})"
+        place = f"{MAJOR_OPCODES[unit.major_opcode]:#x}, {unit.function_id_offset}"
+        return f"CUSTOM_{'I' if unit.immediate else 'R'}_TYPE({place}, {arguments})"
+
     def _macros(self, unit: Unit, selector_bits: int, operands: int) -> list[str]:
         name = unit.macro_name
         lines, opcode = [f"#define {name}_N {unit.first_opcode}"], f"{name}_N"
@@ -28,7 +35,7 @@ class CustomInstruction(Interface):
             parameters.insert(0, "n")
         # A combinational unit holds no state, so the compiler may move or merge its calls.
         qualifier = "volatile" if unit.latency else ""
-        call = f"CUSTOM_INSTRUCTION({', '.join([qualifier, opcode, *values])})"
+        call = self._call(unit, ", ".join([qualifier, opcode, *values]))
         if selector_bits > unit.selector_bits:  # such an `n` would reach another unit
             refusal = f'extern void {name}_BAD_N(void) __attribute__((error("{_BAD_N}")));'
             guard = f"if ({opcode} >= {unit.opcode_range.stop}) {name}_BAD_N();"

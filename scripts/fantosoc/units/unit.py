@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
+from fantosoc.isa.isa import CustomSlot
 from fantosoc.support.user_python import ModelReference
 
 UNIT_ID_BITS = 20  # the low bits of the system ID
@@ -158,6 +159,9 @@ class Unit:
     mask_generator: str = ""  # the register that holds its state
     slave: SlaveSettings = SlaveSettings()
     conduits: tuple[tuple[str, int | str], ...] = ()  # ports with no role, and what each is tied to
+    major_opcode: str = "custom-0"
+    immediate: bool = False
+    function_id_offset: int = 0  # how far its RISC-V function IDs lie below its opcodes
 
     def new_model(self) -> Model:
         """Return the model as it is after reset."""
@@ -184,6 +188,11 @@ class Unit:
     def opcode_range(self) -> range:
         count = self.opcodes and 1 << self.selector_bits
         return range(self.first_opcode, self.first_opcode + count)
+
+    @property
+    def slot(self) -> CustomSlot:
+        first_id = self.first_opcode - self.function_id_offset
+        return CustomSlot(self.opcode_range, self.major_opcode, first_id, self.immediate)
 
     @property
     def is_memory_mapped(self) -> bool:

@@ -11,4 +11,8 @@
         custom_result_;                                                                      \
     })
 
+/* A Nios II has one encoding, so it passes a unit's immediate in a register. */
+#define CUSTOM_R_TYPE(major, offset, ...) CUSTOM_INSTRUCTION(__VA_ARGS__)
+#define CUSTOM_I_TYPE(major, offset, ...) CUSTOM_INSTRUCTION(__VA_ARGS__)
+
 #endif

@@ -13,6 +13,7 @@
 
 #ifndef SYSTEM_CFU_FUNCTION_IDS
 #define SYSTEM_CFU_FUNCTION_IDS 0
+#define SYSTEM_CFU(id, a, b) ((void)(a), (void)(b), 0)
 #define CFU_ABSENT_ \
     "the SoC has no CFU; make a folder with `fantosoc new DIR --from cfu.v`, and give it to --with"
 #elif defined __nios2__ && SYSTEM_CFU_FUNCTION_IDS >= 256
@@ -30,7 +31,7 @@
 extern uint32_t cfu_function_is_absent(void) __attribute__((error(CFU_ABSENT_)));
 
 #define CFU_ISSUE_(id, rs1, rs2) \
-    (CFU_FITS_(id) ? (uint32_t)CUSTOM_INSTRUCTION(volatile, id, rs1, rs2) : cfu_function_is_absent())
+    (CFU_FITS_(id) ? (uint32_t)SYSTEM_CFU(id, rs1, rs2) : cfu_function_is_absent())
 #define cfu_op_hw(funct3, funct7, rs1, rs2) \
     __extension__({ CFU_ISSUE_(8 * (funct7) + (funct3), rs1, rs2); })
 #define cfu_op_sw(funct3, funct7, rs1, rs2) software_cfu(funct3, funct7, rs1, rs2)

@@ -1,12 +1,12 @@
 """Finds the sweeps among results: rows that differ only in one cache's size, or in the memory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.report import layout
-from fantosoc.soc.memory import Memory, size_label
+from fantosoc.soc.memory import ON_CHIP, Memory, size_label
 from fantosoc.soc.system import MEMORY_FIELDS, System
 
 Setting = int | Memory  # a cache's bytes, or a memory
@@ -68,11 +68,10 @@ class Sweep:
 def _held_fixed(system: System, field: str) -> System:
     """Return the system with this field at its default. No data cache counts as a size."""
     if field == "memory":
-        return System(system.cpu, system.cache, system.icache, system.dcache)
+        return replace(system, memory=ON_CHIP)
     if field == "icache":
-        return System(system.cpu, system.cache, None, system.dcache, system.memory)
-    cache = system.cache if system.caches.dcache else "on"
-    return System(system.cpu, cache, system.icache, None, system.memory)
+        return replace(system, icache=None)
+    return replace(system, cache=system.cache if system.caches.dcache else "on", dcache=None)
 
 
 def one_system(variants: Sequence[Variant]) -> list[Variant]:

@@ -45,7 +45,7 @@ def _baseline(catalog: Catalog, impl: Impl) -> Impl | None:
     """Return the function's baseline, or else its first implementation that needs no unit."""
     others = [other for other in catalog.impls if other.function is impl.function]
     if not (name := impl.function.baseline):
-        return next((other for other in others if not other.units), None)
+        return next((other for other in others if not (other.units or other.extensions)), None)
     if named := [other for other in others if other.name == name]:
         return named[0]
     raise unknown_name(
@@ -108,7 +108,7 @@ def _kernels(lab: Lab, own: Sequence[Variant], seed: int) -> list[CheckedKernel]
         variant: replace(variant, impl=base)
         for variant in own
         if (base := _baseline(lab.catalog, variant.impl)) and variant.cpu.name in base.cpus
-        if base.offers(variant.operation)
+        if base.offers(variant.operation) and set(base.extensions) <= set(variant.system.extensions)
     }
     variants = list(dict.fromkeys([*own, *bases.values()]))
     lab.prepare(variants)
@@ -133,6 +133,7 @@ def check_folder(
     dcache: Sizes = None,
     memory: Names = None,
     ram: Sizes = None,
+    isa: Names = None,
     fmax: bool = False,
     folders: Paths = None,
     cc: str | None = None,
@@ -158,6 +159,7 @@ def check_folder(
         dcaches=[str(cache_bytes("dcache", size)) for size in several(dcache)],
         memories=[str(Memory.named(name)) for name in several(memory)],
         rams=[str(ram_size(size)) for size in several(ram)],
+        isas=several(isa),
     )
     selected = lab.select(own_kernels(catalog, asked)) if impls else []
     own = [variant for variant in selected if variant.impl.folder == home]

@@ -65,10 +65,11 @@ def _whole_number(row: Mapping[str, Any], name: str) -> int:
 def _system_changes(row: Mapping[str, Any], words: Mapping[str, str]) -> list[str]:
     """List how a row's system differs from the default, which holds if it names none."""
     sizes = [_whole_number(row, name) if name in row else None for name in ("icache", "dcache")]
-    if sizes == [None, None] and "memory" not in row:
+    if sizes == [None, None] and not row.keys() & {"memory", "isa"}:
         return []
     try:
-        system = System.named(words["cpu"], words["cache"], sizes[0], sizes[1], words.get("memory"))
+        memory, isa = words.get("memory"), words.get("isa")
+        system = System.named(words["cpu"], words["cache"], sizes[0], sizes[1], memory, isa=isa)
     except BadInput as error:
         raise ValueError(str(error).rstrip(".")) from error
     return system.changes.split(", ")[1:]

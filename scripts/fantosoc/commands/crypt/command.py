@@ -26,6 +26,7 @@ class _TargetKeywords(TypedDict, total=False):
     dcache: int | str | None
     memory: str | None
     ram: int | str | None
+    isa: str | None
     cipher: str | None
     impl: str | None
     mode: str | None

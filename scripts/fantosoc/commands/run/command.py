@@ -117,6 +117,7 @@ def run(
     dcache: Size = None,
     memory: str | None = None,
     ram: Size = None,
+    isa: str | None = None,
     waves: str | Path | None = None,
     max_cycles: int = application.DEFAULT_MAX_CYCLES,
     include_dirs: Paths = None,
@@ -131,7 +132,7 @@ def run(
     `program` is one ELF file, or any number of sources; `elf` is where to save what they build.
     With `profile=True` its table follows the console. A function there gets the profile instead.
     """
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram)
+    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram, isa)
     paths, folders = list(map(Path, several(program))), list(map(Path, several(include_dirs)))
     sources, max_cycles = Sources(paths, folders, several(defines)), count("max_cycles", max_cycles)
     for flag, is_given in (("waves", waves), ("trace", trace), ("profile", profile)):

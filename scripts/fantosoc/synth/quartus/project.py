@@ -26,8 +26,9 @@ def default_folder(board: Board, system: System) -> Path:
     cache = "".join(f"-{name}{size}" for name, size in system.resized_caches.items() if size)
     cache += "" if system.dcache_bytes else "-nocache"
     ram = "" if system.ram_bytes == board.ram_bytes else f"-ram{system.ram_bytes}"
+    isa = f"-{system.isa.name}" if system.extensions else ""
     console = "-uart" if system.console == "uart" else ""
-    return Path("build", f"{board.name}-{system.cpu}{cache}{ram}{console}")
+    return Path("build", f"{board.name}-{system.cpu}{isa}{cache}{ram}{console}")
 
 
 @dataclass(frozen=True)

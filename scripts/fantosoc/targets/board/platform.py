@@ -256,6 +256,8 @@ class BoardPlatform(Platform):
             words.append("--cache off")
         words += [f"--{name} {size or 'none'}" for name, size in soc.resized_caches.items()]
         words += [f"--ram {soc.ram_bytes}"] if soc.ram_is_chosen else []
+        if soc.extensions:
+            words.append(f"--isa {soc.isa.name}")
         folders = dict.fromkeys(unit.folder for unit in self._known_units if unit.folder)
         words += [f"--with {shlex.quote(str(folder))}" for folder in folders]
         if soc.units != self._known_units:

@@ -94,7 +94,7 @@ class _Rules:
 
 def find_work(device: DeviceUnderTest, scope: Scope) -> list[int]:
     """Return the address of each instruction that does more, in the order of their first runs."""
-    isa, marks = device.variant.cpu.isa, device.setup.marks
+    isa, marks = device.setup.system.isa, device.setup.marks
     decode = functools.cache(lambda address: isa.decode(device.elf.word_at(address)))
 
     def read(log: InstructionLog, chosen: Flags) -> Words:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from fantosoc.firmware.elf import Elf
 from fantosoc.hdl.formal import gates
 from fantosoc.hdl.ports import regions
-from fantosoc.isa.instruction import Instruction, Meaning
+from fantosoc.isa.instruction import Instruction
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.support import native
@@ -155,6 +155,7 @@ _PROTOTYPES = (
     ("taint_destroy", None, _POINTER),
     ("taint_mark", None, _POINTER, _Word, ctypes.c_uint8),
     ("taint_map_unit", None, _POINTER, _Word, _Word, _TEXT),
+    ("taint_meaning", _Word, _TEXT),
     ("taint_teach", None, _POINTER, _Word, _POINTER),
     ("taint_write", ctypes.c_bool, _POINTER, _Word, _TEXT, _TEXT, _SIZE),
     ("taint_keep_secret", None, _POINTER, _Word, _Word),
@@ -245,7 +246,8 @@ class Tracker:
         return int(self._library.taint_secret_bits(self._handle, address))
 
     def _effect(self, instruction: Instruction) -> list[int]:
-        return [*instruction[1:], self._isa.meanings.get(instruction.name, Meaning.PLAIN)]
+        meaning = self._isa.meanings.get(name := instruction.name)
+        return [*instruction[1:], meaning or self._library.taint_meaning(name.encode())]
 
     def _decode(self, address: int, word: int, fields: Any) -> None:
         """Tell a forced run what a trace would have shown of an instruction."""
