@@ -40,7 +40,7 @@ def assert_runs_what_vexriscv_does(lab, function, *flags):
     assert {row["impl"] for row in rows} == {
         impl.name
         for impl in lab.catalog.impls
-        if impl.function.name == function and "vexriscv" in impl.cpus
+        if impl.function.name == function and "vexriscv" in impl.cpus and not impl.extensions
     }
 
 
@@ -50,5 +50,7 @@ def test_it_runs_every_implementation_of_fantomas(lab):
 
 @pytest.mark.long
 def test_it_runs_every_implementation_of_every_function(lab):
-    for function in sorted({impl.function.name for impl in lab.catalog.impls}):
+    for function in sorted(
+        {impl.function.name for impl in lab.catalog.impls if not impl.extensions}
+    ):
         assert_runs_what_vexriscv_does(lab, function)

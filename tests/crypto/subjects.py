@@ -16,7 +16,9 @@ TOY_KEY_BYTES = 5
 def _runs_on_host(impl: Impl) -> bool:
     all_c = all(source.suffix == ".c" for source in impl.sources)
     has_twins = {unit.name for unit in impl.units} <= UNITS_WITH_TWINS
-    return ("host" in impl.cpus and not impl.is_generated) or (all_c and has_twins)
+    return ("host" in impl.cpus and not impl.is_generated) or (
+        all_c and has_twins and not impl.extensions
+    )
 
 
 def _toy_encrypt(key: bytes, block: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import pytest
 
 from crypto.subjects import needs_features
+from extensions.specimens import EVERY_EXTENSION
 from fantosoc.catalog.manifest import builtin_catalog
 from fantosoc.catalog.selection import Selection
 from fantosoc.commands.leakage.timing import report as timing_report
@@ -25,7 +26,8 @@ def marks(impl, cpu):
 
 def selection_of(impl, cpu):
     kind = "ciphers" if impl.function.name in builtin_catalog().ciphers else "functions"
-    return Selection([cpu], impls=[impl.name], **{kind: [impl.function.name]})
+    isas = [EVERY_EXTENSION] if impl.extensions else []
+    return Selection([cpu], impls=[impl.name], isas=isas, **{kind: [impl.function.name]})
 
 
 def claims(*cpus):

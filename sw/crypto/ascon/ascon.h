@@ -20,5 +20,6 @@
 
 ASCON_DECLARE(plain);
 ASCON_DECLARE(sigma); /* needs the `sigma` unit */
+ASCON_DECLARE(zbkb);  /* needs --isa rv32im_zbkb */
 
 #endif

@@ -4,7 +4,7 @@
  *   lane lane_from_words(lane), lane_to_words(lane)   from and to the low and high word
  *   lane round_constant(unsigned round)               for rounds 0 to 11
  *   lane diffuse(lane, LANE, INVERT)                  the linear layer; both are constants
- *   ROUNDS_UNROLLED                                   in the loop over whole blocks: 2, 4 or 12
+ *   ROUNDS_UNROLLED                                   in the loop over whole blocks: 2, 4, 8 or 12
  */
 #ifndef ASCON_LANE_H
 #define ASCON_LANE_H
@@ -13,6 +13,9 @@
 
 #define LANE_BYTES 8
 #define ROUND_CONSTANT(round) (0xf0u - 0x0fu * (round))
+#define EACH_ROUND(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11)
+#define EVEN_BITS(c) (((c) & 1) | ((c) >> 1 & 2) | ((c) >> 2 & 4) | ((c) >> 3 & 8))
+#define LAST_BIT (1u << 31) /* in the second word, unless the layout moves it */
 
 typedef struct {
     uint32_t word[2];

@@ -28,15 +28,11 @@ ALWAYS_INLINE lane lane_to_words(lane x)
     return x;
 }
 
-#define EVEN_BITS(c) (((c) & 1) | ((c) >> 1 & 2) | ((c) >> 2 & 4) | ((c) >> 3 & 8))
 #define CONSTANT(round) {{EVEN_BITS(ROUND_CONSTANT(round)), EVEN_BITS(ROUND_CONSTANT(round) >> 1)}}
 
 ALWAYS_INLINE lane round_constant(unsigned round)
 {
-    static const lane constants[] = {
-        CONSTANT(0), CONSTANT(1), CONSTANT(2), CONSTANT(3), CONSTANT(4),  CONSTANT(5),
-        CONSTANT(6), CONSTANT(7), CONSTANT(8), CONSTANT(9), CONSTANT(10), CONSTANT(11),
-    };
+    static const lane constants[] = {EACH_ROUND(CONSTANT)};
     return constants[round];
 }
 

@@ -2,7 +2,9 @@
 #ifndef ASCON_PERMUTATION_H
 #define ASCON_PERMUTATION_H
 
-#if defined __nios2__ && !defined ASCON_SIGMA
+#if defined ASCON_ZBKB
+#include "layout_zipped.h"
+#elif defined __nios2__ && !defined ASCON_SIGMA
 #include "layout_interleaved.h"
 #else
 #include "layout_halves.h"

@@ -5,7 +5,9 @@
 #include "ascon.h"
 #include "permutation.h"
 
-#ifdef ASCON_SIGMA
+#if defined ASCON_ZBKB
+#define EXPORTED(function, name) ascon_##function##_zbkb_##name
+#elif defined ASCON_SIGMA
 #define EXPORTED(function, name) ascon_##function##_sigma_##name
 #else
 #define EXPORTED(function, name) ascon_##function##_plain_##name

@@ -6,6 +6,7 @@
 #define RATE_LANES 2
 #define RATE (RATE_LANES * LANE_BYTES)
 #define BLOCK_ROUNDS 8
+#define IV ((lane){{0x808c0001u, 0x00001000u}})
 
 typedef struct {
     ascon_state state;
@@ -13,6 +14,30 @@ typedef struct {
     _Alignas(WORD_BYTES) uint8_t block[RATE];
 } context;
 
+ALWAYS_INLINE void absorb_data(context *ctx, const uint8_t *ad, size_t ad_bytes)
+{
+    for (size_t done = 0; ad_bytes && done <= ad_bytes; done += RATE) {
+        absorb(&ctx->state, RATE_LANES, ad + done, ad_bytes - done < RATE ? ad_bytes - done : RATE);
+        permute(&ctx->state, BLOCK_ROUNDS);
+    }
+}
+
+ALWAYS_INLINE void aligned_block(ascon_state *state, uint8_t *out, const uint8_t *in,
+                                 bool decrypting)
+{
+    const lane input[RATE_LANES] = {load_words(in), load_words(in + LANE_BYTES)};
+    lane output[RATE_LANES];
+    UNROLL(RATE_LANES)
+    for (unsigned i = 0; i < RATE_LANES; i++) {
+        const lane taken = lane_from_words(input[i]);
+        output[i] = lane_xor(state->x[i], taken);
+        state->x[i] = decrypting ? taken : output[i];
+    }
+    store_words(out, lane_to_words(output[0]));
+    store_words(out + LANE_BYTES, lane_to_words(output[1]));
+}
+
+#ifndef ASCON_ZBKB
 NEVER_INLINE void add_key(context *ctx, unsigned first_lane)
 {
     lane *x = &ctx->state.x[first_lane];
@@ -23,17 +48,14 @@ NEVER_INLINE void add_key(context *ctx, unsigned first_lane)
 NEVER_INLINE void begin(context *ctx, const uint8_t *key, const uint8_t *nonce, const uint8_t *ad,
                         size_t ad_bytes)
 {
-    const lane iv = lane_from_words((lane){{0x808c0001u, 0x00001000u}});
+    const lane iv = lane_from_words(IV);
     ctx->key[0] = load_lane(key);
     ctx->key[1] = load_lane(key + LANE_BYTES);
     initialize(&ctx->state, iv, ctx->key[0], ctx->key[1], load_lane(nonce),
                load_lane(nonce + LANE_BYTES));
     add_key(ctx, 3);
-    for (size_t done = 0; ad_bytes && done <= ad_bytes; done += RATE) {
-        absorb(&ctx->state, RATE_LANES, ad + done, ad_bytes - done < RATE ? ad_bytes - done : RATE);
-        permute(&ctx->state, BLOCK_ROUNDS);
-    }
-    ctx->state.x[4].word[1] ^= 1u << 31; /* the lane's last bit, in either layout */
+    absorb_data(ctx, ad, ad_bytes);
+    ctx->state.x[4].word[1] ^= LAST_BIT;
 }
 
 ALWAYS_INLINE void aligned_blocks(ascon_state *stored, uint8_t *out, const uint8_t *in,
@@ -41,22 +63,14 @@ ALWAYS_INLINE void aligned_blocks(ascon_state *stored, uint8_t *out, const uint8
 {
     ascon_state state = *stored;
     do {
-        const lane input[RATE_LANES] = {load_words(in), load_words(in + LANE_BYTES)};
-        lane output[RATE_LANES];
-        UNROLL(RATE_LANES)
-        for (unsigned i = 0; i < RATE_LANES; i++) {
-            const lane taken = lane_from_words(input[i]);
-            output[i] = lane_xor(state.x[i], taken);
-            state.x[i] = decrypting ? taken : output[i];
-        }
-        store_words(out, lane_to_words(output[0]));
-        store_words(out + LANE_BYTES, lane_to_words(output[1]));
+        aligned_block(&state, out, in, decrypting);
         permute_in_line(&state, BLOCK_ROUNDS);
         out += RATE;
         in += RATE;
     } while (in != end);
     *stored = state;
 }
+#endif
 
 /* One block at any address, or the last one, of `count` bytes. */
 NEVER_INLINE void any_block(context *ctx, uint8_t *out, const uint8_t *in, size_t count,
@@ -72,6 +86,9 @@ NEVER_INLINE void any_block(context *ctx, uint8_t *out, const uint8_t *in, size_
     absorb(&ctx->state, RATE_LANES, ctx->block, count);
 }
 
+#ifdef ASCON_ZBKB
+#include "in_registers.h"
+#else
 /* Leaves the tag, inverted, in lanes 3 and 4. */
 ALWAYS_INLINE void run_message(context *ctx, uint8_t *out, const uint8_t *in, size_t bytes,
                                bool decrypting)
@@ -91,6 +108,10 @@ ALWAYS_INLINE void run_message(context *ctx, uint8_t *out, const uint8_t *in, si
     add_key(ctx, 3);
 }
 
+#define run_call(ctx, out, in, bytes, key, nonce, ad, ad_bytes, decrypting) \
+    (begin(ctx, key, nonce, ad, ad_bytes), run_message(ctx, out, in, bytes, decrypting))
+#endif
+
 int EXPORTED(aead128, crypto_aead_encrypt)(unsigned char *c, unsigned long long *clen,
                                            const unsigned char *m, unsigned long long mlen,
                                            const unsigned char *ad, unsigned long long adlen,
@@ -99,8 +120,7 @@ int EXPORTED(aead128, crypto_aead_encrypt)(unsigned char *c, unsigned long long 
 {
     context ctx;
     (void)nsec;
-    begin(&ctx, k, npub, ad, (size_t)adlen);
-    run_message(&ctx, c, m, (size_t)mlen, false);
+    run_call(&ctx, c, m, (size_t)mlen, k, npub, ad, (size_t)adlen, false);
     store_lane(c + mlen, lane_not(ctx.state.x[3]));
     store_lane(c + mlen + LANE_BYTES, lane_not(ctx.state.x[4]));
     erase(&ctx, sizeof ctx);
@@ -120,8 +140,7 @@ int EXPORTED(aead128, crypto_aead_decrypt)(unsigned char *m, unsigned long long 
     if (clen < CRYPTO_ABYTES)
         return -1;
     const size_t bytes = (size_t)clen - CRYPTO_ABYTES;
-    begin(&ctx, k, npub, ad, (size_t)adlen);
-    run_message(&ctx, m, c, bytes, true);
+    run_call(&ctx, m, c, bytes, k, npub, ad, (size_t)adlen, true);
     const lane first = lane_xor(ctx.state.x[3], load_lane(c + bytes));
     const lane second = lane_xor(ctx.state.x[4], load_lane(c + bytes + LANE_BYTES));
     erase(&ctx, sizeof ctx);

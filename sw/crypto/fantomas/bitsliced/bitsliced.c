@@ -1,6 +1,8 @@
 /* Thirty-two blocks at once, a bit of each in every register. What is too short to fill enough of
  * a batch goes to the diagonal kernels, and so does CBC encryption. Constant time. */
+#ifndef IMPL_NAME
 #define IMPL_NAME fantomas_bitsliced
+#endif
 #define BATCH_BLOCKS 32
 #define OWN_CTR
 #define OWN_CBC_DECRYPT

@@ -6,7 +6,11 @@
 #include "diagonal_x4.h"
 
 /* Second, so that it is linked near the code that calls it. */
+#ifdef FANTOMAS_ZBKB
+#include "zipped_x1.h"
+#else
 #include "diagonal_x1.h"
+#endif
 
 #include "modes/buffers.h"
 
@@ -26,7 +30,9 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     load_block_key(words, key);
     EACH_PAIR(i)
         ctx->key[i] = words[i];
+#ifndef FANTOMAS_ZBKB
     swap_nibbles(words);
+#endif
     EACH_PAIR(i)
         ctx->packed_key[i] = words[i];
 }

@@ -42,6 +42,46 @@ ALWAYS_INLINE void transpose_in_nibbles(uint32_t x[4])
     swap_bits(x, 4, 2, 2, 0x33333333u);
 }
 
+#ifdef FANTOMAS_ZBKB
+#include "zbkb.h"
+
+#define EACH_OF_EIGHT(i) UNROLL(8) for (unsigned i = 0; i < 8; i++)
+
+/* As swap_bits, where row i has been rotated left by i & `rotations`, and so needs no shift. */
+ALWAYS_INLINE void swap_in_place(uint32_t x[8], unsigned apart, unsigned rotations, uint32_t mask)
+{
+    EACH_OF_EIGHT(i)
+    {
+        const unsigned places = (i & rotations) + apart;
+        if (i & apart)
+            continue;
+        const uint32_t change = (x[i] ^ x[i + apart]) & (mask << places | mask >> (32 - places));
+        x[i] ^= change;
+        x[i + apart] ^= change;
+    }
+}
+
+/* The two transposes below. One rotation for each row would take three more masks in registers. */
+ALWAYS_INLINE void transpose_in_bytes(uint32_t x[8])
+{
+    EACH_OF_EIGHT(i)
+    x[i] = rotate(x[i], -(i & 4));
+    swap_in_place(x, 4, 4, 0x0f0f0f0fu);
+    EACH_OF_EIGHT(i)
+    x[i] = rotate(x[i], -(i & 3));
+    swap_in_place(x, 2, 7, 0x33333333u);
+    swap_in_place(x, 1, 7, 0x55555555u);
+    EACH_OF_EIGHT(i)
+    x[i] = rotate(x[i], i);
+}
+
+ALWAYS_INLINE void transpose_bytes(uint32_t x[4])
+{
+    swap_bits(x, 4, 1, 8, 0x00ff00ffu);
+    trade_halves(&x[0], &x[2]);
+    trade_halves(&x[1], &x[3]);
+}
+#else
 /* In every byte, bit j of row i changes places with bit i of row j. */
 ALWAYS_INLINE void transpose_in_bytes(uint32_t x[8])
 {
@@ -56,5 +96,6 @@ ALWAYS_INLINE void transpose_bytes(uint32_t x[4])
     swap_bits(x, 4, 1, 8, 0x00ff00ffu);
     swap_bits(x, 4, 2, 16, 0x0000ffffu);
 }
+#endif
 
 #endif
