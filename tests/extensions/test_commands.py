@@ -123,7 +123,7 @@ def test_a_board_project_holds_the_extensions(fantosoc, tmp_path, monkeypatch):
     assert fantosoc("build", "--board", "de10-lite", "--isa", "zkn", "--no-compile").status == 0
     project = tmp_path / "build/de10-lite-vexriscv-rv32im_zkn"
     settings = (project / "fantomas.qsf").read_text()
-    assert settings.index("extensions_pkg.sv") < settings.index("zkn_aes.sv")
+    assert settings.index("isa_pkg.sv") < settings.index("zkn_aes.sv")
     assert "extension_alu" in next(project.rglob("VexRiscv*.v")).read_text()
 
 

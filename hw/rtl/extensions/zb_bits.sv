@@ -10,30 +10,30 @@ module zb_bits #(
   output logic        is_known,
   output logic [31:0] result
 );
-  import extensions_pkg::*;
-
   localparam logic Either = Zbb || Zbkb;
 
   logic inverts, rotates, rev8, counts, compares, extends_sign, orc_b, pack, packh, brev8, zips;
   logic [2:0] funct3;
 
   assign funct3  = instruction[14:12];
-  assign inverts = Either && is_binary(instruction, 7'h20, funct3) && funct3[2] && funct3 != 3'd5;
-  assign rotates = Either && (is_binary(instruction, 7'h30, {funct3[2], 2'b01}) ||
-                              is_unary(instruction, {7'h30, instruction[24:20]}, 3'd5));
-  assign rev8    = Either && is_unary(instruction, 12'h698, 3'd5);
+  assign inverts = Either && isa_pkg::is_binary(instruction, 7'h20, {1'b1, funct3[1:0]}) &&
+                   funct3[1:0] != 2'd1;
+  assign rotates = Either && (isa_pkg::is_binary(instruction, 7'h30, {funct3[2], 2'b01}) ||
+                              isa_pkg::is_unary(instruction, {7'h30, instruction[24:20]}, 3'd5));
+  assign rev8    = Either && isa_pkg::is_unary(instruction, 12'h698, 3'd5);
 
-  assign counts       = Zbb && is_unary(instruction, {10'h180, instruction[21:20]}, 3'd1) &&
-                        instruction[21:20] != 2'd3;
-  assign compares     = Zbb && is_binary(instruction, 7'h05, {1'b1, funct3[1:0]});
-  assign extends_sign = Zbb && is_unary(instruction, {11'h302, instruction[20]}, 3'd1);
-  assign orc_b        = Zbb && is_unary(instruction, 12'h287, 3'd5);
+  assign counts = Zbb && isa_pkg::is_unary(instruction, {10'h180, instruction[21:20]}, 3'd1) &&
+                  instruction[21:20] != 2'd3;
+  assign compares     = Zbb && isa_pkg::is_binary(instruction, 7'h05, {1'b1, funct3[1:0]});
+  assign extends_sign = Zbb && isa_pkg::is_unary(instruction, {11'h302, instruction[20]}, 3'd1);
+  assign orc_b        = Zbb && isa_pkg::is_unary(instruction, 12'h287, 3'd5);
 
   // Zbb has only its form with the zero register, as `zext.h`.
-  assign pack  = is_binary(instruction, 7'h04, 3'd4) && (Zbkb || Zbb && instruction[24:20] == 5'd0);
-  assign packh = Zbkb && is_binary(instruction, 7'h04, 3'd7);
-  assign brev8 = Zbkb && is_unary(instruction, 12'h687, 3'd5);
-  assign zips  = Zbkb && is_unary(instruction, 12'h08f, {funct3[2], 2'b01});
+  assign pack  = (Zbkb || Zbb && instruction[24:20] == 5'd0) &&
+                 isa_pkg::is_binary(instruction, 7'h04, 3'd4);
+  assign packh = Zbkb && isa_pkg::is_binary(instruction, 7'h04, 3'd7);
+  assign brev8 = Zbkb && isa_pkg::is_unary(instruction, 12'h687, 3'd5);
+  assign zips  = Zbkb && isa_pkg::is_unary(instruction, 12'h08f, {funct3[2], 2'b01});
 
   assign is_known = |{inverts, rotates, rev8, counts, compares, extends_sign, orc_b, pack, packh,
                       brev8, zips};
@@ -93,18 +93,18 @@ module zb_bits #(
     result = 32'd0;
     if (inverts) result |= !funct3[1] ? rs1 ^ ~rs2 : funct3[0] ? rs1 & ~rs2 : rs1 | ~rs2;
     if (rotates) result |= rotated_right(rs1, places);
-    if (rev8) result |= bytes_reversed(rs1);
+    if (rev8) result |= isa_pkg::bytes_reversed(rs1);
     if (counts && instruction[21])
       result |= {26'd0, ones_in_half(rs1[15:0]) + ones_in_half(rs1[31:16])};
     if (counts && !instruction[21])
-      result |= {26'd0, trailing_zeros(instruction[20] ? rs1 : bits_reversed(rs1))};
+      result |= {26'd0, trailing_zeros(instruction[20] ? rs1 : isa_pkg::bits_reversed(rs1))};
     if (compares) result |= is_less != funct3[1] ? rs1 : rs2;
     if (extends_sign)
       result |= instruction[20] ? {{16{rs1[15]}}, rs1[15:0]} : {{24{rs1[7]}}, rs1[7:0]};
     if (orc_b) result |= {{8{|rs1[31:24]}}, {8{|rs1[23:16]}}, {8{|rs1[15:8]}}, {8{|rs1[7:0]}}};
     if (pack) result |= {Zbkb ? rs2[15:0] : 16'd0, rs1[15:0]};
     if (packh) result |= {16'd0, rs2[7:0], rs1[7:0]};
-    if (brev8) result |= bytes_reversed(bits_reversed(rs1));
+    if (brev8) result |= isa_pkg::bytes_reversed(isa_pkg::bits_reversed(rs1));
     if (zips) result |= funct3[2] ? unzipped(rs1) : zipped(rs1);
   end
 endmodule

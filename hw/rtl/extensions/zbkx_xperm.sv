@@ -9,8 +9,6 @@ module zbkx_xperm #(
   output logic        is_known,
   output logic [31:0] result
 );
-  import extensions_pkg::*;
-
   // A byte is two nibbles, so both instructions use the same eight multiplexers.
   function automatic logic [31:0] permuted(input logic [31:0] entries, input logic [31:0] indices,
                                            input logic by_bytes);
@@ -23,8 +21,8 @@ module zbkx_xperm #(
     end
   endfunction
 
-  assign is_known = Zbkx && (is_binary(instruction, 7'h14, 3'd2) ||
-                             is_binary(instruction, 7'h14, 3'd4));
+  assign is_known = Zbkx && (isa_pkg::is_binary(instruction, 7'h14, 3'd2) ||
+                             isa_pkg::is_binary(instruction, 7'h14, 3'd4));
 
   always_comb begin
     result = 32'd0;

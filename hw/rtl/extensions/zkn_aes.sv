@@ -13,10 +13,9 @@ module zkn_aes #(
   output logic        is_known,
   output logic [31:0] result
 );
-  import extensions_pkg::*;
-
   // Entry 0 is on the left.
-  localparam logic [2047:0] SBox = {
+  logic [2047:0] s_box, inverse_s_box;
+  assign s_box = {
     128'h637c777bf26b6fc53001672bfed7ab76, 128'hca82c97dfa5947f0add4a2af9ca472c0,
     128'hb7fd9326363ff7cc34a5e5f171d83115, 128'h04c723c31896059a071280e2eb27b275,
     128'h09832c1a1b6e5aa0523bd6b329e32f84, 128'h53d100ed20fcb15b6acbbe394a4c58cf,
@@ -26,7 +25,7 @@ module zkn_aes #(
     128'hba78252e1ca6b4c6e8dd741f4bbd8b8a, 128'h703eb5664803f60e613557b986c11d9e,
     128'he1f8981169d98e949b1e87e9ce5528df, 128'h8ca1890dbfe6426841992d0fb054bb16
   };
-  localparam logic [2047:0] InverseSBox = {
+  assign inverse_s_box = {
     128'h52096ad53036a538bf40a39e81f3d7fb, 128'h7ce339829b2fff87348e4344c4dee9cb,
     128'h547b9432a6c2233dee4c950b42fac34e, 128'h082ea16628d924b2765ba2496d8bd125,
     128'h72f8f66486689816d4a45ccc5d65b692, 128'h6c704850fdedb9da5e154657a78d9d84,
@@ -50,10 +49,10 @@ module zkn_aes #(
   assign mixes    = instruction[26];
   assign decrypts = Zknd && (!Zkne || instruction[27]);
   assign is_known = (Zknd || Zkne) &&
-                    is_binary(instruction, {lane, 2'b10, decrypts, mixes, 1'b1}, 3'd0);
+                    isa_pkg::is_binary(instruction, {lane, 2'b10, decrypts, mixes, 1'b1}, 3'd0);
 
   assign index = ~rs2[{lane, 3'd0}+:8];
-  assign x1    = decrypts ? InverseSBox[{index, 3'd0}+:8] : SBox[{index, 3'd0}+:8];
+  assign x1    = decrypts ? inverse_s_box[{index, 3'd0}+:8] : s_box[{index, 3'd0}+:8];
   assign x2    = doubled(x1);
   assign x4    = doubled(x2);
   assign x8    = doubled(x4);

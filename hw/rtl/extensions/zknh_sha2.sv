@@ -9,12 +9,10 @@ module zknh_sha2 #(
   output logic        is_known,
   output logic [31:0] result
 );
-  import extensions_pkg::*;
-
   logic sha256, sha512;
 
-  assign sha256   = Zknh && is_unary(instruction, {10'h040, instruction[21:20]}, 3'd1);
-  assign sha512   = Zknh && is_binary(instruction, {4'h5, instruction[27:25]}, 3'd0) &&
+  assign sha256   = Zknh && isa_pkg::is_unary(instruction, {10'h040, instruction[21:20]}, 3'd1);
+  assign sha512   = Zknh && isa_pkg::is_binary(instruction, {4'h5, instruction[27:25]}, 3'd0) &&
                     instruction[27:26] != 2'b10;
   assign is_known = sha256 || sha512;
 

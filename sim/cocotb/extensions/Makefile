@@ -1,6 +1,6 @@
 TOPLEVEL = extensions
 MODULE = test_extensions
-PARTS = extensions_pkg zb_bits zbkc_clmul zbkx_xperm zkn_aes zknh_sha2 extensions
+PARTS = isa_pkg zb_bits zbkc_clmul zbkx_xperm zkn_aes zknh_sha2 extensions
 VERILOG = $(PARTS:%=$(RTL)/extensions/%.sv)
 PARAMETERS = Chosen=127
 

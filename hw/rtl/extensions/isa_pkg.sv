@@ -1,5 +1,5 @@
 // Recognises the forms of instruction that the extensions use, and reorders a word's bits.
-package extensions_pkg;
+package isa_pkg;
   // An instruction on two registers.
   function automatic logic is_binary(input logic [31:0] word, input logic [6:0] funct7,
                                      input logic [2:0] funct3);
