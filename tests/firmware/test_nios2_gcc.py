@@ -114,6 +114,15 @@ def test_damaged_part_is_built_again(place, monkeypatch):
     assert log(place) == [*ONE_BUILD, "configure gcc", "compile gcc"]
 
 
+def test_cxx_is_built_once_beside_the_c_compiler(place, monkeypatch):
+    monkeypatch.setattr(nios2_sources, "CXX_PART", nios2_gcc._PARTS[1])
+    plain = nios2_gcc.compiler()
+    assert nios2_gcc.cxx_compiler() == nios2_gcc.cxx_compiler() != plain
+    assert nios2_gcc.cxx_compiler().with_name("nios2-elf-as").exists()
+    assert nios2_gcc.find_compiler() == plain
+    assert log(place) == [*ONE_BUILD, *ONE_BUILD[2:]]
+
+
 def test_failed_build_names_its_log_and_leaves_no_compiler(place):
     (place / "fail-gcc").touch()
     with pytest.raises(ToolMissing, match=r"failed in gcc \(make install\); see .*failure\.log"):

@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +22,17 @@ class CompilerPart(NamedTuple):
     files: dict[str, str]
     configure: str
     make_steps: list[str]
+    make_options: str = ""
+    appended: Mapping[str, str] = {}  # one of our files for a file of the source
+    unneeded: Sequence[str] = ()
 
 
 _RECIPES = tomllib.loads(files.read_text(package_file("firmware/nios2_gcc.toml")))
+_CXX = _RECIPES.pop("cxx")
 PARTS = {name: CompilerPart(name, **recipe) for name, recipe in _RECIPES.items()}
+CXX_PART = PARTS["gcc"]._replace(
+    configure=f"{PARTS['gcc'].configure} {_CXX['configure']}", make_steps=_CXX["make_steps"]
+)
 
 
 def _has_checksum(path: Path, sha256: str) -> bool:
