@@ -64,6 +64,7 @@ _KINDS: dict[str, Any] = {
     "function": schema.FunctionEntry,
     "argument": schema.ArgumentEntry,
     "impl": schema.ImplEntry,
+    "component": schema.ComponentEntry,
 }
 TABLES: dict[str, Any] = {
     f"{name}-keys": functools.partial(key_table, kind) for name, kind in _KINDS.items()

@@ -100,7 +100,7 @@ def test_a_program_may_define_what_the_hal_does(console_of, c_file, cpu):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ('#include "altera_avalon_pio_regs.h"', r"a peripheral that this SoC lacks \(PIO\)"),
+        ('#include "altera_avalon_spi_regs.h"', r"a peripheral that this SoC lacks \(SPI\)"),
         ("int leds = LED_PIO_BASE;", r"a peripheral that this SoC lacks \(LED_PIO\)"),
         ("int base = JTAG_UART_BASE;", "-D JTAG_UART_BASE=JTAG_UART_0_BASE"),
         ("int base = TIMER_0_BASE;", '#include "system.h"'),

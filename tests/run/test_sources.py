@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import fantosoc as api
-from fantosoc.errors import BadInput
+from fantosoc.errors import BadInput, ToolMissing
+from fantosoc.firmware import nios2_gcc
 from fantosoc.soc.system import System
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -80,8 +81,45 @@ def test_cxx(fantosoc):
 
 def test_cxx_that_cannot_be_built(fantosoc, c_file):
     assert "no C++ standard library" in fantosoc("run", c_file("#include <map>", "a.cc")).err
-    outcome = fantosoc("run", CXX_CASE, "--cpu", "nios2")
-    assert outcome.out == "00010000\n" or "built without C++" in outcome.err
+
+
+def test_only_cxx_builds_the_cxx_compiler(fantosoc, c_file, monkeypatch):
+    def refuse():
+        raise ToolMissing("no C++ compiler in this test")
+
+    monkeypatch.setattr(nios2_gcc, "cxx_compiler", refuse)
+    assert fantosoc("run", c_file("int main(void) { return 5; }"), "--cpu", "nios2").status == 5
+    assert fantosoc("run", CXX_CASE, "--cpu", "nios2").status == 3
+
+
+STANDARD_CXX = """
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+#include "sys/alt_timestamp.h"
+struct Base { virtual ~Base() {} };
+struct Derived : Base { int started = alt_timestamp_start() + 1; } global;
+Base *volatile some = &global;
+int main() {
+    std::vector<int> numbers{3, 1, 2};
+    std::sort(numbers.begin(), numbers.end());
+    std::map<std::string, int> ages{{"key", numbers.at(2)}};
+    std::cout << ages["key"] << ' ' << 2.5 << ' ';
+    std::cout << dynamic_cast<Derived *>(some)->started << '\\n';
+    return numbers.at(3);
+}
+"""
+
+
+@pytest.mark.long  # it builds a compiler
+def test_cxx_on_nios2(fantosoc, c_file):
+    assert fantosoc("run", CXX_CASE, "--cpu", "nios2").out == "00010000\n"
+    outcome = fantosoc("run", PROGRAMS / "objects.cpp", "--cpu", "nios2")
+    assert (outcome.status, outcome.out) == (25, "made 2\nmade 5\ngone 5\ngone 2\n"), outcome.err
+    outcome = fantosoc("run", c_file(STANDARD_CXX, "a.cpp"), "--cpu", "nios2", "--ram", "1M")
+    assert (outcome.status, outcome.out) == (134, "3 2.5 1\n"), outcome.err
 
 
 def test_host_program_with_its_library(project):

@@ -2,10 +2,10 @@
 // It times out every period + 1 cycles, and when a period of 0 is loaded, even while it is
 // stopped. Read latency 1, no wait states.
 module interval_timer #(
-  parameter int          CounterSize = 32,        // or 64
-  parameter logic [63:0] LoadValue = 64'd49_999,  // the period after reset: 1 ms at 50 MHz
-  parameter int          AlwaysRun = 0,
-  parameter int          FixedPeriod = 0
+  parameter int CounterSize = 32,  // or 64
+  parameter logic [CounterSize-1:0] LoadValue = 49_999,  // the period after reset: 1 ms at 50 MHz
+  parameter int AlwaysRun = 0,
+  parameter int FixedPeriod = 0
 ) (
   input  logic                           clk,
   input  logic                           reset,
@@ -43,14 +43,14 @@ module interval_timer #(
   assign unused_writedata = ^writedata[31:16];
 
   always_ff @(posedge clk) begin
-    if (reset) count_q <= LoadValue[CounterSize-1:0];
+    if (reset) count_q <= LoadValue;
     else if (expired || new_period_q) count_q <= period_q;
     else if (runs) count_q <= count_q - 1'b1;
   end
 
   always_ff @(posedge clk) begin
     if (reset) begin
-      period_q     <= LoadValue[CounterSize-1:0];
+      period_q     <= LoadValue;
       snapshot_q   <= '0;
       control_q    <= '0;
       running_q    <= 1'b0;

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, builtin_catalog, fill, read_manifest
-from fantosoc.catalog.schema import Manifest, UnitEntry
+from fantosoc.catalog.schema import Manifest
 from fantosoc.catalog.unit_entry import claimed_opcodes
 from fantosoc.errors import BadInput
 from fantosoc.support import progress
@@ -24,14 +24,14 @@ def find_folder(path: str | Path) -> Path:
     raise BadInput(f"{path} {problem}. Check the path, or write an example with `fantosoc new`.")
 
 
-def _give_up_opcodes(ours: Catalog, entry: UnitEntry) -> None:
-    claimed = set(claimed_opcodes(entry))
+def _give_up_opcodes(ours: Catalog, owner: str, opcodes: range) -> None:
+    claimed = set(opcodes)
     lost = [name for name, unit in ours.units.items() if claimed.intersection(unit.opcode_range)]
     for name in lost:
         del ours.units[name]
     if lost:
         progress.notice(
-            f"Your unit `{entry.name}` keeps its own opcodes, so this SoC lacks the built-in "
+            f"Your unit `{owner}` keeps its own opcodes, so this SoC lacks the built-in "
             f"{', '.join(lost)}."
         )
 
@@ -53,7 +53,11 @@ def _ours_but_for(manifests: Sequence[Manifest]) -> Catalog:
     unit_names = [entry.name for entry in units]
     catalog.units = {n: unit for n, unit in ours.units.items() if kept("unit", n, unit_names)}
     for entry in units:
-        _give_up_opcodes(catalog, entry)
+        _give_up_opcodes(catalog, entry.name, claimed_opcodes(entry))
+    for part in (part for manifest in manifests for part in manifest.component):
+        if part.kind == "left-out-instruction":  # so that using it stops the run
+            first = part.base or 0
+            _give_up_opcodes(catalog, part.name, range(first, first + min(part.span or 1, 256)))
     catalog.functions = {
         name: function
         for name, function in ours.functions.items()
@@ -76,7 +80,9 @@ def catalog_with(folders: Iterable[str | Path]) -> Catalog:
         return builtin_catalog()
     manifests = [read_manifest(folder / MANIFEST_NAME) for folder in found]
     for manifest in manifests:
-        if not (manifest.unit or manifest.cipher or manifest.function or manifest.impl):
+        if not any(
+            (manifest.unit, manifest.cipher, manifest.function, manifest.impl, manifest.component)
+        ):
             raise BadInput(
                 f"{manifest.where} describes nothing; "
                 "add a [[unit]], a [[cipher]], a [[function]] or an [[impl]]."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fantosoc.catalog.component_entry import read_component
 from fantosoc.catalog.function_entry import read_cipher, read_function
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.impl_entry import read_impl
@@ -12,6 +13,7 @@ from fantosoc.catalog.schema import FORMAT, MAX_NAME_LENGTH, ImplEntry, Index, M
 from fantosoc.catalog.unit_entry import read_unit
 from fantosoc.functions.block_cipher import Cipher, ciphers_among
 from fantosoc.functions.function import Function
+from fantosoc.soc.components import Component
 from fantosoc.support.resources import resource
 from fantosoc.units.unit import Unit, c_name
 
@@ -23,6 +25,7 @@ class Catalog:
     units: dict[str, Unit] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
     impls: list[Impl] = field(default_factory=list)
+    components: list[Component] = field(default_factory=list)
     folders: tuple[Path, ...] = ()  # users' folders, whose entries follow ours
 
     @property
@@ -80,6 +83,8 @@ def fill(catalog: Catalog, manifests: Sequence[Manifest]) -> Catalog:
         catalog.units[name] = read_unit(
             unit, catalog.units.values(), unit.folder in catalog.folders
         )
+    for component in (entry for manifest in manifests for entry in manifest.component):
+        catalog.components.append(read_component(component, catalog.components))
     for cipher in (entry for manifest in manifests for entry in manifest.cipher):
         name = _new_name(cipher, catalog.functions)
         catalog.functions[name] = read_cipher(cipher)

@@ -283,11 +283,25 @@ class ImplEntry(NamedEntry, kw_only=True):
     `"drbg"`. Default: `"fast"` if masked, else `"none"`"""
 
 
+class ComponentEntry(NamedEntry, kw_only=True):
+    kind: str
+    """one of [these](systems.md#components)"""
+    base: Annotated[int, between(0, 0xFFFF_FFFF)] | None = None
+    """its address, or an instruction's first opcode. Default: one from `0x30000000`"""
+    span: Annotated[int, between(1, 1 << 32)] | None = None
+    """the bytes of a memory, or the bytes or opcodes of what is left out. Default: by its kind"""
+    irq: Annotated[int, between(3, 30)] | None = None
+    """the line of its interrupt"""
+    parameters: dict[str, Any] = {}
+    """its kind's parameters, under Intel's names"""
+
+
 class Manifest(Entry, kw_only=True):
     unit: list[UnitEntry] = []
     cipher: list[CipherEntry] = []
     function: list[FunctionEntry] = []
     impl: list[ImplEntry] = []
+    component: list[ComponentEntry] = []
     format: int = FORMAT
 
 

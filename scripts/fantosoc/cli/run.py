@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from fantosoc.cli import options as shared
 from fantosoc.cli.outputs import deliver
+from fantosoc.commands.run import pins
 from fantosoc.commands.run.application import DEFAULT_MAX_CYCLES
 from fantosoc.commands.run.command import run
-from fantosoc.cores import CPUS, DEFAULT_CPU
+from fantosoc.cores import CPUS
 from fantosoc.errors import NOT_RUN_TO_END, BadInput, FantosocError, ToolMissing
 from fantosoc.firmware.application import Sources
-from fantosoc.soc.system import CACHE_SETTINGS, System
+from fantosoc.soc.system import CACHE_SETTINGS
+from fantosoc.soc.user_system import system_for
 
 if TYPE_CHECKING:
     from fantosoc.commands.run.program_profile import ProgramProfile
@@ -30,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             flag, dest=name, action="append", type=kind, default=[], metavar=value, help=text
         )
     parser.add_argument("-o", "--output", metavar="APP.elf", help="also save the ELF file")
-    parser.add_argument("--cpu", choices=CPUS, default=DEFAULT_CPU)
+    parser.add_argument("--cpu", choices=CPUS, help="default: that of --with's system, or vexriscv")
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
     shared.add_memory(parser)
     parser.add_argument(
@@ -43,6 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("looking inside", "These need a simulated CPU.")
     group.add_argument("--waves", type=Path, metavar="FILE", help="write every signal, as FST")
     group.add_argument("--trace", metavar="FILE", help="write every retired instruction, as text")
+    text = "set a PIO's inputs, from the start or from that cycle; may repeat"
+    group.add_argument(
+        "--pio", action="append", default=[], metavar="NAME=VALUE[@CYCLE]", help=text
+    )
+    group.add_argument("--pio-log", metavar="FILE", help="write every change of a PIO's outputs")
     group.add_argument(
         "--profile", action="store_true", help="print the cycles by function and by cause"
     )
@@ -58,7 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
     system = shared.given(options, "cpu cache icache dcache memory ram isa")
-    System.named(**system)  # here, so that a bad flag or path gives status 2
+    # Here, so that a bad flag or path gives status 2.
+    list(pins.input_changes(system_for(lab.catalog.components, **system), options.pio))
     Sources(options.sources, options.include_dirs, options.defines)
     for flag in ("inlined", *_FORMS):
         if getattr(options, flag) and not options.profile:
@@ -68,6 +76,7 @@ def execute(options: argparse.Namespace) -> int:
         deliver(options, profile.report(), "run", lab.tool_versions(), [profile])
 
     keywords = system | shared.given(options, "max_cycles include_dirs defines waves trace inlined")
+    keywords |= shared.given(options, "pio pio_log")
     try:
         profile = options.profile and report
         return run(options.sources, lab=lab, elf=options.output, profile=profile, **keywords)

@@ -7,13 +7,13 @@ from pathlib import Path
 from string import Template
 
 from fantosoc.catalog.impl import Impl
-from fantosoc.cores import DEFAULT_CPU
 from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header
 from fantosoc.firmware.compiler import Compiler, hal_sources
 from fantosoc.firmware.programs import kernel_flags, masking_flags
 from fantosoc.lab import Lab
 from fantosoc.soc.system import Size, System
+from fantosoc.soc.user_system import system_for
 from fantosoc.support import files, folders
 from fantosoc.support.resources import package_file, resource
 
@@ -93,7 +93,7 @@ def write_bsp(
     folder: str | Path,
     *,
     lab: Lab | None = None,
-    cpu: str = DEFAULT_CPU,
+    cpu: str | None = None,
     cache: str = "on",
     icache: Size = None,
     dcache: Size = None,
@@ -102,7 +102,10 @@ def write_bsp(
     isa: str | None = None,
 ) -> list[Path]:
     """Write the BSP of one system into a new folder, and return its files."""
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram, isa)
+    lab = lab or Lab()
+    system = system_for(
+        [] if lab.board else lab.catalog.components, cpu, cache, icache, dcache, memory, ram, isa
+    )
     if not system.cpu.in_soc:
         raise BadInput(f"a BSP is for a soft CPU; leave out `--cpu {cpu}`.")
     compiler = lab.compiler(system)

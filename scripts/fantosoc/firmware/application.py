@@ -9,11 +9,11 @@ from pathlib import Path
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.errors import BadInput
-from fantosoc.firmware import missing_parts
+from fantosoc.firmware import missing_parts, nios2_gcc
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.programs import kernel_objects, masking_flags, unless_given
-from fantosoc.firmware.toolchain import Toolchain
+from fantosoc.firmware.toolchain import Toolchain, toolchain_for
 from fantosoc.support import process
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.resources import resource
@@ -24,7 +24,8 @@ _PREBUILT = (".o", ".a")
 _HEADERS = (".h", ".hpp", ".hh", ".inc")  # which a pattern such as src/* also names
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?", re.ASCII)
 _MASKING_MACROS = ("SHARES", "RNG")
-_BARE_METAL_CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+_BARE_METAL_CXX = ("-fno-exceptions", "-fno-threadsafe-statics")
+_CXX_LIBRARY = "-print-file-name=libstdc++.a"
 _INTEL_BSP_FILES = ("system.h", "alt_types.h", "altera_avalon_*.h")
 
 
@@ -74,7 +75,10 @@ def _cxx_flags(compiler: Compiler, source: Path) -> list[str]:
             f"{source.name} is C++, and {Path(toolchain.compiler).name} was built without C++. "
             "Give --cc a compiler that has it, such as Intel's, or run it with --cpu vexriscv."
         )
-    return [*_BARE_METAL_CXX, "-idirafter", str(resource("sw/bsp/cxx"))] if compiler.system else []
+    if not compiler.system:
+        return []
+    stand_in = ["-fno-rtti", "-idirafter", str(resource("sw/bsp/cxx"))]
+    return [*_BARE_METAL_CXX, *([] if _has(toolchain, _CXX_LIBRARY) else stand_in)]
 
 
 def _compile(compiler: Compiler, sources: Sources, flags: Sequence[str]) -> list[Path]:
@@ -109,7 +113,7 @@ def _called(catalog: Catalog, objects: Sequence[Path]) -> list[Impl]:
 def _libraries(compiler: Compiler, sources: Sources, cflags: Sequence[str]) -> list[str]:
     """Return the libraries as one group, since the C library calls into the HAL as well."""
     names = []
-    if sources.with_suffix(_CXX) and _has(compiler.toolchain, "-print-file-name=libstdc++.a"):
+    if sources.with_suffix(_CXX) and _has(compiler.toolchain, _CXX_LIBRARY):
         names.append("-lstdc++")
     if compiler.system:
         names += [str(compiler.hal_archive()), "-lsmallc" if "-msmallc" in cflags else "-lc"]
@@ -148,6 +152,10 @@ def build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequen
             raise BadInput(
                 f"{path} is not {kind}: give files that end in .c, .cpp or .S, or one ELF alone."
             )
+    is_ours = Path(compiler.toolchain.compiler).is_relative_to(nios2_gcc.install_folder())
+    if is_ours and sources.with_suffix(_CXX):
+        toolchain = toolchain_for(compiler.cpu.isa, str(nios2_gcc.cxx_compiler()))
+        compiler = Compiler(toolchain, compiler.system, compiler.known_units)
     try:
         return _build(compiler, catalog, sources, cflags)
     except BadInput as failure:

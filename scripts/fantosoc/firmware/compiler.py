@@ -281,7 +281,7 @@ class Compiler:
             return ["-Wl,--gc-sections"]
         symbols = {
             "RAM_BASE": self.system.ram.base,
-            "RAM_END": self.system.ram.base + self.system.ram.size,
+            "RAM_END": self.system.ram.base + self.system.program_bytes,
             "CACHE_WAY": memory_map.PLACEMENT_BYTES,
             "CACHE_LINE": memory_map.CACHE_LINE_BYTES,
             "DATA_ALIAS": self.system.data_alias,

@@ -17,7 +17,8 @@ _LIKELY_NAMES = {
 }
 _PRESENT = (
     "It has only a JTAG UART, an interval timer, a performance counter, a system ID and a random "
-    "source. Leave out the code that needs more."
+    "source. For your own system's, write a manifest with `fantosoc new DIR --from X.qsys`, and "
+    "add --with DIR."
 )
 _HAL_LIMIT = "is not in our part of Intel's HAL; docs/firmware.md lists what is."
 

@@ -10,6 +10,7 @@ from fantosoc.hdl import ghdl, polarity, port_names
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.modules import VerilogModule, declared_in, modules_of, top_file
 from fantosoc.soc import memory_map
+from fantosoc.soc.components import check_placement
 from fantosoc.units import interfaces
 from fantosoc.units.unit import Ports, Unit, c_name
 
@@ -182,15 +183,6 @@ def regions(units: Iterable[Unit]) -> dict[Unit, memory_map.Region]:
     for unit in (unit for unit in units if unit.is_memory_mapped):
         widths, base = role_widths(unit), unit.slave.base
         size, irq = unit.interface.span(unit, widths), unit.slave.irq if "irq" in widths else None
-        if base % size:
-            raise BadInput(f"the `base` of {unit.name} must be a multiple of its span, {size:#x}.")
-        for other in (memory_map.RESERVED, *placed.values()):
-            if base < other.base + other.size and other.base < base + size:
-                span = f"{other.base:#x} to {other.base + other.size - 1:#x}"
-                raise BadInput(
-                    f"{unit.name} overlaps {other.name}, {span}; give it another `base`."
-                )
-            if irq and irq == other.irq:
-                raise BadInput(f"{other.name} has line {irq}; give {unit.name} another `irq`.")
         placed[unit] = memory_map.Region(c_name(unit.name), base, size, irq)
+    check_placement([*placed.values()])
     return placed

@@ -8,7 +8,7 @@ from fantosoc.errors import BadInput, unknown_name
 from fantosoc.isa import rv32_options
 from fantosoc.isa.isa import CustomSlot, Isa
 from fantosoc.soc import memory_map, system_id
-from fantosoc.soc.components import KINDS, Component
+from fantosoc.soc.components import KINDS, Component, of_kind
 from fantosoc.soc.memory import ON_CHIP, Memory, cache_bytes, ram_size, size_label
 from fantosoc.units.unit import Unit
 
@@ -123,6 +123,11 @@ class System:
     def peripherals(self) -> list[Component]:
         """Return the components that are hardware beside our own."""
         return [component for component in self.components if KINDS[component.kind].module]
+
+    @property
+    def program_bytes(self) -> int:
+        """Return the size of the RAM, less a user's further memories, which lie at its end."""
+        return self.ram_bytes - sum(part.region.size for part in of_kind(self.components, "memory"))
 
     @property
     def system_id(self) -> int:

@@ -6,6 +6,7 @@ from fantosoc.errors import BadInput, DoesNotFit, FantosocError, ProgramFault
 from fantosoc.firmware.elf import Elf
 from fantosoc.isa.instruction import Flow
 from fantosoc.soc import memory_map
+from fantosoc.soc.components import of_kind
 from fantosoc.soc.protocol import Line
 from fantosoc.soc.system import System
 from fantosoc.units.unit import Unit
@@ -55,6 +56,14 @@ def check_loadable(elf: Elf, system: System) -> None:
 def unmapped(elf: Elf, address: int, pc: int) -> ProgramFault:
     advice = "; this SoC has no peripheral there" if address & memory_map.CACHE_BYPASS else ""
     return ProgramFault(f"access to unmapped address {address:#010x} {elf.place(pc)}{advice}")
+
+
+def left_out(system: System, kind: str, number: int, place: str) -> ProgramFault | None:
+    """Name the component that was left out at this address or opcode, if there is one."""
+    for part in (part for part in of_kind(system.components, kind) if number in part.region):
+        reason = f" ({part.summary})" if part.summary else ""
+        return ProgramFault(f"{part.region.name} was left out{reason}, and is used {place}")
+    return None
 
 
 def stack_overflow(elf: Elf, pc: int | None) -> ProgramFault:

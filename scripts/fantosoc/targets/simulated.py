@@ -57,11 +57,16 @@ class SimulatedConsole:
         simulator = self.simulator
         if stop in (Stop.BUDGET, Stop.LINE, Stop.STARVED) and simulator.cycles < self._deadline:
             return None
+        place, system = self._elf.place(simulator.pc), simulator.system
         if stop is Stop.UNMAPPED:
-            return faults.unmapped(self._elf, simulator.address, simulator.pc)
+            named = faults.left_out(system, "left-out", simulator.address, place)
+            return named or faults.unmapped(self._elf, simulator.address, simulator.pc)
+        if stop is Stop.UNOWNED_OPCODE and (
+            named := faults.left_out(system, "left-out-instruction", simulator.opcode, place)
+        ):
+            return named
         if stop is Stop.STACK_OVERFLOW:
             return faults.stack_overflow(self._elf, simulator.pc)
-        place = self._elf.place(simulator.pc)
         if stop is Stop.PARKED:
             return faults.Parked(f"the program stopped in an endless loop {place}")
         messages = {

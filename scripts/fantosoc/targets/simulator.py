@@ -82,7 +82,7 @@ _PROTOTYPES = (
 class Simulator:
     def __init__(self, library: Path, system: System, waves: Path | None = None) -> None:
         self._library = native.load(library, _PROTOTYPES)
-        self._system = system
+        self.system = system
         self.handle = self._library.sim_create(os.fsencode(waves or ""), memory_map.CLOCK_HZ)
         self._buffer = ctypes.create_string_buffer(1 << 16)
         if wait_states := system.memory.wait_states:
@@ -92,7 +92,7 @@ class Simulator:
     @property
     def slowdown(self) -> int:
         """Return the factor by which slow memory stretches a limit on cycles."""
-        return 1 + self._system.memory.latency
+        return 1 + self.system.memory.latency
 
     def close(self) -> None:
         self._library.sim_destroy(self.handle)
@@ -107,11 +107,11 @@ class Simulator:
 
     def _spans(self, address: int, count: int) -> Iterator[tuple[int, slice]]:
         """Yield each run of host memory that holds part of a range, with that part as a slice."""
-        ram = self._system.ram
+        ram = self.system.ram
         if count and not (address in ram and address + count - 1 in ram):
             raise ValueError(f"{count} bytes at {address:#x} do not lie in RAM")
         offset = (address & ~memory_map.CACHE_BYPASS) - ram.base
-        if self._system.memory.sdram:
+        if self.system.memory.sdram:
             yield self.variable("", "sdram_bank0") + offset, slice(0, count)
             return
         for first in range(_BYTE_LANES):
@@ -172,17 +172,17 @@ class Simulator:
         """
         live = {region.irq for region in (memory_map.CONSOLE, memory_map.TIMER, *others)}
         live -= {region.irq for region in (memory_map.BUS_FAULT, *quiet)}
-        owned = {opcode for unit in self._system.units for opcode in unit.opcode_range}
-        if self._system.slots:  # the core itself traps on the others
+        owned = {opcode for unit in self.system.units for opcode in unit.opcode_range}
+        if self.system.slots:  # the core itself traps on the others
             owned = set(range(_OPCODES))
-        named = (self._system.ram, memory_map.CONSOLE, memory_map.TIMER)
+        named = (self.system.ram, memory_map.CONSOLE, memory_map.TIMER)
         watch = _Watch(
             memory_map.CACHE_BYPASS,
             stack_limit,
             *((region.base, region.size) for region in named),
             tuple((region.base, region.size) for region in others),
             sum(1 << line for line in live if line is not None),
-            any(unit.is_memory_mapped and has_master(unit) for unit in self._system.units),
+            any(unit.is_memory_mapped and has_master(unit) for unit in self.system.units),
             strict,
             tuple(strict and opcode not in owned for opcode in range(_OPCODES)),
         )

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#define FANTOSOC_OWN_NAMES /* a user's component may have the name of one of ours */
 #include "system.h"
 
 #define CYCLES_PER_TICK (TIMER_0_LOAD_VALUE + 1)

@@ -1,4 +1,5 @@
 /* The JTAG UART, polled. */
+#define FANTOSOC_OWN_NAMES /* a user's component may have the name of one of ours */
 #include "altera_avalon_jtag_uart_regs.h"
 #include "hal.h"
 

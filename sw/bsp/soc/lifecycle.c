@@ -1,4 +1,5 @@
 /* A program's life: checks before main, interrupts and faults during it, and its exit. */
+#define FANTOSOC_OWN_NAMES /* a user's component may have the name of one of ours */
 #include <stdlib.h>
 
 #include "cpu.h"

@@ -3,29 +3,31 @@
 import json
 import os
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from fantosoc.catalog.schema import FORMAT, MAX_NAME_LENGTH, UnitEntry
 from fantosoc.catalog.unit_entry import read_unit
 from fantosoc.commands.new import rtl_project
-from fantosoc.commands.new.component import Component, read_component
+from fantosoc.commands.new.component import (
+    RTL_SUFFIXES,
+    DescribedUnit,
+    Entry,
+    kind_of,
+    read_component,
+)
+from fantosoc.commands.new.system_file import Instance, read_system
 from fantosoc.errors import BadInput, CheckFailed
 from fantosoc.hdl import port_names, survey
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.formal.latency import ProofStatus, prove_latency
 from fantosoc.hdl.lint import lint
 from fantosoc.hdl.ports import top_module
-from fantosoc.hdl.tokens import HEADER_SUFFIXES, VERILOG_SUFFIXES, VHDL_SUFFIXES
 from fantosoc.support import files, progress
 from fantosoc.units import interfaces
 from fantosoc.units.unit import MAX_LATENCY, OPCODE_BITS, Unit
 
-_Entry = dict[str, Any]  # a [[unit]]
-
-_RTL_SUFFIXES = (*VERILOG_SUFFIXES, *VHDL_SUFFIXES)
-_DATA_SUFFIXES = (".hex", ".mem", ".dat", ".txt", ".bin")
 _MAX_WATCHED_EDGES = 255  # for a unit with no `done`
 _MODEL_HINT = """\
 # For `check` to compare results, write a Python {} and name it:
@@ -33,48 +35,44 @@ _MODEL_HINT = """\
 """
 
 
-def _unit_name(name: str) -> str:
-    words = re.sub(r"[^a-z0-9_]+", "_", name.lower()).lstrip("_0123456789")[:MAX_NAME_LENGTH]
+def unit_name(name: str, limit: int | None = MAX_NAME_LENGTH) -> str:
+    words = re.sub(r"[^a-z0-9_]+", "_", name.lower()).lstrip("_0123456789")[:limit]
     return words if words not in ("", "none") else "unit"
 
 
-def _from_component(component: Component) -> _Entry:
-    def of_kind(suffixes: tuple[str, ...]) -> list[Path]:
-        return [path for path in component.files if path.suffix.lower() in suffixes]
-
-    entry: _Entry = {
-        "name": _unit_name(component.name),
-        "summary": component.summary,
-        "rtl": of_kind(_RTL_SUFFIXES),
-        "top": component.top,
-        "include_dirs": list(dict.fromkeys(path.parent for path in of_kind(HEADER_SUFFIXES))),
-        "data": of_kind(_DATA_SUFFIXES),
-        "parameters": component.parameters,
-        "ports": component.ports,
-        "operands": component.operands,
-    }
-    ci_name = f"{component.name}_0"
-    if instance := component.instance:
-        progress.notice(f"Taking its opcode, name and parameters from {instance.system}.")
-        ci_name, entry["first_opcode"] = instance.ci_name, instance.first_opcode
-    if (ci_name := re.sub(r"\W", "_", ci_name.lower())) != f"{entry['name']}_0":
-        entry["ci_name"] = ci_name
-    return entry
+def from_component(path: Path, instance: Instance | None) -> DescribedUnit:
+    """Describe a component, with the parameters and the opcode that a system gives it."""
+    described = read_component(path, instance.values if instance else {})
+    entry = described.entry
+    ci_name, entry["name"] = f"{entry['name']}_0", unit_name(entry["name"])
+    if instance and instance.opcodes:
+        ci_name, entry["first_opcode"] = instance.ci_name, instance.opcodes.start
+    if "operands" in entry:
+        entry["ci_name"] = re.sub(r"\W", "_", ci_name.lower())
+    return described
 
 
-def _from_rtl(path: Path) -> _Entry:
-    top = rtl_project.top_of(path)
-    return {"name": _unit_name(top), "rtl": [path], "top": top}
+def _instance_beside(path: Path) -> Instance | None:
+    """Return its first instance in a .qsys file of its own folder, or of the two above it."""
+    kind = kind_of(path)
+    for system in (file for up in path.resolve().parents[:3] for file in sorted(up.glob("*.qsys"))):
+        for module in read_system(system).values():
+            if module.kind == kind and (module.opcodes or module.slaves):
+                taken = "opcode, name and parameters" if module.opcodes else "parameters"
+                progress.notice(f"Taking its {taken} from {system}.")
+                return module
+    return None
 
 
-def _design(entry: _Entry) -> Design:
+def _design(entry: Entry) -> Design:
     lists = (tuple(entry.get(key, ())) for key in ("include_dirs", "defines", "data"))
     return Design(entry["top"], tuple(entry["rtl"]), entry.get("parameters", {}), *lists)
 
 
-def _unit(entry: _Entry, source: Path, folder: Path) -> Unit:
-    values = json.loads(json.dumps(entry, default=lambda path: str(path.absolute())))
-    return read_unit(UnitEntry.of(values, str(source), folder), (), True)
+def unit_of(entry: Entry, source: Path, folder: Path, others: Sequence[Unit] = ()) -> Unit:
+    given = {key: value for key, value in entry.items() if value is not None}
+    values = json.loads(json.dumps(given, default=lambda path: str(path.absolute())))
+    return read_unit(UnitEntry.of(values, str(source), folder), others, True)
 
 
 def _fixed_latency(unit: Unit, clock_cycles: int) -> int:
@@ -94,7 +92,7 @@ def _fixed_latency(unit: Unit, clock_cycles: int) -> int:
     return max(1, clock_cycles - 1)
 
 
-def _timing(unit: Unit, has_done: bool, clock_cycles: int) -> _Entry:
+def _timing(unit: Unit, has_done: bool, clock_cycles: int) -> Entry:
     progress.notice(f"Simulating {unit.name}, to find its latency and whether it keeps state.")
     if not has_done:
         unit = replace(unit, latency=_fixed_latency(unit, clock_cycles))
@@ -110,12 +108,14 @@ def _timing(unit: Unit, has_done: bool, clock_cycles: int) -> _Entry:
     }
 
 
-def _entry(source: Path, folder: Path) -> _Entry:
-    component = read_component(source) if source.suffix.lower() == ".tcl" else None
-    entry = _from_component(component) if component else _from_rtl(source)
+def completed(described: DescribedUnit, source: Path, folder: Path) -> Entry:
+    """Add to an entry what only its RTL shows: further files, the roles of ports, and timing."""
+    entry = described.entry
+    if entry.get("ci_name") == f"{entry['name']}_0":
+        del entry["ci_name"]
     if not entry["rtl"]:
         raise BadInput(f"{source} lists no Verilog or VHDL file for synthesis.")
-    project = rtl_project.RtlProject(source)
+    project = rtl_project.RtlProject(source, entry["rtl"])
     entry["rtl"] = project.with_dependencies(entry["rtl"])
     entry["defines"] = [] if _design(entry).is_vhdl else project.defines
     more_folders = project.include_dirs(_design(entry))
@@ -123,11 +123,13 @@ def _entry(source: Path, folder: Path) -> _Entry:
     entry["rtl"] = rtl_project.to_compile(entry["rtl"], _design(entry).included)
     design = _design(entry)
     _, top, has_registers = top_module(design)
-    if interface := interfaces.recognise(port_names.by_name(interfaces.ROLES, top.ports)):
+    if "interface" in entry:
+        names = {}
+    elif interface := interfaces.recognise(port_names.by_name(interfaces.ROLES, top.ports)):
         entry["interface"], names = interface.name, port_names.by_name(interface.roles, top.ports)
     else:
         given = entry.get("ports") or port_names.guessed(top.ports)
-        if port_names.of_nios_v(top.ports) or (component and component.is_nios_v):
+        if port_names.of_nios_v(top.ports) or described.is_nios_v:
             progress.notice(f"{design.top} is a Nios V instruction; its `enable` will get `start`.")
         names = {role: port.lower() if design.is_vhdl else port for role, port in given.items()}
         named = port_names.by_name(interfaces.DEFAULT_INTERFACE.roles, top.ports)
@@ -138,14 +140,17 @@ def _entry(source: Path, folder: Path) -> _Entry:
         entry["opcodes"] = 1 << min(top.ports[names["n"]][1], OPCODE_BITS)
         if entry["opcodes"] == 1 << OPCODE_BITS:
             entry["first_opcode"] = 0
-    unit = _unit(entry, source, folder)  # which has a latency only if its interface needs a clock
-    if unit.latency or (has_registers and "clk" in names):
+    unit = unit_of(entry, source, folder)  # which has a latency only if its interface needs a clock
+    if not unit.is_memory_mapped and (unit.latency or (has_registers and "clk" in names)):
         unit = replace(unit, latency=MAX_LATENCY)
     lint(unit)
-    if not unit.latency:
+    if unit.is_memory_mapped or not unit.latency:
         return entry
-    clock_cycles = component.clock_cycles if component else 0
-    return entry | _timing(unit, unit.interface.done_role in names, clock_cycles)
+    return entry | _timing(unit, unit.interface.done_role in names, described.clock_cycles)
+
+
+def _toml_key(key: str) -> str:
+    return key if re.fullmatch(r"\w+", key, re.ASCII) else json.dumps(key)
 
 
 def _toml(value: object, folder: Path) -> str:
@@ -155,20 +160,38 @@ def _toml(value: object, folder: Path) -> str:
         case list():
             return f"[{', '.join(_toml(item, folder) for item in value)}]"
         case dict():
-            pairs = (f"{key} = {_toml(item, folder)}" for key, item in value.items())
+            pairs = (f"{_toml_key(key)} = {_toml(item, folder)}" for key, item in value.items())
             return f"{{ {', '.join(pairs)} }}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
+def manifest_text(tables: Mapping[str, Sequence[Entry]], folder: Path) -> str:
+    """Return a manifest, with paths relative to `folder`."""
+    text = f"format = {FORMAT}\n"
+    for table, entry in ((name, entry) for name in tables for entry in tables[name]):
+        kept = {key: value for key, value in entry.items() if value or type(value) is int}
+        text += f"\n[[{table}]]\n"
+        for key, value in kept.items():
+            text += f"{key} = {hex(value) if key == 'base' else _toml(value, folder)}\n"
+    return text
+
+
 def manifest_for(source: Path, folder: Path) -> str:
-    """Return the manifest for a _hw.tcl or a top RTL file, with paths relative to `folder`."""
-    if source.suffix.lower() not in (".tcl", *_RTL_SUFFIXES):
-        raise BadInput(f"--from takes a _hw.tcl, Verilog or VHDL file, and {source} is none.")
+    """Return the manifest for a _hw.tcl or a top RTL file."""
+    if source.suffix.lower() not in (".tcl", *RTL_SUFFIXES):
+        raise BadInput(
+            f"--from takes a .qsys, .sopcinfo, _hw.tcl, Verilog or VHDL file, and {source} is none."
+        )
     files.read_bytes(source)  # for the standard message if it is missing
-    folder = folder.resolve()
-    entry = _entry(source.absolute(), folder)
-    kept = {key: value for key, value in entry.items() if value or type(value) is int}
-    lines = "".join(f"{key} = {_toml(value, folder)}\n" for key, value in kept.items())
+    source = source.absolute()
+    if source.suffix.lower() == ".tcl":
+        described = from_component(source, _instance_beside(source))
+    else:
+        top = rtl_project.top_of(source)
+        described = DescribedUnit({"name": unit_name(top), "rtl": [source], "top": top})
+    entry = completed(described, source, folder)
+    text = manifest_text({"unit": [entry]}, folder)
+    if unit_of(entry, source, folder).is_memory_mapped:
+        return text
     model = "class with __call__" if entry.get("stateful") else "function model"
-    hint = _MODEL_HINT.format(f"{model}(n, dataa, datab)")
-    return f"format = {FORMAT}\n\n[[unit]]\n{lines}{hint}"
+    return text + _MODEL_HINT.format(f"{model}(n, dataa, datab)")

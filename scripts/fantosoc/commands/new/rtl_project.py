@@ -43,7 +43,7 @@ def _used(path: Path) -> set[str]:
     return used
 
 
-def _folders_under(root: Path) -> Iterator[Path]:
+def folders_under(root: Path) -> Iterator[Path]:
     """Yield `root` and the folders under it, the nearest first."""
     folders = [root]
     for folder in itertools.islice(folders, _MAX_FOLDERS):
@@ -62,14 +62,14 @@ def top_of(path: Path) -> str:
 
 
 class RtlProject:
-    """Searches in and under the folder of a source, and where its Quartus project points."""
+    """Searches under a source's folder, beside its RTL, and where its Quartus project points."""
 
-    def __init__(self, source: Path) -> None:
+    def __init__(self, source: Path, rtl: Sequence[Path]) -> None:
         self._root, projects = source.parent.resolve(), settings_for(source)
         self._listed = [path for project in projects for path in project.files]
         self._searched = [path for project in projects for path in project.search_folders]
-        others = [*self._searched, *(path.parent for path in self._listed)]
-        self._folders = list(dict.fromkeys([*_folders_under(self._root), *others]))
+        others = [*self._searched, *(path.resolve().parent for path in (*self._listed, *rtl))]
+        self._folders = list(dict.fromkeys([*folders_under(self._root), *others]))
         self.defines = projects[0].macros if projects else []
         for project in projects:
             if sorted(project.macros) != sorted(self.defines):

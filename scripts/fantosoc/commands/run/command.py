@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from fantosoc.catalog.keywords import Names, Paths, count, several
-from fantosoc.commands.run import application, fault_report
+from fantosoc.commands.run import application, fault_report, pins
 from fantosoc.commands.run.follower import Reader, TraceFollower
 from fantosoc.commands.run.terminal import Terminal
-from fantosoc.cores import DEFAULT_CPU
 from fantosoc.errors import PARKED, BadInput, CheckFailed, FantosocError, ProgramFault
 from fantosoc.firmware.application import Sources
 from fantosoc.firmware.disassembly import disassemble
 from fantosoc.firmware.elf import Elf
 from fantosoc.hdl.model_check import verify_added
+from fantosoc.hdl.ports import regions
 from fantosoc.lab import Lab
 from fantosoc.report import layout
+from fantosoc.soc.components import check_placement
 from fantosoc.soc.system import Size, System
+from fantosoc.soc.user_system import system_for
 from fantosoc.support import files, input_guard
 from fantosoc.targets.faults import Parked, ReportedFault
 from fantosoc.targets.simulated import SimulatedConsole, SimulatedTarget
@@ -111,7 +113,7 @@ def run(
     output: BinaryIO | None = None,
     *,
     lab: Lab | None = None,
-    cpu: str = DEFAULT_CPU,
+    cpu: str | None = None,
     cache: str = "on",
     icache: Size = None,
     dcache: Size = None,
@@ -126,20 +128,29 @@ def run(
     trace: str | Path | None = None,
     profile: bool | ProfileConsumer = False,
     inlined: bool = False,
+    pio: Names = None,
+    pio_log: str | Path | None = None,
 ) -> int:
     """Run a program, copying its console to `output`, and return its exit status.
 
     `program` is one ELF file, or any number of sources; `elf` is where to save what they build.
     With `profile=True` its table follows the console. A function there gets the profile instead.
+    The CPU and its memory default to those of the lab's manifests, and then to VexRiscv's.
     """
-    lab, system = lab or Lab(), System.named(cpu, cache, icache, dcache, memory, ram, isa)
+    lab = lab or Lab()
+    system = system_for(
+        [] if lab.board else lab.catalog.components, cpu, cache, icache, dcache, memory, ram, isa
+    )
     paths, folders = list(map(Path, several(program))), list(map(Path, several(include_dirs)))
     sources, max_cycles = Sources(paths, folders, several(defines)), count("max_cycles", max_cycles)
     for flag, is_given in (("waves", waves), ("trace", trace), ("profile", profile)):
         if is_given and (lab.board or not system.cpu.in_soc):
             other = "--board" if lab.board else f"`--cpu {cpu}`"
             raise BadInput(f"--{flag} needs a simulated CPU; leave out {other}.")
-    outputs = {"elf": elf, "trace": trace, "waves": waves}
+    check_placement([*regions(lab.units).values(), *(part.region for part in system.peripherals)])
+    inputs = list(pins.input_changes(system, several(pio)))
+    logged = pins.outputs(system) if pio_log else []
+    outputs = {"elf": elf, "trace": trace, "waves": waves, "pio_log": pio_log}
     saved = {flag: path for flag, path in outputs.items() if path}
     for path in saved.values():
         files.check_writable(path)
@@ -161,8 +172,13 @@ def run(
         target = lab.target(system)
         if waves:
             target = SimulatedTarget(lab.soc(system), stack.enter_context(_scratch_file(waves)))
+        log = stack.enter_context(_scratch_file(pio_log)) if pio_log else Path()
         console, follower = stack.enter_context(target.start(built)), None
         if isinstance(target, SimulatedTarget) and isinstance(console, SimulatedConsole):
+            for change in inputs:
+                console.simulator.set_inputs(*change)
+            for port in logged:
+                console.simulator.log_outputs(port, log)
             readers = [_trace_writer(stack, lab, system, built, trace)] if trace else []
             if profile:
                 consumer = profile if callable(profile) else show
