@@ -9,7 +9,7 @@ from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.area import FMAX_HEADING, record_cpus
 from fantosoc.commands.area import areas as block_areas
-from fantosoc.commands.bench import paper, paper_table, speed_charts, trade_offs
+from fantosoc.commands.bench import paper, speed_charts, trade_offs
 from fantosoc.commands.bench.measure import bench
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.commands.leakage.attack.cache import attack
@@ -151,12 +151,12 @@ def paper_rows() -> list[Measurement]:
 
 
 def paper_cells() -> str:
-    header = [name.replace("--impl", "`--impl`") for name in paper_table.CELL_HEADER]
-    return markdown(header, paper_table.cells(paper_rows()), text_columns=4)
+    header = [name.replace("--impl", "`--impl`") for name in paper.CELL_HEADER]
+    return markdown(header, paper.cells(paper_rows()), text_columns=4)
 
 
 def paper_ratios() -> str:
-    return markdown(paper_table.RATIO_HEADER, paper_table.ratios(paper_rows()))
+    return markdown(paper.RATIO_HEADER, paper.ratios(paper_rows()))
 
 
 def area() -> str:

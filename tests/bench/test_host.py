@@ -5,7 +5,7 @@ import platform
 
 import pytest
 
-from fantosoc.commands.bench import baselines, host_bench
+from fantosoc.commands.bench import host_bench
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.cores import host as host_cpu
 from fantosoc.errors import ProgramFault
@@ -57,21 +57,21 @@ def test_a_wrong_output_in_a_late_run_fails(fantosoc, monkeypatch):
 
 
 def test_openssl_is_held_to_a_known_answer(fantosoc, monkeypatch):
-    monkeypatch.setattr(baselines, "AES_KEY", bytes(16))
+    monkeypatch.setattr(host_bench, "AES_KEY", bytes(16))
     outcome = fantosoc(*BENCH)
     assert outcome.status == 3
     assert "known answer" in outcome.err
 
 
 def test_it_does_without_openssl(fantosoc, monkeypatch):
-    start = baselines.Dialogue
+    start = host_bench.Dialogue
 
     def session(console, elf, job):
         if "openssl" in job:
             raise ProgramFault("the program ended early, with status 1")
         return start(console, elf, job)
 
-    monkeypatch.setattr(baselines, "Dialogue", session)
+    monkeypatch.setattr(host_bench, "Dialogue", session)
     outcome = fantosoc(*BENCH)
     assert outcome.status == 0
     assert "AES-128-CTR is left out" in outcome.out

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from fantosoc.commands.bench import sweep_charts, sweeps
+from fantosoc.commands.bench import charts, sweeps
 from fantosoc.commands.bench.measure import bench
 from fantosoc.report import chart
 from fantosoc.soc.system import System
@@ -37,6 +37,6 @@ def test_cache_on_and_off_are_no_sweep(on):
 
 def test_charts_show_cache_size_and_latency(on):
     rows = [on(10), on(20, icache=512), on(30, memory="sdram"), on(40, memory="wait:7")]
-    sizes, memories = map(chart.svg, map(sweep_charts.against_setting, sweeps.find(rows)))
+    sizes, memories = map(chart.svg, map(charts.against_setting, sweeps.find(rows)))
     assert {"512 B", "4 KiB", "instruction cache", "table"} <= set(re.findall(">([^<]+)<", sizes))
     assert {"0", "7", "SDRAM", "table"} <= set(re.findall(">([^<]+)<", memories))

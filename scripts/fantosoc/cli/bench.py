@@ -4,16 +4,7 @@ import argparse
 
 from fantosoc.cli import options as shared
 from fantosoc.cli.outputs import deliver
-from fantosoc.commands.bench import (
-    bench_table,
-    command,
-    overview,
-    paper,
-    paper_table,
-    summary_table,
-    sweeps,
-    trade_offs,
-)
+from fantosoc.commands.bench import bench_table, command, paper, summary_table, sweeps, trade_offs
 from fantosoc.commands.bench.measure import DEFAULT_BYTES
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.errors import FantosocError
@@ -59,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
     if options.overview and not options.mode:
-        options.mode = [overview.MODE]
+        options.mode = [bench_table.OVERVIEW_MODE]
     lengths = command.lengths_of(options.bytes)
     variants = command.chosen(lab, shared.chosen(options), lengths, options.paper)
     has_charts = options.html is not None or options.plot is not None
@@ -67,8 +58,8 @@ def execute(options: argparse.Namespace) -> int:
     swept: list[Measurement] = []
 
     def write(results: list[Measurement]) -> None:
-        form = paper_table if options.paper else overview if options.overview else bench_table
-        report = list(form.report(results))
+        form = bench_table.overview if options.overview else bench_table.report
+        report = list(paper.report(results) if options.paper else form(results))
         if has_charts:
             from fantosoc.commands.bench import charts  # Matplotlib is slow to import
 

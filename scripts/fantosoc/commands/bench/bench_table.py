@@ -13,6 +13,8 @@ SOURCE_LABELS = {
     "host": "measured on this machine",
 }
 _TEXT_COLUMNS = ("implementation", "reference", "claims CT")
+OVERVIEW_MODE = "ctr"
+_PAPERS_VARIANTS = ("table", "table-bypass", "online", "parity")
 
 
 def source_label(result: Measurement) -> str:
@@ -90,3 +92,17 @@ def report(results: Sequence[Measurement]) -> layout.Report:
     sections += [sweep.table() for sweep in sweeps.find(results)]
     remarks = [*notes.describe_counts(results), *notes.footnotes(results)]
     return [*sections, notes.describe_checks(results), *remarks]
+
+
+def _rank(result: Measurement) -> int:
+    return (*_PAPERS_VARIANTS, name := result.variant.impl.name).index(name)
+
+
+def overview(results: Sequence[Measurement]) -> layout.Report:
+    """Lay out the one screen on which `make bench` ends."""
+    return [
+        *(section(sorted(group, key=_rank)) for group in groups(results)),
+        f"{notes.describe_checks(results)} The paper's variants come first. `fantosoc bench` "
+        "adds the other modes and the sources; `fantosoc leak timing` tests the claims.",
+        *notes.describe_counts(results),
+    ]

@@ -1,14 +1,37 @@
-"""Chooses the variants that make up the paper's Nios II table."""
+"""Chooses the variants of the paper's Nios II table, and sets our figures beside its own."""
+
+import operator
+from collections.abc import Sequence
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.bench import published
+from fantosoc.commands.bench.bench_table import source_label
+from fantosoc.commands.bench.result import Measurement
 from fantosoc.cores import find_cpu
 from fantosoc.errors import BadInput
 from fantosoc.lab import Lab
+from fantosoc.report import layout
 
 CPU = "nios2"
 EVERY_CELL = Selection(cpus=(CPU,), caches=())
+CELL_HEADER = ("L-box", "column", "mode", "--impl", "ours", "published", "difference")
+RATIO_HEADER = ("In CBC encryption", "ours", "published")
+
+_L_BOXES = {"online": "online", "parity": "online", "table": "table", "compact": "compact"}
+# What it is called, the implementation, its baseline, and the sign that makes the change positive.
+_RATIOS = (
+    ("the parity instruction saves", "parity", "online", -1),
+    ("the cache bypass costs", "table-bypass", "table", 1),
+)
+_NOTES = (
+    "Every output matched the Python model. Counts include key set-up.",
+    "Published: on Intel's Nios II/f, by Cruz, Guimarães and Aranha. Our C and compiler differ.",
+)
+_OPEN_CORE_NOTE = (
+    "nios2 is a compatible core, not Intel's. Its bypass latency was fitted from this same table, "
+    "so those rows are no independent check. See docs/paper.md."
+)
 
 
 def _is_in_the_table(variant: Variant) -> bool:
@@ -33,3 +56,70 @@ def select(
     if not variants:
         raise BadInput("the paper has no figure for this selection; leave out --paper.")
     return variants
+
+
+def _key(row: Measurement) -> tuple[str, str, str, str]:
+    variant = row.variant
+    return variant.impl.name, variant.system.cache, variant.operation.mode, variant.operation.name
+
+
+def _figures(row: Measurement) -> tuple[float, float]:
+    """Return our cycles per byte, and the paper's."""
+    return row.cycles_per_byte, published.NIOS2_TABLE[_key(row)]
+
+
+def _column(row: Measurement) -> str:
+    if row.variant.system.cache == "off":
+        return "cache off"
+    if row.variant.impl.name.startswith("parity"):
+        return "instruction"
+    return "cache bypass" if "bypass" in row.variant.impl.name else "plain"
+
+
+def _mode(row: Measurement) -> str:
+    if row.variant.operation.mode == "cbc":
+        return f"CBC {row.variant.operation.name}"
+    return "2-block CTR" if row.variant.impl.name.endswith("-x2") else "CTR"
+
+
+def cells(rows: Sequence[Measurement]) -> list[list[str]]:
+    """Return a line under CELL_HEADER for each of one CPU's rows."""
+    order = list(published.NIOS2_TABLE)
+    return [
+        [
+            _L_BOXES[row.variant.impl.name.partition("-")[0]],
+            _column(row),
+            _mode(row),
+            row.variant.impl.name,
+            *(f"{figure:.2f}" for figure in _figures(row)),
+            f"{operator.truediv(*_figures(row)) - 1:+.0%}",
+        ]
+        for row in sorted(rows, key=lambda row: order.index(_key(row)))
+    ]
+
+
+def ratios(rows: Sequence[Measurement]) -> list[list[str]]:
+    """Return a line under RATIO_HEADER for each of the paper's ratios that the rows give."""
+    by_key = {_key(row): row for row in rows}
+    lines = []
+    for name, impl, baseline, sign in _RATIOS:
+        row, base = (by_key.get((key, "on", "cbc", "encrypt")) for key in (impl, baseline))
+        if row and base:
+            pairs = zip(_figures(row), _figures(base), strict=True)
+            lines.append([name, *(f"{sign * (own / other - 1):.1%}" for own, other in pairs)])
+    return lines
+
+
+def report(rows: Sequence[Measurement]) -> layout.Report:
+    tables = []
+    cpus = dict.fromkeys(row.variant.cpu.name for row in rows)
+    for cpu in cpus:
+        group = [row for row in rows if row.variant.cpu.name == cpu]
+        title = (
+            f"Fantomas on {cpu}, cycles per byte over {published.PAPER_BYTES:,} bytes "
+            f"({source_label(group[0])})"
+        )
+        tables.append(layout.Table(CELL_HEADER, cells(group), "<<<<>>>", title))
+        if lines := ratios(group):
+            tables.append(layout.Table(RATIO_HEADER, lines, "<>>"))
+    return [*tables, *_NOTES, *([_OPEN_CORE_NOTE] if "nios2" in cpus else [])]

@@ -8,6 +8,7 @@ from fantosoc.commands.bench.result import Measurement
 from fantosoc.report import layout
 from fantosoc.soc.memory import ON_CHIP, Memory, size_label
 from fantosoc.soc.system import MEMORY_FIELDS, System
+from fantosoc.support.groups import grouped
 
 Setting = int | Memory  # a cache's bytes, or a memory
 
@@ -83,11 +84,8 @@ def one_system(variants: Sequence[Variant]) -> list[Variant]:
 def find(rows: Sequence[Measurement]) -> Iterator[Sweep]:
     """Yield the sweeps. Rows that differ only in `--cache` are none: their tables show it."""
     for field in MEMORY_FIELDS:
-        groups: dict[object, list[Measurement]] = {}
-        for row in rows:
-            key = (_held_fixed(row.variant.system, field), row.variant.operation, row.bytes)
-            groups.setdefault(key, []).append(row)
-        for group in groups.values():
+        keys = [(_held_fixed(r.variant.system, field), r.variant.operation, r.bytes) for r in rows]
+        for group in grouped(zip(keys, rows, strict=True)).values():
             sweep = Sweep(field, group)
             changed = any(row.variant.system.changes for row in group)
             if changed and len(sweep.settings) > 1:

@@ -17,6 +17,7 @@ from fantosoc.functions.block_cipher import MODES
 from fantosoc.functions.known_answers import Check
 from fantosoc.lab import Lab
 from fantosoc.report.document import Record, Row
+from fantosoc.support.groups import grouped
 from fantosoc.vectors.case import Case
 from fantosoc.vectors.reading import read_vectors
 
@@ -66,12 +67,8 @@ class Verification:
     def directions_not_run(self) -> dict[str, list[Case]]:
         """Return, for each direction, the cases that ran only in other directions."""
         ran = {(outcome.case, outcome.direction) for outcome in self.outcomes}
-        missed: dict[str, list[Case]] = {}
-        for case in self.cases_run:
-            for check in case.checks:
-                if (case, check.direction) not in ran:
-                    missed.setdefault(check.direction, []).append(case)
-        return missed
+        wanted = ((check.direction, case) for case in self.cases_run for check in case.checks)
+        return grouped((way, case) for way, case in wanted if (case, way) not in ran)
 
     def __bool__(self) -> bool:
         return self.passed
