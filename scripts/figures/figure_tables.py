@@ -26,6 +26,7 @@ CHART = "docs/speed-area.svg"
 TUNED_IMPLS = ("diagonal", "bitsliced", "lbox-x2", "round", "engine")
 HEADLINE_IMPLS = ("table-x2", "table-bypass-x2", "parity-x2", *TUNED_IMPLS)
 ATTACKED_IMPLS = ("table", "table-preload", "compact", "table-bypass")
+ASCON_IMPLS = ("plain", "sigma", "zbkb")
 ATTACK_SEED = 1
 OPERATIONS = {
     "ECB enc": ("ecb", "encrypt"),
@@ -108,9 +109,19 @@ def speed_area() -> str:
     """Draw the chart on its own white background, so that it reads on a dark page too."""
     cpu = OPEN_CPUS[0]
     rows = [row for row in measured(cpu, "CTR").values() if row.variant.impl.shares == 1]
-    areas = trade_offs.added_aluts(variants(cpu))
-    files.write_text(ROOT / CHART, chart.svg(speed_charts.against_area(rows, areas)))
-    return f"![Cycles per byte against added area]({CHART})\n\nUnmasked CTR on `{cpu}`.\n"
+    rows += bench(lab, variants(cpu, impls=["zbkb"]))
+    others = [
+        *lab.variants({"cipher": "aes128", "mode": "ctr"}),
+        *lab.variants({"function": "ascon-aead128", "operation": "encrypt", "impl": ASCON_IMPLS}),
+    ]
+    areas = trade_offs.added_aluts([*(row.variant for row in rows), *others])
+    picture = speed_charts.against_area(rows, areas, bench(lab, others))
+    files.write_text(ROOT / CHART, chart.svg(picture))
+    return (
+        f"![Cycles per byte against added area]({CHART})\n\nUnmasked Fantomas in CTR on `{cpu}`, "
+        "beside AES-128 in CTR and Ascon-AEAD128. `zbkb` and `zkn` use\n"
+        "[ratified extensions](docs/extensions.md), and the others custom instructions or none.\n"
+    )
 
 
 def where_cycles_go() -> str:

@@ -112,7 +112,7 @@ def _built_in(cpu: str) -> list[Variant]:
     chosen = lab.select(Selection([cpu], list(lab.catalog.ciphers), functions=functions))
     firsts: dict[object, Variant] = {}
     for variant in sorted(chosen, key=lambda variant: variant.operation.mode != "ctr"):
-        if not variant.impl.folder:
+        if not variant.impl.folder and not variant.impl.extensions:
             firsts.setdefault(variant.impl, variant)
     return sorted(firsts.values(), key=chosen.index)
 

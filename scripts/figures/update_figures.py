@@ -5,6 +5,7 @@ import re
 
 import accelerator_tables
 import ascon_tables
+import extension_tables
 import fantomas_tables
 import figure_tables
 import generator_tables
@@ -17,7 +18,7 @@ from fantosoc.support import files, progress
 from figure_tables import ROOT
 
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
-TABLES |= ascon_tables.TABLES | pictures.TABLES | generator_tables.TABLES
+TABLES |= ascon_tables.TABLES | extension_tables.TABLES | pictures.TABLES | generator_tables.TABLES
 TABLES |= memory_tables.TABLES | glitch_tables.TABLES | schema_tables.TABLES
 TABLES |= accelerator_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

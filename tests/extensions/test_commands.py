@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -160,3 +161,55 @@ def test_compare_keeps_instruction_sets_apart(fantosoc, tmp_path):
     assert fantosoc("bench", *flags, "--csv", files[0], "--log", files[1]).status == 0
     for path in files:
         assert sorted(EVERY_EXTENSION in count.subject for count in counts.read(path)) == [0, 1]
+
+
+@pytest.mark.full
+def test_an_extension_has_an_area(fantosoc):
+    rows = fantosoc("area", "--units", "none", "--isa", "rv32im_zkne", "--json", "-").rows
+    assert (rows[0]["unit"], rows[0]["registers"]) == ("rv32im_zkne", 0)
+    assert 50 < rows[0]["aluts"] < 300
+
+
+def test_profile_charges_an_extension_no_stall(fantosoc):
+    flags = ["--cipher", "aes128", "--mode", "cbc", "--direction", "encrypt"]
+    text = fantosoc("profile", *flags, "--isa", EVERY_EXTENSION).out
+    per_byte = next(line for line in text.splitlines() if line.startswith("per byte")).split()
+    assert float(per_byte[3]) > 13 and per_byte[-2:] == ["0.00", "0.00"]  # custom, and other
+
+
+@long
+def test_the_bsp_builds_for_the_extensions(fantosoc, c_file, tmp_path):
+    assert fantosoc("bsp", tmp_path / "bsp", "--isa", EVERY_EXTENSION).status == 0
+    c_file(ONE_READ, "app.c")
+    link = "$(CC) $(BSP_LDFLAGS) app.o $(BSP_OBJECTS) $(BSP_LIBS) -o app.elf"
+    rule = f"app.elf: $(BSP_OBJECTS) $(BSP_LIBS)\n\t$(CC) $(BSP_CFLAGS) -c app.c\n\t{link}\n"
+    c_file(f"include bsp/bsp.mk\n{rule}", "Makefile")
+    subprocess.run(["make", "-s", "-C", tmp_path, "app.elf"], check=True)
+    assert fantosoc("run", tmp_path / "app.elf", "--isa", EVERY_EXTENSION).out == "78123456\n"
+    assert "add --isa rv32im_zbb_zkn" in fantosoc("run", tmp_path / "app.elf").err
+
+
+# `andn` of two shares reveals one of them where the other is zero. Rotating each is harmless.
+SHARED = """
+#include "masking.h"
+#include "zbkb.h"
+void f(uint32_t *out, const uint32_t *x)
+{
+    out[0] = %s;
+    out[1] = zip(rotate(x[1], 7));
+}
+"""
+SHARED_MANIFEST = """
+[[function]]
+name = "f"
+symbol = "f"
+args = [{ name = "out", output = 8, shares = 2 }, { name = "x", secret = 8, shares = 2 }]
+model = "model.py:f"
+[[impl]]
+name = "f"
+function = "f"
+sources = ["f.c"]
+window = ["f"]
+isa = "rv32im_zbkb"
+constant_time = "yes"
+"""

@@ -1,7 +1,7 @@
 // Zkne and Zknd: one byte of rs2 goes through AES' S-box, and in a middle round through its share
 // of MixColumns, and is added to the column in rs1.
 //
-// The S-boxes are tables (FIPS 197), which suit an FPGA's LUTs and are shallower than a tower field.
+// The S-boxes are tables (FIPS 197), which suit LUTs and are shallower than a tower field.
 // Combinational and stateless: no latency, whatever the operands.
 module zkn_aes #(
   parameter logic Zknd = 1'b1,

@@ -100,7 +100,8 @@ def _home(system: System, impl: Impl, rivals: Sequence[Impl], asked: Selection) 
     if set(impl.extensions) <= set(system.extensions):
         return system
     is_only_kind = all(rival.extensions for rival in rivals if rival.function is impl.function)
-    is_wanted = asked.impls or asked.with_any_isa or impl.folder or is_only_kind
+    is_named = asked.impls or (is_only_kind and (asked.ciphers or asked.functions))
+    is_wanted = is_named or asked.with_any_isa or impl.folder
     return replace(system, extensions=impl.extensions) if is_wanted and not asked.isas else None
 
 
@@ -183,7 +184,8 @@ def select(catalog: Catalog, selection: Selection) -> list[Variant]:
         raise BadInput("the host has no slow random source; use `--rng fast` or `--rng drbg`.")
     if "on" not in caches and not all(cpu.in_soc for cpu in cpus) and not variants:
         raise BadInput("the host's cache cannot be turned off; leave out `--cache off`.")
-    for name in selection.impls or (names if selection.added_only and not variants else ()):
+    are_few = selection.added_only or len(names) == 1
+    for name in selection.impls or (names if are_few and not variants else ()):
         homes = {cpu for impl in candidates if impl.name == name for cpu in impl.cpus}
         if selection.cpus and not homes & set(selection.cpus):
             raise BadInput(

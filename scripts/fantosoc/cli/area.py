@@ -22,17 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_units(parser)
     text = "Cyclone V ALUTs (the default), Xilinx LUTs, or gate equivalents"
     parser.add_argument("--tech", choices=TECHNOLOGIES, default=DEFAULT_TECH, help=text)
+    parser.add_argument("--isa", action="append", help="also these extensions, as rv32im_zkn")
     add_fmax(parser)
     shared.add_outputs(parser, "json", "markdown", "latex")
 
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    blocks = areas(lab=lab, fmax=options.fmax, tech=options.tech)
+    blocks = areas(lab=lab, fmax=options.fmax, tech=options.tech, isa=options.isa)
     versions = {**lab.tool_versions(), "yosys": tools.version("yosys")}
     tech = TECHNOLOGIES[options.tech]
     header = ["unit", *tech.headings]
     notes = [f"An estimate for {tech.title}, by Yosys {versions['yosys']}. {tech.caveat}"]
+    if options.isa:
+        notes.append("A row that starts with rv32im is what those extensions add to vexriscv.")
     if options.fmax:
         versions["nextpnr"] = nextpnr.version()
         header.append(FMAX_HEADING)

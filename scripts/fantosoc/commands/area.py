@@ -5,11 +5,14 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 
+from fantosoc.catalog.keywords import Names, several
 from fantosoc.cores import CPUS, OPEN_CPUS
+from fantosoc.cores.vexriscv_extender import extension_sources
 from fantosoc.errors import unknown_name
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import for_area
 from fantosoc.hdl.lint import lint_added
+from fantosoc.isa import rv32_options
 from fantosoc.lab import Lab
 from fantosoc.report.document import Record, Row, as_rows
 from fantosoc.support import files
@@ -94,6 +97,17 @@ def estimate(
     ]
 
 
+def estimate_extensions(
+    choices: Iterable[tuple[str, ...]], tech: str = DEFAULT_TECH
+) -> list[BlockArea]:
+    """Estimate each choice of extensions as one block, in which they share logic."""
+    designs = {
+        rv32_options.name(choice): Design("chosen_extensions", tuple(extension_sources(choice)))
+        for choice in choices
+    }
+    return _synthesized(designs, tech)
+
+
 def _cpu_designs() -> dict[str, Design]:
     cores = {name: CPUS[name].open_rtl for name in OPEN_CPUS}
     return {name: Design(rtl.module, tuple(rtl.sources())) for name, rtl in cores.items()}
@@ -124,17 +138,20 @@ def recorded_cpus(tech: str = DEFAULT_TECH) -> list[BlockArea]:
 
 
 def areas(
-    *, lab: Lab | None = None, fmax: bool = False, tech: str = DEFAULT_TECH
+    *, lab: Lab | None = None, fmax: bool = False, tech: str = DEFAULT_TECH, isa: Names = None
 ) -> list[BlockArea]:
     """Return the rows of `fantosoc area`: Yosys' estimate for each unit and CPU.
 
     `fmax` adds each unit's Fmax on an ECP5. A lab with chosen units never synthesizes a CPU.
+    `isa` adds what its extensions take, each alone and then together.
     """
     if tech not in TECHNOLOGIES:
         raise unknown_name("technology", tech, TECHNOLOGIES)
     lab = lab or Lab()
+    chosen = [parts for parts in map(rv32_options.parse, several(isa)) if parts]
     lint_added(lab.units)
     blocks, cpus = estimate(lab.units, fmax, tech), recorded_cpus(tech)
+    blocks += estimate_extensions([*((part,) for parts in chosen for part in parts), *chosen], tech)
     if len(cpus) < len(OPEN_CPUS):
         if not lab.units_were_chosen:
             return blocks + _synthesized(_cpu_designs(), tech)

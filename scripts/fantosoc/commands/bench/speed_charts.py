@@ -106,13 +106,17 @@ def _label_points(axes: Axes, points: Sequence[tuple[int, float, str, bool]]) ->
         )
 
 
-def against_area(rows: Sequence[Measurement], areas: Areas) -> Chart:
+def against_area(
+    rows: Sequence[Measurement], areas: Areas, others: Sequence[Measurement] = ()
+) -> Chart:
+    """Set `others`, which compute other functions, beside the rows without ranking them."""
     best = best_choices(rows, areas)
     safe = [row for row in rows if row.variant.impl.constant_time == "yes"]
     kinds = (
         ("best choice", best, "*", 170, _GREEN),
         ("claims constant time", [row for row in safe if row not in best], "o", 26, _BLUE),
         ("no timing claim", [row for row in rows if row not in safe], "x", 30, _ORANGE),
+        ("other ciphers", others, "D", 22, chart.COLOURS[3]),
     )
 
     def place(chosen: Sequence[Measurement]) -> tuple[list[int], list[float]]:
@@ -133,10 +137,10 @@ def against_area(rows: Sequence[Measurement], areas: Areas) -> Chart:
         axes.set_xlim(-2, limit)
         logarithmic(axes, "y")
         axes.margins(y=0.12)
-        points = zip(*place(rows), rows, strict=True)
-        _label_points(
-            axes, [(x, y, f"{r.variant.impl.label}: {y:,.2f}", r in best) for x, y, r in points]
-        )
+        names = [row.variant.impl.label for row in rows]
+        names += [f"{row.variant.impl.function.name} {row.variant.impl.label}" for row in others]
+        points = zip(*place(drawn := [*rows, *others]), names, drawn, strict=True)
+        _label_points(axes, [(x, y, f"{name}: {y:,.2f}", r in best) for x, y, name, r in points])
 
     caption = (
         "Speed against area. A best choice claims constant time, and no other that does with "

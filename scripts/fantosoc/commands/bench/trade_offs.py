@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.variant import Variant
-from fantosoc.commands.area import estimate
+from fantosoc.commands.area import estimate, estimate_extensions
 from fantosoc.commands.bench.measure import bench, measure
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.errors import BadInput, DoesNotFit
 from fantosoc.functions.function import Function, Operation
+from fantosoc.isa import rv32_options
 from fantosoc.lab import Lab
 
 LENGTHS = (16, 64, 256, 1024, 4096, 16_384)
@@ -58,8 +59,12 @@ def sweep(
 
 
 def added_aluts(variants: Sequence[Variant]) -> dict[Impl, int]:
-    """Estimate the area of the units that each implementation needs."""
+    """Estimate the area of the units and extensions that each implementation needs."""
     impls = {variant.impl for variant in variants}
     blocks = estimate({unit for impl in impls for unit in impl.units})
-    aluts = {block.unit: block.area.aluts for block in blocks}
-    return {impl: sum(aluts[unit.name] for unit in impl.units) for impl in impls}
+    blocks += estimate_extensions({impl.extensions for impl in impls if impl.extensions})
+    aluts = {rv32_options.name(()): 0} | {block.unit: block.area.aluts for block in blocks}
+    return {
+        impl: aluts[rv32_options.name(impl.extensions)] + sum(aluts[u.name] for u in impl.units)
+        for impl in impls
+    }
