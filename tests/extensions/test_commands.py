@@ -189,27 +189,48 @@ def test_the_bsp_builds_for_the_extensions(fantosoc, c_file, tmp_path):
     assert "add --isa rv32im_zbb_zkn" in fantosoc("run", tmp_path / "app.elf").err
 
 
-# `andn` of two shares reveals one of them where the other is zero. Rotating each is harmless.
+# Moving each share's bits is harmless, and `andn` of the two shares follows the secret.
 SHARED = """
-#include "masking.h"
 #include "zbkb.h"
-void f(uint32_t *out, const uint32_t *x)
+void f(uint32_t *y, const uint32_t *x)
 {
-    out[0] = %s;
-    out[1] = zip(rotate(x[1], 7));
+    uint32_t spare;
+    __asm__ volatile("andn %%0, %%1, %%2" : "=r"(spare) : "r"(x[0]), "r"(x[%d]));
+    y[0] = zip(rotate(x[0], 7));
+    y[1] = zip(rotate(x[1], 7));
 }
 """
 SHARED_MANIFEST = """
 [[function]]
 name = "f"
 symbol = "f"
-args = [{ name = "out", output = 8, shares = 2 }, { name = "x", secret = 8, shares = 2 }]
+args = [{ name = "y", output = 8, shares = 2 }, { name = "x", secret = 8, shares = 2 }]
 model = "model.py:f"
+
 [[impl]]
 name = "f"
 function = "f"
 sources = ["f.c"]
-window = ["f"]
 isa = "rv32im_zbkb"
 constant_time = "yes"
 """
+SHARED_MODEL = """
+from extension_models import MODELS
+
+def f(x):
+    words = (MODELS["ror"](int.from_bytes(x[at : at + 4], "little"), 7, 0) for at in (0, 4))
+    return b"".join(MODELS["zip"](word, 0, 0).to_bytes(4, "little") for word in words)
+"""
+
+
+@long
+@pytest.mark.parametrize("other_share", [0, 1])
+def test_leak_power_sees_inside_an_extension(fantosoc, c_file, tmp_path, other_share):
+    c_file(SHARED % other_share, "f.c")
+    c_file(SHARED_MANIFEST, "fantosoc.toml")
+    c_file(SHARED_MODEL, "model.py")
+    flags = ["--units", "none", "--model", "value", "--isa", EVERY_EXTENSION, "--seed", 1]
+    outcome = fantosoc("leak", "power", "--with", tmp_path, *flags)
+    assert outcome.status == other_share, outcome.out + outcome.err
+    assert ("andn" in outcome.out) == bool(other_share)
+    assert "Simulating each trace" not in outcome.out + outcome.err
