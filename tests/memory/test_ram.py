@@ -18,7 +18,10 @@ def test_a_large_program_runs_with_more_ram(fantosoc):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("flags", ["--ram=64M", "--ram=256k", "--ram=1M --memory=sdram"])
+@pytest.mark.parametrize(
+    ("cpu", "flags"),
+    [("nios2", "--ram=64M"), ("vexriscv", "--ram=256k"), ("vexriscv", "--ram=1M --memory=sdram")],
+)
 def test_counts_on_every_size(fantosoc, cpu, flags):
     command = ("bench", "--impl=table", "--mode=ctr", f"--cpu={cpu}", "--json=-")
     ram, *memory = flags.split()

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from fantosoc.hdl.ghdl import as_verilog
 from fantosoc.hdl.step import run_on_copies
 from fantosoc.support import tools
 from fantosoc.support.cache import KeyPart, cached
+from fantosoc.support.resources import package_file
 from fantosoc.synth.backend import Area, Synthesis
 
 
@@ -19,69 +21,13 @@ class Technology(NamedTuple):
     title: str
     caveat: str
     logic_field: str  # what rows call `Area.aluts`
-    headings: tuple[str, ...]  # of the logic, the registers, the memories and the multipliers
+    headings: list[str]  # of the logic, the registers, the memories and the multipliers
     script: str
     weights: Mapping[str, Mapping[str, float]]  # for each field of `Area`, by patterns of cells
 
 
-TECHNOLOGIES = {
-    "cyclonev": Technology(
-        "Cyclone V",
-        "Quartus will differ.",
-        "aluts",
-        ("ALUTs", "registers", "M10K blocks", "multipliers"),
-        "synth_intel_alm -family cyclonev -noiopad -noclkbuf -top {top}",
-        {
-            "aluts": {"MISTRAL_ALUT.*": 1},
-            "registers": {"MISTRAL_FF": 1},
-            "memory_blocks": {"MISTRAL_M10K|altsyncram": 1},
-            "mlab_cells": {"MISTRAL_MLAB": 1},
-            "multipliers": {"MISTRAL_MUL.*": 1},
-        },
-    ),
-    "xilinx7": Technology(
-        "Xilinx 7-series",
-        "LUTs include those used as memory. Vivado packs small ones in pairs, and will differ.",
-        "luts",
-        ("LUTs", "registers", "18 Kb block RAMs", "DSP slices"),
-        "synth_xilinx -family xc7 -flatten -nowidelut -noiopad -noclkbuf -top {top}",
-        {
-            "aluts": {
-                "LUT.|INV|SRL.*|RAM(32|64)X1S": 1,
-                "RAM(32|64)X1D|RAM128X1S": 2,
-                "RAM(32|64)M|RAM128X1D|RAM256X1S": 4,
-            },
-            "registers": {"[FL]D.*": 1},
-            "memory_blocks": {"RAMB18.*": 1, "RAMB36.*": 2},
-            "multipliers": {"DSP48.*": 1},
-        },
-    ),
-    "gates": Technology(
-        "standard cells",
-        "A gate equivalent is the area of a two-input NAND; an XOR counts as 2, and a flip-flop as "
-        "5.67. RAMs of more than 64 words are left out. A real cell library will differ.",
-        "gate_equivalents",
-        ("gate equivalents", "registers", "RAMs left out"),
-        "synth -flatten -top {top} -run :fine; memory_map r:WR_PORTS=0 r:SIZE<=64; opt -full; "
-        "techmap; opt -fast; dfflegalize -cell $_DFF_?_ 01 -cell $_DFF_???_ 01 "
-        "-cell $_DLATCH_?_ 01; abc -g AND,NAND,OR,NOR,XOR,XNOR,MUX,AOI3,OAI3 "
-        "-script +strash;dc2;dch;amap; opt_clean",  # its default stalls on a multiplier
-        {
-            "aluts": {
-                r"\$_NOT_": 2 / 3,
-                r"\$_(NAND|NOR)_": 1,
-                r"\$_(AND|OR|AOI3|OAI3)_": 4 / 3,
-                r"\$_(XOR|XNOR)_": 2,
-                r"\$_MUX_": 7 / 3,
-                r"\$_DLATCH_._": 10 / 3,
-                r"\$_DFF_._": 17 / 3,
-                r"\$_DFF_..._": 20 / 3,
-            },
-            "registers": {r"\$_(DFF|DLATCH)_.*": 1},
-            "memory_blocks": {r"\$mem.*": 1},
-        },
-    ),
-}
+_TABLES = tomllib.loads(package_file("synth/technologies.toml").read_bytes().decode())
+TECHNOLOGIES = {name: Technology(**table) for name, table in _TABLES.items()}
 DEFAULT_TECH = "cyclonev"
 
 
