@@ -5,6 +5,7 @@ import re
 
 import accelerator_tables
 import ascon_tables
+import attack_tables
 import extension_tables
 import fantomas_tables
 import figure_tables
@@ -20,7 +21,7 @@ from figure_tables import ROOT
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
 TABLES |= ascon_tables.TABLES | extension_tables.TABLES | pictures.TABLES | generator_tables.TABLES
 TABLES |= memory_tables.TABLES | glitch_tables.TABLES | schema_tables.TABLES
-TABLES |= accelerator_tables.TABLES
+TABLES |= accelerator_tables.TABLES | attack_tables.TABLES
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -248,6 +248,7 @@ def test_unfit_model_is_refused(fantosoc, specimen, intermediate, advice):
         ("attack --channel power --noise nan", "from 0 to"),
         ("attack --channel power --order 3", "1 or 2"),
         ("attack --channel power --export t.trs", "one implementation"),
+        ("attack --channel power --cipher ascon", "has no key"),
         ("matrix --noise -1", "from 0 to"),
         ("matrix --cpu host", "--cpu vexriscv"),
     ],

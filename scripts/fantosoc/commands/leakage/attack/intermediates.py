@@ -61,6 +61,8 @@ def _subsets(bits: Bytes) -> list[int]:
 
 def intermediates_of(cipher: Cipher, tweak: bytes) -> Intermediates:
     """Flip each bit of some random keys, and see which inputs change."""
+    if not cipher.key_bytes:
+        raise BadInput(f"{cipher.name} has no key to recover; use `leak power`.")
     source, rounds = np.random.default_rng(0), list[Round]()
     keys = source.integers(0, 256, (_TRIALS, cipher.key_bytes), np.uint8)
     blocks = source.integers(0, 256, (_TRIALS, cipher.block_bytes), np.uint8)

@@ -38,6 +38,7 @@ class Oscilloscope:
     show: Callable[[str], None]
     key: bytes = b""
     series: int = 0  # each has its own blocks, masks and noise
+    label: str = "profiling"
 
     @property
     def source(self) -> TraceSource:
@@ -62,5 +63,4 @@ class Oscilloscope:
             keys, blocks = mailboxes[:, key], mailboxes[:, block]
             yield keys[:, : cipher.key_bytes], blocks[:, : cipher.block_bytes].copy(), traces
             start += len(traces)
-            doing = f"key {self.series}" if self.key else "profiling"
-            self.show(f"{doing}, {start:,} traces")
+            self.show(f"{self.label}, {start:,} traces")

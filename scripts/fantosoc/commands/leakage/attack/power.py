@@ -51,7 +51,10 @@ class AttackSettings(PowerSettings):
 class KeyRun:
     ranks: dict[int, float] = field(default_factory=dict)  # by traces
     tallies: recovery.Tallies = field(default_factory=dict)
-    fell_at: int | None = None
+
+    @property
+    def fell_at(self) -> int | None:
+        return next((traces for traces, rank in self.ranks.items() if rank == 0), None)
 
 
 @dataclass
@@ -78,7 +81,7 @@ def rank_log2(rounds: Sequence[recovery.Scores], key: bytes) -> float:
                 counts = np.convolve(counts, np.bincount(bins))
                 own += bins[list(sbox).index(number & max(sbox))]
             return round(unknown + float(np.log2(max(2, counts[: own + 1].sum()))), 1)
-    return unknown
+    return max(1, unknown)  # only a confirmed key has rank 0
 
 
 class PowerAttack:
@@ -97,7 +100,8 @@ class PowerAttack:
 
     def _keyed(self, scope: Oscilloscope, number: int) -> Oscilloscope:
         key = random.Random(f"key {number} {scope.seed}").randbytes(self._cipher.key_bytes)
-        return replace(scope, key=key, series=number + 1)
+        label = f"key {number}" if number else "control"
+        return replace(scope, key=key, series=number + 1, label=label)
 
     def _attack(self, scope: Oscilloscope, template: recovery.Template, run: KeyRun) -> KeyRun:
         def observe(start: int, stop: int) -> Iterator[tuple[Bytes, Floats]]:
@@ -112,7 +116,6 @@ class PowerAttack:
                 keys = recovery.candidates(self._cipher, scores)
                 fell = any(self._encrypt(key, block) == output for key in keys)
                 run.ranks[traces] = 0 if fell else rank_log2(scores, scope.key)
-                run.fell_at = traces if fell else None
         run.tallies.clear()
         return run
 

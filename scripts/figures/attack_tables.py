@@ -1,0 +1,94 @@
+"""Measures the figures of docs/attacks.md, and the README's short form of its matrix."""
+
+import functools
+import itertools
+import time
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from fantosoc.commands.leakage import matrix
+from fantosoc.commands.leakage.attack.command import attacks
+from fantosoc.commands.leakage.attack.correlation import ClassSums
+from fantosoc.commands.leakage.power.model import BOTH
+from figure_tables import markdown
+
+MATRIX_TRACES, KEYS = 1_000_000, 3
+UNMASKED = ("table", "table-bypass", "parity", "bitsliced", "lbox-x2", "engine")
+SHORT_FORM = (*UNMASKED, "masked-table", "masked", "masked-lbox", "masked-engine")
+SBOXES, CLASSES, RUNS = 16, 256, 5
+SIZES = ((10_000, 384), (100_000, 384), (50_000, 2000))  # traces, and samples in each
+
+
+@functools.cache
+def _matrix() -> dict[str, matrix.MatrixRow]:
+    rows = matrix.matrix(traces=MATRIX_TRACES, keys=KEYS)
+    return {row.variant.impl.name: row for row in rows}
+
+
+def _table(impls: Iterable[str]) -> str:
+    header = ["Implementation", "Cycles a byte", "Added ALUTs", "Timing", "Prime and probe"]
+    header += ["First-order CPA", "Second-order CPA"]
+    table = markdown(header, ([f"`{name}`", *_matrix()[name].cells()[2:]] for name in impls))
+    return (
+        f"{table}\nSimulated on `vexriscv` by `fantosoc leak matrix --traces {MATRIX_TRACES} "
+        f"--keys {KEYS}`. The last three\ncolumns give the traces to the key; for correlation "
+        "power analysis (CPA), the median at noise 1.\n"
+    )
+
+
+def present() -> str:
+    def line(cipher: str, impl: str, model: str) -> list[str]:
+        run = functools.partial(attacks, channel="power", cipher=cipher, impl=impl, model=model)
+        rows = [run(order=n, keys=KEYS)[0] for n in ((1, 2) if impl == "masked" else (1,))]
+        return [f"`{cipher}`", f"`{impl}`", model, rows[0].effort, rows[-1].effort]
+
+    chosen = [(cipher, "bitsliced", BOTH) for cipher in ("present80", "present128")]
+    chosen += [("present80", "masked", model) for model in (BOTH, "value")]
+    header = ["Cipher", "Implementation", "`--model`", "First-order CPA", "Second-order CPA"]
+    return markdown(header, itertools.starmap(line, chosen), text_columns=3)
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _race(count: int, samples: int) -> list[str]:
+    from scalib.attacks import Cpa
+    from scalib.config import Config, ThreadPool
+
+    source = np.random.default_rng(1)
+    traces = source.integers(-2048, 2048, (count, samples), np.int16)
+    labels = source.integers(0, CLASSES, (count, SBOXES), np.uint16)
+    models, found = source.normal(size=(SBOXES, CLASSES, samples)), {}
+
+    def ours() -> None:
+        sums = ClassSums(SBOXES, CLASSES, samples)
+        sums.add(labels.T.astype(np.uint8), traces)
+        found["ours"] = sums.correlations(models)
+
+    def theirs() -> None:
+        cpa = Cpa(CLASSES, Cpa.Xor)
+        cpa.fit_u(traces, labels)
+        found["theirs"] = cpa.get_correlation(models)
+
+    with Config(threadpool=ThreadPool(1)).activate():
+        own, other = np.min([[*map(_cpu_seconds, (ours, theirs))] for _ in range(RUNS)], axis=0)
+    np.testing.assert_allclose(found["ours"], found["theirs"], atol=1e-4)
+    times = (f"{1000 * seconds:,.0f}" for seconds in (own, other))
+    return [f"{count:,}", f"{samples:,}", *times, f"{other / own:.1f}x"]
+
+
+def correlation_speed() -> str:
+    header = ["Traces", "Samples", "Ours, ms", "SCALib, ms", "Speed-up"]
+    return markdown(header, (_race(*size) for size in SIZES), text_columns=0)
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "matrix": lambda: _table(_matrix()),
+    "matrix-short": lambda: _table(SHORT_FORM),
+    "present-attacks": present,
+    "correlation-speed": correlation_speed,
+}
