@@ -18,14 +18,17 @@ TRANSFERS, REPEATED_TRANSFERS = 2000, 200
 CYCLE_BUDGET = 30_000  # that Python drives in the longest run
 INTERRUPT_DELAY = 2  # the cycles that `irq` may lag behind a transfer
 BYTE_ENABLES = (0b1111, 0b1111, 0b0011, 0b1100, 1, 2, 4, 8)
+MISUSE = "If no program would do that, raise `busy_time`, or give the model a method `transfers`"
 RULES = (  # by their bits in the wrapper's `broken_rules`
     "`readdatavalid` is high with no read pending. It must come once for each read, a cycle or "
     "more after that was accepted",
-    "its master changed or dropped a transfer while `waitrequest` was high",
-    "its master reads and writes at once",
-    "its master's address is not aligned to its data's width. If it counts words, set "
-    '`master_address_units = "words"`',
+    f"its master changed or dropped a transfer while `waitrequest` was high. {MISUSE}",
+    f"its master reads and writes at once. {MISUSE}",
 )
+
+
+class NoAnswer(AssertionError):
+    """Says that a transfer outlasted the unit's `latency`."""
 
 
 class Transfer(NamedTuple):
@@ -94,20 +97,19 @@ class Bus:
     async def perform(self, transfer: Transfer) -> int | None:
         self.history.append(transfer)
         word, value, byteenable = transfer
-        inputs = {"address": word, "byteenable": byteenable, "writedata": value or 0}
+        stale = random.getrandbits(32) if self._is_noisy else 0
+        data = stale if value is None else value
+        inputs = {"address": word, "byteenable": byteenable, "writedata": data}
         for _ in range(UNIT.latency + 1):
             await self._settle(read=value is None, write=value is not None, **inputs)
             waits, result = self.pins["waitrequest"], self.pins["readdata"]
             await self.pins.edge()
             if not waits:
                 return result if value is None else None
-        self.expect(
-            False,
+        raise NoAnswer(
             f"{transfer} did not end within {UNIT.latency:,} cycles, for `waitrequest` or for want "
-            "of `readdatavalid`. If it takes longer, raise `latency`; if no program would do "
-            "that, give the model a method `transfers`",
+            f"of `readdatavalid`. If it takes longer, raise `latency`. {MISUSE}"
         )
-        return None
 
 
 def new_model() -> Any:
@@ -203,7 +205,12 @@ async def compare_with_quiet_bus(dut: Dut) -> list[str]:
 
 @bench_test()
 async def transfers(dut: Dut) -> None:
-    compared, left_out = await compare_with_model(dut)
-    warnings = await compare_with_quiet_bus(dut)
+    try:
+        compared, left_out = await compare_with_model(dut)
+        overdue, warnings = [], await compare_with_quiet_bus(dut)
+    except NoAnswer as silence:
+        if UNIT.model:  # without one, it may rightly wait, as for data in an empty FIFO
+            raise
+        compared, left_out, overdue, warnings = 0, 0, [str(silence)], []
     inputs = UNIT.model.dependencies() if UNIT.model else []
-    record(Observations(compared, [], left_out, warnings, inputs))
+    record(Observations(compared, overdue, left_out, warnings, inputs))

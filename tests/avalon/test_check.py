@@ -114,3 +114,14 @@ def test_a_model_may_choose_the_transfers(tmp_path):
     own = "    def transfers(self, random):\n        return [(0, 7), (0, None), (0, None)]\n\n"
     unit = spoiled(tmp_path, "narrow", "model.py", "    def read", f"{own}    def read")
     assert verify_against_model(unit).observed.compared == 1333
+
+
+@LONG
+def test_without_a_model_a_transfer_that_never_ends_is_inconclusive(fantosoc, tmp_path):
+    folder = shutil.copytree(CASE, tmp_path / "case")
+    rtl = (folder / "acc.v").read_text().replace("avs_readdata);", "avs_readdata, waitrequest);")
+    rtl = rtl.replace(", waitrequest);", ", output waitrequest);\n  assign waitrequest = avs_read;")
+    (folder / "acc.v").write_text(rtl)
+    outcome = fantosoc("check", folder)
+    assert outcome.status == 4
+    assert "the read of word 0 did not end" in " ".join(outcome.out.split())

@@ -127,3 +127,13 @@ def test_platform_designer_gets_slaves_interrupts_and_masters(tmp_path):
         for _, name, _, way, width in component["add_interface_port"]:
             bits = f"[{int(width) - 1}:0] " if width != "1" else ""
             assert f"{way.lower()} wire {bits}{name}" in text
+
+
+@pytest.mark.long
+def test_a_unit_with_masters_has_an_fmax_and_an_open_soc_for_a_board(fantosoc, tmp_path):
+    chosen = ("--with", UNITS, "--units=inverter")
+    assert fantosoc("area", *chosen, "--fmax", "--json=-").rows[0]["fmax_mhz"] > 50
+    flags = ("--board=de0-cv", "--cpu=nios2", "--no-compile", "-o", tmp_path)
+    assert fantosoc("build", *chosen, *flags).status == 0
+    assert not faults([(tmp_path / "rtl/inverter_0_inverter.sv").read_text()])
+    assert "inverter_0_inverter inverter_0(" in (tmp_path / "rtl/fantomas_soc.v").read_text()

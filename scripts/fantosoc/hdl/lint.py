@@ -9,7 +9,7 @@ from fantosoc.hdl import ghdl, preprocess
 from fantosoc.hdl.design import Design
 from fantosoc.hdl.isolation import isolate
 from fantosoc.hdl.modules import declared_in, overrides
-from fantosoc.hdl.ports import bind
+from fantosoc.hdl.ports import TIED_LOW, bind
 from fantosoc.hdl.preprocess import identifier
 from fantosoc.hdl.step import run_on_copies
 from fantosoc.support import files, progress, tools
@@ -82,7 +82,8 @@ def lint_added(units: tuple[Unit, ...]) -> dict[Unit, list[str]]:
     warnings = {unit: lint(unit) for unit in units if unit.folder}
     if any(Design.of(unit).is_vhdl for unit in warnings):
         _refuse_clashes(units)
-    for doubt in filter(None, map(doubt_about_simulation, warnings)):
+    tied = (text for texts in warnings.values() for text in texts if TIED_LOW in text)
+    for doubt in filter(None, [*tied, *map(doubt_about_simulation, warnings)]):
         progress.notice(doubt)
     return warnings
 

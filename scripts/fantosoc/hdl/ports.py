@@ -21,7 +21,7 @@ NO_REGISTER_FILE = (
 )
 NO_CONDUIT = "an external interface (a conduit), which is not supported"
 RESET_WARNING = "reset_req"  # a role that stays low unless a reset is coming
-_TREATMENT = {"input": "tied to 0"}
+TIED_LOW = "tied to 0; list it under `ports` or `conduits`"
 _WORDS = ("dataa", "datab", "result")
 
 
@@ -151,7 +151,8 @@ def bind(unit: Unit) -> Binding:
         heading = f"{file}: the ports of `{unit.top}` do not fit a {unit.interface.describe(unit)}:"
         raise BadInput("\n  ".join([heading, *problems]))
     warnings = [
-        f"{file}: the {way} `{name}` has no role, and is {_TREATMENT.get(way, 'left open')}"
+        f"{file}: the {way} `{name}` has no role, and is "
+        + (TIED_LOW if way == "input" else "left open")
         for name, (way, _) in top.ports.items()
         if name not in (*names.values(), *conduits)
         if way == "output" or (unit.is_memory_mapped and name in top.used)

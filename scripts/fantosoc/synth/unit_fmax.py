@@ -21,7 +21,10 @@ def _between_registers(unit: Unit, module: str) -> str:
         connections.append(".clk(clk)" if name == "clk" else f".{name}({name}_inner)")
         bits = f"[{width - 1}:0]"
         if direction == "output":
-            ports.append(f"output reg {bits} {name}")
+            if name.startswith("ram_"):  # the package has too few pins for a master's too
+                body.append(f"(* keep *) reg {bits} {name};")
+            else:
+                ports.append(f"output reg {bits} {name}")
             body += [f"wire {bits} {name}_inner;", f"always @(posedge clk) {name} <= {name}_inner;"]
         elif name != "clk":
             ports.append(f"input {bits} {name}")

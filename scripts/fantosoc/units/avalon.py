@@ -103,7 +103,7 @@ class AvalonInterface(Interface):
             for role, (width, _) in signals.items():
                 ports |= {role: (ways[0], width), f"ram_{role}": (ways[1], width)}
         ports["address"] = ("input", max(1, (unit.slave.span or MAX_SPAN).bit_length() - 3))
-        return ports | ({"broken_rules": ("output", 4)} if unit.slave.is_monitored else {})
+        return ports | ({"broken_rules": ("output", 3)} if unit.slave.is_monitored else {})
 
     def wrapper_logic(self, unit: Unit, widths: Mapping[str, int]) -> str:
         """Join the wire `unit_ROLE`, as wide as the unit's port, to a bridge's `own_ROLE`."""
@@ -113,6 +113,7 @@ class AvalonInterface(Interface):
         text = _template("slave").format(
             slave=slave,
             bits=bits,
+            rules="assign broken_rules" if slave.is_monitored else "wire [2:0] unused_rules",
             last_word=self.span(unit, widths) // 4 - 1,
             address_unit=bits // 8 if slave.address_units == "words" else 1,
             reads="read" in widths or "readdata" in widths,
@@ -135,10 +136,6 @@ class AvalonInterface(Interface):
                 text += "  assign {} = {};\n".format(*wires[:: 1 if direction == "input" else -1])
             elif direction == "output" and role.partition("_")[0] not in absent:
                 text += f"  assign own_{role} = '{int(role.endswith('byteenable'))};\n"
-        if slave.is_monitored:
-            text += (
-                "  assign broken_rules = {master_broken | master2_broken, stray_readdatavalid};\n"
-            )
         return text
 
     def wrapper_modules(self) -> dict[str, str]:

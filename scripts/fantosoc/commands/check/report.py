@@ -30,7 +30,7 @@ def _limits(checked: CheckedUnit) -> Iterator[str]:
     unit, observed, found = checked.unit, checked.test.observed, checked.test.boundaries
     if not unit.model:
         yield f"The results of {unit.name} were not compared, since no model gives them."
-    if observed.overdue:
+    if observed.overdue and not unit.is_memory_mapped:
         yield (
             f"Where no model gives its result, {unit.name} can take over {unit.latency:,} edges or "
             f"never finish, as with {observed.overdue[0]}."

@@ -33,8 +33,11 @@ class CheckedUnit(Record):
             self.latency_proof,
         )
         if self.unit.is_memory_mapped:  # the timing test of each kernel follows secrets through it
+            what, overdue = f"{self.unit.name} keeps to the bus's rules", self.test.observed.overdue
             detail = f"on a busy bus; each transfer ended within {self.unit.latency:,} cycles"
-            return Obligation(f"{self.unit.name} keeps to the bus's rules", Status.TESTED, detail)
+            return Obligation(
+                what, Status.OPEN if overdue else Status.TESTED, [*overdue, detail][0]
+            )
         if self.unit.variable_latency:
             detail = "the manifest sets `variable_latency`, so a secret operand is a timing leak"
             return Obligation(f"{self.unit.name} gets only public operands", Status.ASSUMED, detail)

@@ -15,7 +15,7 @@ from fantosoc.hdl.preprocess import identifier
 from fantosoc.support import files
 from fantosoc.support.cache import cached_files
 from fantosoc.support.resources import resource
-from fantosoc.units.unit import OPCODE_BITS, Ports, Unit, c_name
+from fantosoc.units.unit import OPCODE_BITS, Unit, c_name
 
 INTERFACE = "nios_custom_instruction_slave"
 _VHDL_1993 = "-- synthesis VHDL_INPUT_VERSION VHDL_1993\n"  # the project's default is 2008
@@ -110,31 +110,6 @@ def _template(name: str) -> str:
     return files.read_text(resource(f"hw/qsys/{name}_hw.tcl.in"))
 
 
-def _port_lines(interface: str, ports: Ports, prefix: str = "") -> str:
-    """Declare ports that are named after their roles."""
-    return "\n".join(
-        tcl_command(
-            "add_interface_port", interface, name, name.removeprefix(prefix), way.title(), n
-        )
-        for name, (way, n) in ports.items()
-    )
-
-
-def _slave_description(unit: Unit, ports: Ports, module: str) -> str:
-    region = regions([unit])[unit]
-    master = {name: shape for name, shape in ports.items() if name.startswith("ram_")}
-    slave = {name: ports[name] for name in ports if f"ram_{name}" in master}
-    if region.size == 4:  # an address of one bit would double its span
-        del slave["address"]
-    parts, kept = re.split(r"##.*\n", _template("avalon")), (True, region.irq, has_master(unit))
-    return "".join(itertools.compress(parts, kept)).format(
-        unit=unit,
-        module=module,
-        slave_ports=_port_lines("s1", slave),
-        master_ports=_port_lines("ram", master, "ram_"),
-    )
-
-
 def description(unit: Unit, path_of: Callable[[Path], str]) -> str:
     """Return the text of the _hw.tcl file. `path_of` gives each source's path from that file."""
     ports, (top, paths, top_path) = _narrowed(unit).ports, _files(unit)
@@ -147,9 +122,14 @@ def description(unit: Unit, path_of: Callable[[Path], str]) -> str:
         files="\n".join(_fileset_file(path_of(path), path == top_path) for path in paths),
     )
     if unit.is_memory_mapped:
-        return _slave_description(unit, ports, module)
+        region, parts = regions([unit])[unit], re.split(r"##.*\n", _template("avalon"))
+        kept = itertools.compress(parts, (True, region.size > 4, region.irq, has_master(unit)))
+        return "".join(kept).format(unit=unit, module=module, address_bits=ports["address"][1])
     operands = unit.interface.operand_count(unit, role_widths(unit))
-    for absent in ("dataa", "datab")[operands:]:
-        del ports[absent]
-    fields = {"interface": INTERFACE, "operands": operands, "ports": _port_lines(INTERFACE, ports)}
+    lines = "\n".join(  # each port is named after its role
+        tcl_command("add_interface_port", INTERFACE, role, role, direction.title(), width)
+        for role, (direction, width) in ports.items()
+        if role not in ("dataa", "datab")[operands:]
+    )
+    fields = {"interface": INTERFACE, "operands": operands, "ports": lines}
     return _template("unit").format(unit=unit, module=module, **fields)
