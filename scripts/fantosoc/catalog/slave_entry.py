@@ -8,7 +8,7 @@ from fantosoc.soc import memory_map
 from fantosoc.units.unit import MAX_SPAN, Interface, SlaveSettings, Unit, c_name
 
 _KEYS = [field.name for field in fields(SlaveSettings) if hasattr(UnitEntry, field.name)]
-_INSTRUCTION_KEYS = ("opcodes", "first_opcode", "operands", "ci_name")
+_INSTRUCTION_KEYS = ("opcodes", "first_opcode", "operands", "ci_name", "major_opcode", "immediate")
 _BASES = range(0x2000_0000, memory_map.CACHE_BYPASS, MAX_SPAN)
 _LINES = (*range(16, 31), *range(3, 16))  # manifests mostly name the low ones
 _TAKEN_NAMES = ("cpu", "clk_0", "ram", *(region.name for region in memory_map.PERIPHERALS))

@@ -168,7 +168,7 @@ class Elf:
         return set(map(self.isa.custom_opcode, self.instructions())) if self.isa else set()
 
     def units_used(self, units: Iterable[Unit]) -> list[Unit]:
-        return [unit for unit in units if unit.interface.used_by(unit, self)]
+        return [unit for unit in units if not self.custom_opcodes.isdisjoint(unit.opcode_range)]
 
     def instructions(self) -> Iterator[int]:
         for code in self._code:

@@ -1,13 +1,14 @@
 """Attaches a memory-mapped unit: an Avalon-MM slave, with up to two masters into the RAM."""
 
+import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import ClassVar
 
 from fantosoc.support import files
 from fantosoc.support.resources import resource, rtl_folder
-from fantosoc.units.unit import MAX_SPAN, Interface, Ports, Unit, UnitCaller
+from fantosoc.units.unit import MAX_SPAN, Interface, Ports, Unit
 
 _MAX_DATA_BITS = 1024
 _MASTERS = ("master", "master2")
@@ -35,10 +36,7 @@ _SPELLINGS = {role: names for role, (_, names) in (_COMMAND | _RESPONSE).items()
 _ONE_BIT = re.compile(r"(?!.*(address|data$|byteenable|burstcount))")
 # Each pair is a role, and another without which it makes no sense.
 _SLAVE_NEEDS = [("writedata", "write"), ("readdatavalid", "read")]
-_MASTER_NEEDS = [
-    *_SLAVE_NEEDS,
-    *((role, other) for role in ("read", "write") for other in ("address", "waitrequest")),
-]
+_MASTER_NEEDS = [*_SLAVE_NEEDS, *itertools.product(("read", "write"), ("address", "waitrequest"))]
 
 
 def _data_bits(widths: Mapping[str, int], prefix: str = "") -> int:
@@ -72,9 +70,6 @@ class AvalonInterface(Interface):
 
     def describe(self, unit: Unit) -> str:
         return "memory-mapped Avalon unit"
-
-    def required_roles(self, unit: Unit) -> list[str]:
-        return []
 
     def misfits(self, unit: Unit, widths: Mapping[str, int]) -> Iterator[str]:
         for role, width in widths.items():
@@ -140,20 +135,3 @@ class AvalonInterface(Interface):
 
     def wrapper_modules(self) -> dict[str, str]:
         return {path.stem: files.read_text(path) for path in rtl_folder("hw/rtl/avalon")}
-
-    def tested_selectors(self, unit: Unit) -> Sequence[int]:
-        return ()
-
-    def operand_count(self, unit: Unit, widths: Mapping[str, int]) -> int:
-        return 0
-
-    def c_header(self, unit: Unit, widths: Mapping[str, int]) -> list[str]:
-        """Add nothing to the macros that every region of the memory map has."""
-        return []
-
-    def used_by(self, unit: Unit, elf: UnitCaller) -> bool:
-        """Deny it, since only running a program shows which addresses it reaches."""
-        return False
-
-    def keeps_taint(self, unit: Unit) -> bool:
-        return True

@@ -1,7 +1,7 @@
 """Holds what all interfaces share whose units a program reaches with a custom instruction."""
 
 from fantosoc.isa.rv32_options import MAJOR_OPCODES
-from fantosoc.units.unit import Interface, Ports, Unit, UnitCaller
+from fantosoc.units.unit import Interface, Ports, Unit
 
 _BAD_N = "the unit does not take this n; raise `opcodes` in its manifest"
 
@@ -43,10 +43,3 @@ class CustomInstruction(Interface):
         if operands < 2 or unit.operands is not None:
             call = f"__extension__({{ (int){call}; }})"
         return [*lines, f"#define {name}({', '.join(parameters)}) {call}"]
-
-    def used_by(self, unit: Unit, elf: UnitCaller) -> bool:
-        return any(opcode in elf.custom_opcodes for opcode in unit.opcode_range)
-
-    def keeps_taint(self, unit: Unit) -> bool:
-        # A unit that matches a model with no state keeps nothing that a result could show.
-        return unit.stateful or unit.model is None

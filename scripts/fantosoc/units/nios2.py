@@ -1,6 +1,6 @@
 """Attaches a unit that has the ports of a Nios II custom instruction."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from fantosoc.units.custom_instruction import CustomInstruction
@@ -30,23 +30,12 @@ class Nios2Interface(CustomInstruction):
         kind = "clocked" if unit.latency else "combinational"
         return f"{kind} unit with opcodes = {unit.opcodes}"
 
-    def required_roles(self, unit: Unit) -> list[str]:
-        return [role for role in ("result", "n", "clk") if role in unit.ports]
-
     def wrapper_logic(self, unit: Unit, roles: Collection[str]) -> str:
         """Count the edges for a clocked unit that has no `done`."""
         if not unit.latency or "done" in roles:
             return ""
         bits = unit.latency.bit_length()
         return _FIXED_LENGTH.format(top=bits - 1, bits=bits, latency=unit.latency)
-
-    def tested_selectors(self, unit: Unit) -> Sequence[int]:
-        return range(unit.opcodes)
-
-    def operand_count(self, unit: Unit, widths: Mapping[str, int]) -> int:
-        if unit.operands is not None:
-            return unit.operands
-        return 2 if "datab" in widths else int("dataa" in widths)
 
     def c_header(self, unit: Unit, widths: Mapping[str, int]) -> list[str]:
         """Make the macro's `n` as wide as the unit's own port, as Intel's tools do."""

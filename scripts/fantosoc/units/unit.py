@@ -1,10 +1,10 @@
 """Describes a unit, and what it needs of the interface through which a core reaches it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple
 
 from fantosoc.isa.isa import CustomSlot
 from fantosoc.support.user_python import ModelReference
@@ -21,13 +21,6 @@ Ports = dict[str, tuple[str, int]]  # the direction and width of each
 
 def c_name(name: str) -> str:
     return name.replace("-", "_")
-
-
-class UnitCaller(Protocol):
-    """Shows what an interface needs to know of a program, such as an `Elf`."""
-
-    @property
-    def custom_opcodes(self) -> Collection[int | None]: ...
 
 
 class OwnHandshake(NamedTuple):
@@ -100,9 +93,9 @@ class Interface(ABC):
     def describe(self, unit: "Unit") -> str:
         """Say what the unit's ports must fit, as a noun."""
 
-    @abstractmethod
     def required_roles(self, unit: "Unit") -> list[str]:
-        """List the roles for which the unit's RTL must have a port."""
+        """List the roles for which an instruction's RTL must have a port."""
+        return [role for role in ("result", "n", "clk") if role in unit.ports]
 
     @abstractmethod
     def ports(self, unit: "Unit") -> Ports:
@@ -112,24 +105,19 @@ class Interface(ABC):
     def wrapper_logic(self, unit: "Unit", widths: Mapping[str, int], /) -> str:
         """Return the Verilog that joins the canonical ports to RTL with ports for these roles."""
 
-    @abstractmethod
     def tested_selectors(self, unit: "Unit") -> Sequence[int]:
         """List each `n` that the testbench tries with every corner operand."""
+        return range(unit.opcodes)
 
-    @abstractmethod
     def operand_count(self, unit: "Unit", widths: Mapping[str, int]) -> int:
         """Return how many operands C gives it. `widths` are those of its ports, by role."""
+        if unit.operands is not None:
+            return unit.operands
+        return 2 if "datab" in widths else int("dataa" in widths)
 
-    @abstractmethod
     def c_header(self, unit: "Unit", widths: Mapping[str, int]) -> list[str]:
-        """Return the unit's lines of `system.h`."""
-
-    @abstractmethod
-    def used_by(self, unit: "Unit", elf: UnitCaller) -> bool: ...
-
-    @abstractmethod
-    def keeps_taint(self, unit: "Unit") -> bool:
-        """Tell whether a secret operand makes the results of later calls secret too."""
+        """Return the unit's lines of `system.h`, beyond those of a region of the memory map."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -183,6 +171,12 @@ class Unit:
     def has_exact_latency(self) -> bool:
         """Tell whether each `n` must always take the same time."""
         return not (self.stateful or self.variable_latency or self.interface.latency_bound)
+
+    @property
+    def keeps_taint(self) -> bool:
+        """Tell whether a secret operand makes the results of later calls secret too."""
+        # A unit that matches a model with no state keeps nothing that a result could show.
+        return self.stateful or self.model is None
 
     @property
     def opcode_range(self) -> range:

@@ -64,7 +64,7 @@ def of_evidence(evidence: Traced, units: Sequence[Unit]) -> Iterator[Obligation]
     yield from (found := list(_of_findings(evidence.findings)))
     yield from map(_of_exception, evidence.declassified)
     for unit in units:
-        if unit.folder and unit.latency and not unit.interface.keeps_taint(unit):
+        if unit.folder and unit.latency and not unit.keeps_taint:
             what = f"{unit.name} keeps nothing between instructions"
             yield Obligation(what, Status.ASSUMED, "the manifest gives it a model with no state")
     if not found:

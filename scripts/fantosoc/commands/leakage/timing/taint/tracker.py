@@ -135,7 +135,7 @@ def _machine(soc: System, unproved: Collection[Unit]) -> _Machine:
     units = [(len(soc.units), True, True)] * _OPCODES
     for number, unit in enumerate(soc.units):
         for opcode in unit.opcode_range:
-            units[opcode] = (number, unit.interface.keeps_taint(unit), unit in unproved)
+            units[opcode] = (number, unit.keeps_taint, unit in unproved)
     window = soc.cpu.open_rtl.pipeline.replay_window if soc.dcache_bytes else 0
     return _Machine(
         (soc.ram.base, soc.ram.size, memory_map.CACHE_BYPASS),
