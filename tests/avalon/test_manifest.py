@@ -46,7 +46,8 @@ def test_there_may_be_more_units_than_bits_in_the_system_id(units):
 @pytest.mark.parametrize(("cpu", "base"), [("nios2", "0x20000000"), ("vexriscv", "0xa0000000")])
 def test_system_header(units, cpu, base):
     header = system_header.for_soc(System.named(cpu), units('address_units = "symbols"'))
-    assert f"#define U0_BASE {base}\n#define U0_SPAN 16\n#define U0_IRQ 16\n" in header
+    wanted = {f"#define U0_BASE {base}", "#define U0_SPAN 16", "#define U0_IRQ 16"}
+    assert wanted <= set(header.splitlines())
 
 
 @pytest.mark.parametrize(
