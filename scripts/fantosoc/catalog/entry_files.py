@@ -88,11 +88,8 @@ def source_ranges(entry: Entry, key: str, texts: str | list[str]) -> Iterator[So
     for text in map(str, _listed(texts)):
         if not (match := re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", text.strip(), re.ASCII)):
             raise entry.error(f'{text!r} in `{key}` must be like "poly.c:12" or "poly.c:12-15"')
-        (path,), first, last = (
-            existing(entry, key, match[1]),
-            int(match[2]),
-            int(match[3] or match[2]),
-        )
+        (path,) = existing(entry, key, match[1])
+        first, last = int(match[2]), int(match[3] or match[2])
         count = len(files.read_bytes(path, _MAX_SOURCE_BYTES).splitlines())
         if not 1 <= first <= last <= count:
             raise entry.error(f"{text!r} in `{key}` must give rising lines from 1 to {count}")

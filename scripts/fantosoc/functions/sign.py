@@ -133,10 +133,8 @@ class SignatureOperation(KeyPairOperation):
         if self.name == "sign":
             read, written = [function.argument("secret_key"), message], sealed
         else:  # SUPERCOP lets `open` use as much room as the signed message takes
-            read, written = (
-                [function.argument("public_key"), sealed],
-                message._replace(slack=overhead),
-            )
+            read = [function.argument("public_key"), sealed]
+            written = message._replace(slack=overhead)
         if not self._written:
             return [*read, message]
         return [*read, written._replace(direction="out"), size_t_output("length")]

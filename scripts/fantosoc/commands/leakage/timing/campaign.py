@@ -76,10 +76,8 @@ class Campaign:
 
     def run(self, cases: Sequence[TimingCase], traces: int | None) -> None:
         """Run the cases. `traces` overrides the first case's number of secrets."""
-        effort, ordinary = (
-            self._effort,
-            (c for c in cases if c.priority is not Priority.LAST_RESORT),
-        )
+        effort = self._effort
+        ordinary = (case for case in cases if case.priority is not Priority.LAST_RESORT)
         first, *others = self._frames(ordinary)
         self._first_length = first.case.length
         self._first_cycles = self._compare([(next(self._groups(first, COLD)), 0)])[0].cycles
