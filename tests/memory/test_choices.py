@@ -154,7 +154,7 @@ def test_compare_pairs_by_system_and_reads_old_rows_as_the_default(fantosoc, tmp
     [
         ("wait:9", 0xFFFF, Kind.UNCACHED),
         ("sdram", 0x07FF, Kind.WITHIN_ROW),
-        ("sdram", 0x0800, Kind.SDRAM_BANK),
+        ("sdram", 0x0800, Kind.SDRAM_ROW),
         ("sdram", 0x2000, Kind.SDRAM_ROW),
     ],
 )
