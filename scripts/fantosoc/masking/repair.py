@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from fantosoc.masking import refreshes
@@ -12,6 +11,7 @@ from fantosoc.masking.flatten import flatten
 from fantosoc.masking.limits import Deadline
 from fantosoc.masking.refreshes import Group, Refresh
 from fantosoc.masking.search import AttackWitness, Search
+from fantosoc.support.groups import grouped
 
 # Trials that only save refreshes stop at this many bits of gates in all, not at a time, so that
 # a circuit gets the same repair on every machine.
@@ -59,10 +59,7 @@ class Repair:
 
     def _cover(self, attacks: set[frozenset[int]], taken: set[Group]) -> Iterator[Group]:
         """Yield a greedy set cover: always the group that touches most attacks per refresh."""
-        by_gate: dict[int, list[frozenset[int]]] = defaultdict(list)
-        for attack in attacks:
-            for gate in attack:
-                by_gate[gate].append(attack)
+        by_gate = grouped((gate, attack) for attack in attacks for gate in attack)
 
         def touched(group: Group) -> set[frozenset[int]]:
             hit = set()

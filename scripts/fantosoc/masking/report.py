@@ -10,6 +10,7 @@ from fantosoc.masking.limits import with_advice
 from fantosoc.masking.refreshes import Refresh, by_source_line
 from fantosoc.masking.verifier import ProbingAnalysis
 from fantosoc.report.document import MERGED, Record
+from fantosoc.support.words import counted
 
 _MAX_LINES = 12
 
@@ -101,10 +102,6 @@ def result(
     )
 
 
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def _shortened(lines: Sequence[str]) -> Iterator[str]:
     yield from lines[:_MAX_LINES]
     if len(lines) > _MAX_LINES:
@@ -121,7 +118,7 @@ def _attack_lines(attack: AttackPath, width: int) -> Iterator[str]:
     bits = ", ".join(map(str, attack.bits))
     part = f"bit {bits} of " if len(attack.bits) == 1 else f"the XOR of bits {bits} of "
     yield (
-        f"With {attack.order + 1:,} shares, {_counted(attack.order, 'probe')} can gather "
+        f"With {attack.order + 1:,} shares, {counted(attack.order, 'probe')} can gather "
         f"every share of {part if width > 1 else ''}`{attack.operand}` on line "
         f"{attack.line}, through:"
     )
@@ -135,7 +132,7 @@ def _refresh_line(refresh: RefreshSummary) -> str:
     when = ", ".join(map(str, rounds))
     if len(rounds) > 2 and rounds[-1] - rounds[0] == len(rounds) - 1:
         when = f"{rounds[0]} to {rounds[-1]}"
-    times = f", {_counted(refresh.count, 'time')}" if rounds or refresh.count > 1 else ""
+    times = f", {counted(refresh.count, 'time')}" if rounds or refresh.count > 1 else ""
     times += f" over {'rounds' if len(rounds) > 1 else 'round'} {when}" if rounds else ""
     return f"  refresh `{refresh.operand}`{times},\n    for {uses}"
 
@@ -147,7 +144,7 @@ def _lines(outcome: MaskResult) -> Iterator[str]:
         return
     if details.attack:
         yield from _attack_lines(details.attack, details.width)
-        yield f"It needs {_counted(outcome.refreshes_needed or 0, 'refresh', 'refreshes')}:"
+        yield f"It needs {counted(outcome.refreshes_needed or 0, 'refresh', 'refreshes')}:"
         yield from _shortened([_refresh_line(refresh) for refresh in details.refreshes])
         if outcome.limit:
             yield f"That is one for each multiplication, since {outcome.limit}; fewer may do."
@@ -155,9 +152,9 @@ def _lines(outcome: MaskResult) -> Iterator[str]:
     else:
         yield "It resists probing at every order, and needs no more refreshes."
     yield (
-        f"{_counted(details.multiplications, 'multiplication')} on {details.width}-bit words; "
-        f"on {_counted(outcome.shares, 'share')}, the gadgets draw "
-        f"{_counted(details.random_words, 'such random word')}."
+        f"{counted(details.multiplications, 'multiplication')} on {details.width}-bit words; "
+        f"on {counted(outcome.shares, 'share')}, the gadgets draw "
+        f"{counted(details.random_words, 'such random word')}."
     )
 
 
@@ -166,8 +163,8 @@ def text(outcome: MaskResult) -> str:
 
 
 def emitted(outcome: MaskResult) -> str:
-    added = _counted(outcome.refreshes_needed or 0, "refresh", "refreshes")
+    added = counted(outcome.refreshes_needed or 0, "refresh", "refreshes")
     return (
-        f"Wrote {outcome.circuit} on {_counted(outcome.shares, 'share')}, with {added} added; "
+        f"Wrote {outcome.circuit} on {counted(outcome.shares, 'share')}, with {added} added; "
         f"that passed the verifier in the {outcome.model} model."
     )

@@ -1,25 +1,54 @@
 """Traces a description: it runs once on `Word`s, and each operator adds a gate to a circuit."""
 
+import ast
+import contextlib
 import contextvars
 import functools
+import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from types import CodeType
+from types import CodeType, FrameType
 from typing import NoReturn, ParamSpec, TypeVar
 
+from fantosoc.errors import BadInput
 from fantosoc.masking.circuit import Box, Builder, Op, Place
-from fantosoc.masking.places import current_expression, source_lines
+from fantosoc.support import files
 
 Item = TypeVar("Item")
 Arguments = ParamSpec("Arguments")
+
+
+def _read_lines(file: str) -> list[bytes]:
+    """Read a description as UTF-8, in which Python counts columns. It may have no file."""
+    try:
+        return files.read_text(file).encode().split(b"\n")
+    except BadInput:
+        return []
+
+
+def _current_expression(frame: FrameType, source: list[bytes]) -> Place:
+    """Find the expression in a description that is making a gate."""
+    code = frame.f_code
+    first, last, start, end = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
+    lines = source[(first or 1) - 1 : last]
+    if lines:
+        lines[-1] = lines[-1][:end]
+        lines[0] = lines[0][start:]
+    text = " ".join(files.decode_text(b" ".join(lines)).split())
+    place = Place(code.co_filename, frame.f_lineno, text)
+    with contextlib.suppress(SyntaxError):
+        match ast.parse(text).body:
+            case [ast.Expr(ast.BinOp(left, _, right)) | ast.AugAssign(left, _, right)]:
+                return place._replace(operands=(ast.unparse(left), ast.unparse(right)))
+    return place
 
 
 class Tracer(Builder):
     def __init__(self, name: str, width: int) -> None:
         super().__init__(name, width)
         self.in_rounds = False
-        self._source_lines = functools.cache(source_lines)
+        self._source_lines = functools.cache(_read_lines)
         self._places: dict[tuple[int, int], tuple[Place, CodeType]] = {}
 
     def here(self) -> Place:
@@ -31,7 +60,7 @@ class Tracer(Builder):
         code = frame.f_code
         if (key := (id(code), frame.f_lasti)) not in self._places:
             source = self._source_lines(code.co_filename)
-            self._places[key] = (current_expression(frame, source), code)
+            self._places[key] = (_current_expression(frame, source), code)
         return self._places[key][0]
 
     def values(self, words: Iterable[object], what: str) -> list[int]:

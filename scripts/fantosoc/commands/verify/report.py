@@ -1,10 +1,11 @@
 """Lays out what `verify` prints."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 
 from fantosoc.commands.verify.command import Outcome, Verification
 from fantosoc.report import layout
+from fantosoc.support.groups import grouped
 from fantosoc.vectors.case import Case
 
 _FAILURES_SHOWN = 20
@@ -22,9 +23,7 @@ def _names(outcome: Outcome) -> tuple[str, ...]:
 
 
 def _table(verdict: Verification) -> layout.Table:
-    groups: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
-    for outcome in verdict.outcomes:
-        groups[_names(outcome)].append(outcome)
+    groups = grouped((_names(outcome), outcome) for outcome in verdict.outcomes)
     too_large, rows = Counter(map(_names, verdict.too_large)), []
     for group in dict.fromkeys([*groups, *too_large]):
         wrong = sum(not outcome.right for outcome in groups[group])

@@ -1,12 +1,12 @@
 """Decides, for each shape, what its C function takes from tables and how far it is unrolled."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fantosoc.masking.circuit import GADGETS, PRODUCTS, Op
 from fantosoc.masking.emit.slots import Plan, Row, StepRun
 from fantosoc.masking.emit.steps import Shape, Step
+from fantosoc.support.groups import grouped
 
 _MAX_FLAT_SHARES = 4  # above this, a gadget alone takes all the registers
 _CACHE_INSTRUCTIONS = 850  # of the 1,024 in a 4 KiB cache; spills and sharing take the rest
@@ -75,13 +75,8 @@ def _unroll_what_fits(routines: Sequence[MaskedRoutine]) -> None:
 
 
 def choose(plan: Plan) -> dict[Shape, MaskedRoutine]:
-    sites: dict[Shape, list[StepRun]] = defaultdict(list)
-    for stage in dict.fromkeys(plan.stages):
-        for run in stage.runs:
-            sites[run.shape].append(run)
-    steps: dict[Shape, list[Step]] = defaultdict(list)
-    for step in plan.steps:
-        steps[step.shape].append(step)
+    sites = grouped((run.shape, run) for stage in dict.fromkeys(plan.stages) for run in stage.runs)
+    steps = grouped((step.shape, step) for step in plan.steps)
     routines = {}
     for number, (shape, runs) in enumerate(sites.items()):
         own = steps[shape]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fantosoc.masking.circuit import Circuit, Op
 from fantosoc.masking.emit.registers import ONES
+from fantosoc.support.groups import grouped
 
 # Their constants belong to the step, not to its shape. A refresh's is 0 if it is skipped.
 WITH_CONSTANT = (Op.XOR_CONSTANT, Op.REFRESH)
@@ -72,10 +73,7 @@ class _Partitioner:
         for index in region:
             for value in self._gates[index].operands:
                 parents[root(value)] = index
-        parts = defaultdict(list)
-        for index in region:
-            parts[root(index)].append(index)
-        return list(parts.values())
+        return list(grouped((root(index), index) for index in region).values())
 
     def _step(self, members: Sequence[int]) -> Step:
         local = {index: position for position, index in enumerate(members)}

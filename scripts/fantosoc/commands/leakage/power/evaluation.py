@@ -154,10 +154,8 @@ class PowerEvaluation:
         for name in self.device.layout.varied:
             title = f"{label} of {self.device.variant}, varying the {name}, at order {order}"
             with Progress(title) as progress:
-                run, saved = (
-                    functools.partial(self._run, name, statistics),
-                    folder / f"{name}-{order}",
-                )
+                run = functools.partial(self._run, name, statistics)
+                saved = folder / f"{name}-{order}"
                 campaign = TvlaCampaign(run, tested, self._batch_traces, saved, progress.show)
                 tests[name] = campaign.decide(self.traces, first_look)
         return tests

@@ -191,10 +191,8 @@ class _Translator:
             for trigger in triggers:
                 self._update_register(terms.join([trigger]), outputs, value)
         elif cell["type"] == "$memwr_v2":
-            clock, (index, arrays) = (
-                terms.join([self._active(cell, "CLK")]),
-                self._memory_words(cell),
-            )
+            clock = terms.join([self._active(cell, "CLK")])
+            index, arrays = self._memory_words(cell)
             words = zip(words_of(pins["EN"]), words_of(pins["DATA"]), arrays, strict=True)
             for mask, data, array in words:
                 self.logic.updates.append(

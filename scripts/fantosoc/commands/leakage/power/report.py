@@ -9,6 +9,7 @@ from fantosoc.commands.leakage.power.model import CAVEAT, MODELS, TRANSITION, VA
 from fantosoc.commands.leakage.power.result import Peak, PowerResult, Sample, TestSummary
 from fantosoc.report import layout
 from fantosoc.report.coverage import Verdict, coverage_table
+from fantosoc.support.words import counted
 
 TITLE = "Modelled power leakage"
 _HEADER = (
@@ -48,13 +49,9 @@ def _instruction(sample: Sample) -> str:
     return f"{sample.location.address:#010x} {sample.instruction}"
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def _window_note(row: PowerResult) -> str:
     window = row.window
-    call = f"a call on {_counted(row.bytes, 'byte')}" if row.bytes else "a call"
+    call = f"a call on {counted(row.bytes, 'byte')}" if row.bytes else "a call"
     if not window.marked:
         part = f"the first {window.cycles:,} cycles" if window.cut_short else "the whole"
         note = (
@@ -63,7 +60,7 @@ def _window_note(row: PowerResult) -> str:
         )
     else:
         times = "once" if window.openings == 1 else f"{window.openings:,} times"
-        rounds = f", with {_counted(window.rounds, 'round mark')}" if window.rounds else ""
+        rounds = f", with {counted(window.rounds, 'round mark')}" if window.rounds else ""
         cycles = f"{'' if window.steady else 'up to '}{window.cycles:,} cycles"
         note = (
             f"The window opens {times}{rounds}, and holds {cycles} of {call} that takes "
@@ -82,7 +79,7 @@ def _test_note(row: PowerResult, test: TestSummary) -> str:
         f"max |t| {outcome.max_t:,.1f}"
     )
     if test.peaks and outcome.verdict is Verdict.CLEAN:
-        note += f"; a second set refuted {_counted(test.peaks, 'peak')}"
+        note += f"; a second set refuted {counted(test.peaks, 'peak')}"
     if row.masks:
         found = "leaks" if control.verdict is Verdict.LEAK else "finds nothing"
         note += f". Its control {found} at {control.traces:,} (|t| {control.max_t:,.1f})"
