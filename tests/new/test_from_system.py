@@ -152,6 +152,11 @@ def test_slave_behind_a_bridge_has_the_address_that_the_cpu_sees(imported, tmp_p
     assert components(tmp_path / "out")["far"]["base"] == 0x900
 
 
+def test_largest_memory_holds_the_program_if_no_vector_names_one(imported, tmp_path):
+    assert imported(QSYS.replace("program.s1", "Absolute", 1)).status == 0
+    assert components(tmp_path / "out")["program"]["kind"] == "ram"
+
+
 def test_memories_shrink_to_fit(imported, tmp_path):
     outcome = imported(QSYS.replace('value="4096"', f'value="{1 << 30}"'))
     assert "32 MiB" in outcome.out and components(tmp_path / "out")["scratch"]["span"] == 32 << 20

@@ -178,8 +178,10 @@ def _file(name: str, folder: Path) -> Path:
     """Find a listed file. Projects get rearranged, so one of that name nearby serves too."""
     if path := named_files.find_moved(name, [folder]):
         return path
-    nearby = (named_files.find_moved(name, [other]) for other in folders_under(folder.parent))
-    versions = {files.read_source(path): path for path in reversed([*filter(None, nearby)])}
+    versions: dict[str, Path] = {}
+    for root in (folder, folder.parent):
+        nearby = [named_files.find_moved(name, [other]) for other in folders_under(root)]
+        versions = versions or {files.read_source(path): path for path in nearby[::-1] if path}
     if len(versions) != 1:
         raise ValueError(f"it lists {name}, which does not exist")
     (path,) = versions.values()

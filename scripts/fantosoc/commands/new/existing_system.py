@@ -17,6 +17,7 @@ from fantosoc.report import text_table
 from fantosoc.soc import memory_map
 from fantosoc.soc.components import KINDS, MAX_COMPONENTS, Component, check_placement
 from fantosoc.soc.memory import CACHE_SIZES, size_label
+from fantosoc.soc.memory_map import CLOCK_HZ
 from fantosoc.units.unit import Unit
 
 SIMULATED, REPLACED, LEFT_OUT = "simulated", "replaced", "left out"
@@ -29,8 +30,9 @@ _PERIPHERALS = {
 }
 _MEMORY = re.compile(r"(altera|intel)_.*(onchip_memory|sdram|sram|ddr)")
 _WIRING = re.compile(r"clock_source|altpll|altera_.*(clock|pll|(reset|mm|pipeline)_bridge|reset_c)")
-_SECONDS = {"SEC": 1, "MSEC": 1e-3, "USEC": 1e-6, "CLOCKS": 1 / memory_map.CLOCK_HZ}
-_LINES = range(3, 31)  # the interrupts that our own SoC leaves free
+_CYCLES = {"CLOCKS": 1, "USEC": CLOCK_HZ / 1e6, "MSEC": CLOCK_HZ / 1e3, "SEC": CLOCK_HZ}
+_LINE_BYTES = memory_map.CACHE_LINE_BYTES
+_IRQS = range(3, 31)  # the interrupts that our own SoC leaves free
 _MOVED_BY = 0x6000_0000  # what lies where our RAM and peripherals do
 _SLOWER_CORES = {
     "Tiny": "an /e takes 6 or more cycles an instruction",
@@ -62,27 +64,30 @@ def _descriptions(path: Path) -> dict[str, Path]:
     return {kind_of(tcl): tcl for tcl in reversed(found)}
 
 
-def _memory_sizes(modules: dict[str, Instance], home: str) -> dict[str, int]:
-    """Size the program's memory and the others, so that our one RAM holds them all."""
-    sizes = {home: 0}
+def _memories(modules: dict[str, Instance], cpu: Instance) -> tuple[str, dict[str, int]]:
+    """Name the program's memory, and size it and the others so that our one RAM holds them all."""
+    home = (cpu.values.get("exceptionSlave") or cpu.values.get("resetSlave", "")).split(".")[0]
+    sizes = {}
     for name, module in modules.items():
         is_preloaded = module.values.get("useNonDefaultInitFile") == "true"
         if name == home or (module.slaves and _MEMORY.match(module.kind) and not is_preloaded):
             spans = [span for _, span in module.slaves.values()]
-            sizes[name] = module.number("memorySize") or max([module.number("size"), *spans, 32])
-    sizes[home] = max(sizes[home], memory_map.RAM_BYTES)  # Intel's small C library needs less
-    while sum(size + 32 for size in sizes.values()) > memory_map.MAX_RAM_BYTES + 32:
-        sizes[max(sizes, key=sizes.__getitem__)] //= 2
-    return sizes
+            size = module.number("memorySize") or max([module.number("size"), *spans])
+            sizes[name] = max(-(-size // _LINE_BYTES), 1) * _LINE_BYTES
+    if home not in sizes:
+        home = max(sizes, key=sizes.__getitem__, default="")
+    sizes[home] = max(sizes.get(home, 0), memory_map.RAM_BYTES)  # Intel's small libc needs less
+    while sum(sizes.values()) > memory_map.MAX_RAM_BYTES:
+        largest = max(sizes, key=sizes.__getitem__)
+        sizes[largest] = sizes[largest] // (2 * _LINE_BYTES) * _LINE_BYTES
+    return home, sizes
 
 
 def _parameters(module: Instance, kind: str) -> Entry:
     values, known = dict(module.values), KINDS[kind].parameters
     if "period" in values:
-        seconds = float(values["period"]) * _SECONDS.get(
-            values.get("periodUnits", "MSEC"), math.nan
-        )
-        values["loadValue"] = f"{max(seconds * memory_map.CLOCK_HZ - 1, 0):.0f}"
+        unit = _CYCLES.get(values.get("periodUnits", "MSEC"), math.nan)
+        values["loadValue"] = f"{max(float(values['period']) * unit - 1, 0):.0f}"
     found: Entry = {key: values[key] for key in known if key in values}
     for key, text in found.items():
         if isinstance(default := known[key].default, bool):
@@ -97,12 +102,10 @@ class _SystemImport:
         self._path, self._folder = path, folder
         self._cpu_name = _choose_cpu(path, cpu_name, read_system(path)).name
         self.modules = read_system(path, self._cpu_name)
-        values = self.modules[self._cpu_name].values
-        self._home = (values.get("exceptionSlave") or values.get("resetSlave", "")).split(".")[0]
-        self._sizes = _memory_sizes(self.modules, self._home)
+        self._home, self._sizes = _memories(self.modules, self.modules[self._cpu_name])
         self._descriptions = _descriptions(path.resolve())
         taken = {module.irq for module in self.modules.values()}
-        self._free_lines = (line for line in _LINES if line not in taken)
+        self._free_lines = (line for line in _IRQS if line not in taken)
         self._units: list[Unit] = []
         self._components: list[Component] = []
         self.tables: dict[str, list[Entry]] = {"unit": [], "component": []}
@@ -126,7 +129,7 @@ class _SystemImport:
         keys: Entry = {"base": self._base(base)}
         note = f"{'moved to' if base in memory_map.RESERVED else 'at'} {keys['base']:#x}"
         if needs_line:
-            keys["irq"] = module.irq if module.irq in _LINES else next(self._free_lines, None)
+            keys["irq"] = module.irq if module.irq in _IRQS else next(self._free_lines, None)
             note += f", IRQ {keys['irq']}" + ("" if keys["irq"] == module.irq else " (renumbered)")
         return keys, note
 
@@ -184,7 +187,7 @@ class _SystemImport:
         if module.name in self._sizes:
             return self._memory(module)
         if _WIRING.match(module.kind):
-            return REPLACED, f"by one bus, on one clock of {memory_map.CLOCK_HZ // 10**6} MHz"
+            return REPLACED, f"by one bus, on one clock of {CLOCK_HZ // 10**6} MHz"
         if module.is_cpu or not (module.slaves or module.opcodes):
             raise ValueError(f"{self._cpu_name} does not reach it")
         if module.kind == "altera_avalon_jtag_uart":

@@ -33,7 +33,7 @@ class Instance:
 
 
 def number(text: str) -> int:
-    if not (match := re.fullmatch(r"_?(-?[0-9]{1,20})|0x([0-9a-f]{1,16})", text.strip().lower())):
+    if not (match := re.fullmatch(r"_?(-?[0-9]{1,18})|0x([0-9a-f]{1,15})", text.strip().lower())):
         raise ValueError(f"{text[:40]!r} stands where a whole number belongs")
     return int(match[1]) if match[1] else int(match[2], 16)
 
