@@ -182,7 +182,7 @@ def test_the_bsp_builds_for_the_extensions(fantosoc, c_file, tmp_path):
     assert fantosoc("bsp", tmp_path / "bsp", "--isa", EVERY_EXTENSION).status == 0
     c_file(ONE_READ, "app.c")
     link = "$(CC) $(BSP_LDFLAGS) app.o $(BSP_OBJECTS) $(BSP_LIBS) -o app.elf"
-    rule = f"app.elf: $(BSP_OBJECTS) $(BSP_LIBS)\n\t$(CC) $(BSP_CFLAGS) -c app.c\n\t{link}\n"
+    rule = f"app.elf: $(BSP_OBJECTS) $(BSP_LIBRARY)\n\t$(CC) $(BSP_CFLAGS) -c app.c\n\t{link}\n"
     c_file(f"include bsp/bsp.mk\n{rule}", "Makefile")
     subprocess.run(["make", "-s", "-C", tmp_path, "app.elf"], check=True)
     assert fantosoc("run", tmp_path / "app.elf", "--isa", EVERY_EXTENSION).out == "78123456\n"
@@ -218,8 +218,8 @@ SHARED_MODEL = """
 from extension_models import MODELS
 
 def f(x):
-    words = (MODELS["ror"](int.from_bytes(x[at : at + 4], "little"), 7, 0) for at in (0, 4))
-    return b"".join(MODELS["zip"](word, 0, 0).to_bytes(4, "little") for word in words)
+    rotated = MODELS["ror"](int.from_bytes(x, "little"), 7, 0)
+    return MODELS["zip"](rotated, 0, 0).to_bytes(4, "little")
 """
 
 

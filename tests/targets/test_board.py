@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,16 @@ def test_a_board_counts_as_the_simulation_does(desk_with, fantosoc, cpu, uart):
     assert json.loads(Path("b.json").read_text())["rows"] == [row | changes for row in simulated]
     pairs = fantosoc("compare", "b.json", "b.log", "--json", "-").rows
     assert [pair["new_cycles"] for pair in pairs] == [row["cycles"] for row in simulated]
+
+
+@pytest.mark.long
+def test_a_board_with_extensions_is_told_from_one_without(desk_with, fantosoc):
+    desk_with(replace(VEXRISCV, extensions=("zknd", "zkne")))
+    aes = ("bench", "--cipher", "aes128", "--mode", "ctr", "--bytes", 32, *BOARD)
+    (row,) = fantosoc(*aes, "--json", "-").rows
+    assert (row["isa"], row["source"]) == ("rv32im_zknd_zkne", "board")
+    refusal = fantosoc(*aes, "--isa", "rv32im_zkn").err
+    assert "holds vexriscv (rv32im_zknd_zkne)" in refusal and "--isa rv32im_zkn`" in refusal
 
 
 def test_nios2f_runs_the_very_same_elf_and_only_on_a_board(desk_with, fantosoc):
