@@ -19,7 +19,7 @@ COMPARED = [
 
 def areas() -> str:
     tables = rv32_options.EXTENSIONS
-    contents = {part: " ".join(f"`{row.name}`" for row in rows) for part, rows in tables.items()}
+    contents = {part: ", ".join(row.name for row in rows) for part, rows in tables.items()}
     contents |= {"zkn": "all but Zbb's own", "zbb_zkn": "all"}
     blocks = estimate_extensions(map(rv32_options.parse, contents))
     lines = [

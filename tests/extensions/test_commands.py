@@ -50,6 +50,12 @@ def test_march_alone_links_and_the_trap_names_the_flag(fantosoc, c_file, monkeyp
     assert "`rori` belongs to Zbb, which this core lacks; add --isa rv32im_zbb" in outcome.err
 
 
+def test_an_elf_on_a_core_that_lacks_its_extensions(fantosoc, c_file, tmp_path):
+    elf = tmp_path / "app.elf"
+    assert fantosoc("run", c_file(ONE_READ), "--isa", EVERY_EXTENSION, "-o", elf).status == 0
+    assert f"add --isa {EVERY_EXTENSION}" in fantosoc("run", elf, "--max-cycles", 100_000).err
+
+
 def test_an_assembler_error_names_the_flag(fantosoc, c_file):
     source = c_file('int main(void) { __asm__("aes32esi a0, a0, a1, 0"); }')
     assert "add --isa rv32im_zbb_zkne" in fantosoc("run", source, "--isa", "rv32im_zbb").err

@@ -54,6 +54,8 @@ def _kernels(lab: Lab, system: System) -> list[Impl]:
 
 
 def _kernel_rules(lab: Lab, system: System) -> Iterator[str]:
+    if system.extensions:  # so a core that lacks them can report its trap
+        yield f"$(BSP_OBJECTS): BSP_CFLAGS += -march={system.cpu.isa.name}\n"
     for impl in _kernels(lab, system):
         flags = [*masking_flags(impl), *impl.source_flags]
         flags += kernel_flags(lab.compiler(system), impl, lab.cflags)

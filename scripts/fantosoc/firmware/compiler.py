@@ -175,6 +175,8 @@ class Compiler:
             is_strict = tuple(flags[: len(STRICT_FLAGS)]) == STRICT_FLAGS
             tool = self.toolchain if is_strict else self.toolchain.for_users
             command = [tool.compiler, *self._flags_of(tool), *self._include_flags, *flags]
+            if is_strict and self.isa.extensions:  # so a core that lacks them can report its trap
+                command.append(f"-march={self.cpu.isa.name}")
             failure = f"{source} does not compile"
             # The preprocessed text covers every header, so the include folders are no part of
             # the key, and SoCs share the objects that do not read system.h.
