@@ -15,6 +15,7 @@ _HOMES = {
     "commands.crypt.command": "decrypt decrypt_file encrypt encrypt_file",
     "errors": "BadInput CheckFailed FantosocError Inconclusive ProgramFault ToolFailed ToolMissing",
     "commands.export": "write_bsp write_examples",
+    "commands.harden.command": "harden",
     "lab": "open_lab",
     "commands.leakage.attack.command": "leak_attack",
     "commands.leakage.glitch.command": "leak_glitch",

@@ -9,6 +9,7 @@ from fantosoc.commands.crypt.command import encrypt as encrypt
 from fantosoc.commands.crypt.command import encrypt_file as encrypt_file
 from fantosoc.commands.export import write_bsp as write_bsp
 from fantosoc.commands.export import write_examples as write_examples
+from fantosoc.commands.harden.command import harden as harden
 from fantosoc.commands.leakage.attack.command import leak_attack as leak_attack
 from fantosoc.commands.leakage.glitch.command import leak_glitch as leak_glitch
 from fantosoc.commands.leakage.matrix import leak_matrix as leak_matrix

@@ -5,22 +5,26 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from fantosoc.catalog.folders import catalog_with
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.keywords import Names, Paths, selection, several
 from fantosoc.catalog.manifest import Catalog, builtin_catalog
 from fantosoc.catalog.selection import Selection, select, select_units
 from fantosoc.catalog.variant import Variant
-from fantosoc.cores import OPEN_CPUS
+from fantosoc.cores import CPUS, OPEN_CPUS
 from fantosoc.errors import BadInput
 from fantosoc.firmware import application, elf, runner
 from fantosoc.firmware.compiler import Compiler, split_flags, warn_of_absent_extensions
+from fantosoc.firmware.programs import kernel_objects
 from fantosoc.firmware.runner import BENCH_JOB, Job, Runner
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.functions.reference import Reference
+from fantosoc.hardening import kernels
 from fantosoc.hdl.lint import lint_added
 from fantosoc.hdl.model_check import verify_added
 from fantosoc.soc.board import find_board
@@ -116,10 +120,27 @@ class Lab:
         if any(system.cpu.in_soc for system in systems):
             lint_added(self.units)
 
+    def hardener(self, system: System, cflags: Sequence[str]) -> kernels.Hardener:
+        """Return one that traces on the simulator, also where firmware runs on a board."""
+        simulated = replace(system, cpu=CPUS[system.cpu.firmware_name])
+        compiler = self.compiler(system)
+        if self.board:
+            compiler = Compiler(
+                compiler.toolchain, simulated.with_units(self.units), self.known_units
+            )
+        return kernels.Hardener(compiler, simulated, cflags, self.reference)
+
+    def _kernel(self, system: System, impl: Impl, cflags: Sequence[str]) -> list[Path]:
+        compiler = self.compiler(system)
+        if not kernels.is_wanted(impl, system, cflags):
+            return kernel_objects(compiler, impl, cflags)
+        return kernels.assembled(compiler, self.hardener(system, cflags).hardened(impl, compiler))
+
     def runner(self, variant: Variant, job: Job = BENCH_JOB) -> Runner:
         if (variant, job) not in self._runners:
             compiler = self.compiler(variant.system)
-            self._runners[variant, job] = runner.build(compiler, variant, self.cflags, job)
+            kernel = self._kernel(variant.system, variant.impl, self.cflags)
+            self._runners[variant, job] = runner.build(compiler, variant, self.cflags, job, kernel)
         return self._runners[variant, job]
 
     def reference(self, variant: Variant) -> Reference:
@@ -155,7 +176,10 @@ class Lab:
         sources = application.Sources([program]) if isinstance(program, Path) else program
         if len(sources.paths) == 1 and elf.is_elf(sources.paths[0]):
             return elf.Elf(sources.paths[0], system.with_units(self.units).isa)
-        return application.build(self.compiler(system), self.catalog, sources, self.cflags)
+        kernel_of = functools.partial(self._kernel, system)
+        return application.build(
+            self.compiler(system), self.catalog, sources, self.cflags, kernel_of
+        )
 
     def tool_versions(self) -> dict[str, str]:
         """Return the versions of the tools that have taken part so far."""

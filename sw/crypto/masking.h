@@ -10,6 +10,7 @@
 #define CRYPTO_MASKING_H
 
 #include "cipher.h"
+#include "clear_registers.h"
 #include "primitives.h"
 #include "rng.h"
 
@@ -142,8 +143,27 @@ ALWAYS_INLINE void masked_or(uint32_t out[SHARES], const uint32_t a[SHARES],
 #define MASKED_MARK(kind) __asm__ volatile("" : : : "memory")
 #endif
 
+/* Tells a build that this form of the code keeps its shares apart by itself, in assembly. */
+#define MASKED_BY_HAND() __asm__(".set .Lhardened_by_hand, 1")
+
 #define MASKED_WINDOW_OPEN() MASKED_MARK(1)
 #define MASKED_ROUND_END() MASKED_MARK(2)
 #define MASKED_WINDOW_CLOSE() MASKED_MARK(3)
+
+/* These have a generator make its next words ahead, if it gains by that: before a window, and
+ * inside one where every share is in memory. */
+#ifdef rng_reserve
+#define MASKED_RESERVE(rng, words) rng_reserve(rng, words)
+#define MASKED_PAUSE_TO_RESERVE(rng, words) \
+    do {                                    \
+        CLEAR_REGISTERS();                  \
+        MASKED_WINDOW_CLOSE();              \
+        rng_reserve(rng, words);            \
+        MASKED_WINDOW_OPEN();               \
+    } while (0)
+#else
+#define MASKED_RESERVE(rng, words) ((void)0)
+#define MASKED_PAUSE_TO_RESERVE(rng, words) ((void)0)
+#endif
 
 #endif

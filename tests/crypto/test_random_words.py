@@ -32,10 +32,10 @@ int main(void)
 KERNELS = {
     "fantomas_masked": (32, 8 + 128, 12 * 16 * 11),
     "fantomas_masked_lbox": (2, 8 + 8, 12 * 11),
-    "present80_masked": (2, 32 * 4 + 4, 31 * 4),
+    "present80_masked": (2, 4 + 32 * 4 + 4, 2 * 31 * 4),
 }
 # The multiplications that the two-share assembly first runs on zeros, to warm VexRiscv's I-cache.
-WARM_UP = {"fantomas_masked": 2 * 11, "fantomas_masked_lbox": 11}
+WARM_UP = {"fantomas_masked_lbox": 11}
 QUICK = [("fantomas_masked_lbox", 4, "encrypt"), ("present80_masked", 7, "decrypt")]
 FULL = [("fantomas_masked", 3, "encrypt"), ("fantomas_masked_lbox", 6, "decrypt")]
 

@@ -1,4 +1,4 @@
-"""The assembly kernels of masked Fantomas, beyond one block's encryption."""
+"""Masked Fantomas, hardened by hand or by the build, beside its plain C."""
 
 import pytest
 
@@ -23,13 +23,7 @@ def leaking_signals(lab, cpu, impl, length, direction="encrypt", **settings):
 @pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
 @pytest.mark.parametrize(("impl", "length"), KERNELS)
 def test_all_rounds_keep_their_shares_apart(lab, cpu, impl, length, direction):
-    known = {"RAM cell"} if impl == "masked" else set()  # it claims values only; see power.md
-    known |= {"loaded word"} if (cpu, length) == ("nios2", 512) else set()
-    assert leaking_signals(lab, cpu, impl, length, direction) <= known
-
-
-def test_linear_steps_in_c_spill_both_shares_to_one_cell(lab):
-    assert leaking_signals(lab, "nios2", "masked", 16) == {"RAM cell"}
+    assert not leaking_signals(lab, cpu, impl, length, direction)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """Every count of a default `bench`, held to what release 587c9a0 gave.
 
 `counts.csv` is the release's record. `counts-since.csv` has the variants that are new or have been
-made faster, and takes its place for those. `counts-by-shares.csv` has masked CTR on more shares.
+made faster or safer, and takes its place for those.
+`counts-by-shares.csv` has masked CTR on more shares.
 """
 
 import csv
@@ -28,9 +29,11 @@ RELEASED = counts(read("counts.csv"))
 SINCE = counts(read("counts-since.csv"))
 
 
-def test_no_count_has_grown():
+def test_no_count_has_grown_but_for_hardening():
     replaced = SINCE.keys() & RELEASED.keys()
-    assert replaced and all(SINCE[variant] < RELEASED[variant] for variant in replaced)
+    grown = {variant for variant in replaced if SINCE[variant] >= RELEASED[variant]}
+    assert replaced and {impl for _, impl, *_ in grown} <= {"masked"}
+    assert all(SINCE[variant] < 1.07 * RELEASED[variant] for variant in grown)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Adds users' folders to the catalog."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fantosoc.catalog.manifest import MANIFEST_NAME, Catalog, builtin_catalog, fill, read_manifest
@@ -78,7 +79,11 @@ def catalog_with(folders: Iterable[str | Path]) -> Catalog:
     found = dict.fromkeys(map(find_folder, folders))
     if not found:
         return builtin_catalog()
-    manifests = [read_manifest(folder / MANIFEST_NAME) for folder in found]
+    used = (
+        folder / name for folder in found for name in read_manifest(folder / MANIFEST_NAME).uses
+    )
+    every = dict.fromkeys([*map(find_folder, used), *found])
+    manifests = [read_manifest(folder / MANIFEST_NAME) for folder in every]
     for manifest in manifests:
         if not any(
             (manifest.unit, manifest.cipher, manifest.function, manifest.impl, manifest.component)
@@ -88,6 +93,10 @@ def catalog_with(folders: Iterable[str | Path]) -> Catalog:
                 "add a [[unit]], a [[cipher]], a [[function]] or an [[impl]]."
             )
     catalog = fill(_ours_but_for(manifests), manifests)
+    catalog.impls = [
+        replace(impl, is_indirect=True) if impl.folder in every.keys() - found else impl
+        for impl in catalog.impls
+    ]
     for entry in (entry for m in manifests for entry in (*m.cipher, *m.function)):
         function = catalog.functions[entry.name]
         names = [impl.name for impl in catalog.impls_of(function)]

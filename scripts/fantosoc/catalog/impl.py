@@ -43,9 +43,11 @@ class Impl:
     share_range: range = range(1, 2)
     rng: str = NO_RNG
     folder: Path | None = None  # as for a unit
+    is_indirect: bool = False  # that folder is there only since another `uses` it
     key_shared: bool = True  # false if its masking leaves the key out, by design
     max_order: int | None = None
     leakage_model: str = "value"  # in which its masking claims to hold
+    harden: bool = False  # its assembly is hardened whenever it is built for a soft CPU
     window: tuple[str, ...] = ()  # the functions that the power test takes in place of marks
     cpu_features: tuple[str, ...] = ()  # that the host's processor must have
     batch_blocks: int = DEFAULT_BATCH_BLOCKS  # the most that it takes at once
@@ -70,10 +72,10 @@ class Impl:
         return min(self.shares - 1, self.max_order or self.shares)
 
     def with_masking(self, shares: int, rng: str) -> "Impl":
-        """Return a copy. Other shares or masks are other code, which claims values only."""
-        if (shares, rng) == (self.shares, self.rng):
-            return self
-        return replace(self, shares=shares, rng=rng, leakage_model="value")
+        """Return a copy. Other shares or masks are other code, which unhardened claims values."""
+        keeps_claim = self.harden or (shares, rng) == (self.shares, self.rng)
+        model = self.leakage_model if keeps_claim else "value"
+        return replace(self, shares=shares, rng=rng, leakage_model=model)
 
     @property
     def masking(self) -> str:

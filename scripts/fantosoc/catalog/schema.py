@@ -269,9 +269,12 @@ class ImplEntry(NamedEntry, kw_only=True):
     order: Annotated[int, between(1, MAX_SHARES - 1)] | None = None
     """the highest order of attack that its masking claims to withstand.
     Default: its shares less one"""
-    leakage_model: Literal["value", "value+transition"] | None = None
-    """the [models](power.md#models) in which it claims to be secure, with its default shares and
-    `rng`; with others it claims `"value"`. Default: `"value+transition"`; `"value"` if generated"""
+    leakage_model: Literal["value", "value+transition"] = "value+transition"
+    """the [models](power.md#models) in which it claims to be secure. With other shares or another
+    `rng` than its own it claims `"value"`, unless it has `harden`"""
+    harden: bool | None = None
+    """`true` [hardens](masking.md#hardening) its assembly at every build for a soft CPU.
+    Default: `true` if generated"""
     window: list[CName] = []
     """the functions whose calls are the [window](power.md#the-window) of `leak power`.
     Default: the marks in its code"""
@@ -302,6 +305,7 @@ class Manifest(Entry, kw_only=True):
     function: list[FunctionEntry] = []
     impl: list[ImplEntry] = []
     component: list[ComponentEntry] = []
+    uses: list[str] = []  # other folders, whose implementations then run only if they are named
     format: int = FORMAT
 
 

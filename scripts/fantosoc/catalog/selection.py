@@ -107,7 +107,8 @@ def _home(system: System, impl: Impl, rivals: Sequence[Impl], asked: Selection) 
 
 def own_kernels(catalog: Catalog, selection: Selection, ciphers_only: bool = False) -> Selection:
     """Narrow a selection to what users' folders implement, if anything. Ours may still be named."""
-    names = list(dict.fromkeys(impl.function.name for impl in catalog.impls if impl.folder))
+    own = (impl for impl in catalog.impls if impl.folder and not impl.is_indirect)
+    names = list(dict.fromkeys(impl.function.name for impl in own))
     ciphers = [name for name in names if name in catalog.ciphers]
     functions = [name for name in names if name not in ciphers and not ciphers_only]
     if not ciphers and not functions:
@@ -154,6 +155,9 @@ def _nothing_matches(impls: Sequence[Impl], asked: Sequence[str]) -> BadInput:
 def select(catalog: Catalog, selection: Selection) -> list[Variant]:
     ciphers = _function_names(catalog, selection)
     candidates = [impl for impl in catalog.impls if impl.function.name in ciphers]
+    candidates = [
+        impl for impl in candidates if not impl.is_indirect or impl.name in selection.impls
+    ]
     if selection.added_only:
         candidates = [impl for impl in candidates if impl.folder]
     for name in set(selection.impls) - {impl.name for impl in candidates}:

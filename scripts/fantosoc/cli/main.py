@@ -18,7 +18,7 @@ from fantosoc.errors import NOT_RUN_TO_END, BadInput, CheckFailed, FantosocError
 from fantosoc.support import progress
 
 _COMMANDS = """doctor list bench compare verify encrypt decrypt run profile area build program leak
-    mask new examples bsp check cache"""  # each is a module of this package
+    mask harden new examples bsp check cache"""  # each is a module of this package
 
 
 class _Version(argparse.Action):

@@ -30,8 +30,19 @@ class InstructionTiming(NamedTuple):
     bypasses: bool = False  # passes the data cache, whatever the address
 
 
+class DataPath(NamedTuple):
+    """Tells the hardener where values meet. `sim/harden/block.h` explains the first three."""
+
+    stores_read_cache: bool = False
+    accesses_add_b: bool = False
+    loads_share_result: bool = False
+    loads_read_destination: bool = False  # on their second operand bus
+    operand_fields: tuple[int, ...] = ()  # the bits at which each word names a register to read
+
+
 class Pipeline(NamedTuple):
     timing: Callable[[int], InstructionTiming]  # of an instruction word
+    data_path: DataPath
     write_back: bool  # if not, every store goes to the bus, and none fills a line
     custom_stops_all: bool  # a multicycle unit holds every stage, and its result is late
     uncached_load: int  # the least that these add

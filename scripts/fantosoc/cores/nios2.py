@@ -8,6 +8,7 @@ from fantosoc.cores.core import (
     RAM_OUTPUT,
     Caches,
     Core,
+    DataPath,
     InstructionTiming,
     Pipeline,
     Rtl,
@@ -49,7 +50,12 @@ def _own(module: str, name: str) -> Variable:
 
 
 _PIPELINE = Pipeline(
-    _timing, write_back=True, custom_stops_all=True, uncached_load=4, uncached_store=2
+    _timing,
+    DataPath(accesses_add_b=True, loads_share_result=True, loads_read_destination=True),
+    write_back=True,
+    custom_stops_all=True,
+    uncached_load=4,
+    uncached_store=2,
 )
 _EXECUTE = Stage(_own("execute", "e_next_pc_q"), -4)
 _IN_EXECUTE = {

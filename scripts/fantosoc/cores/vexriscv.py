@@ -10,6 +10,7 @@ from fantosoc.cores.core import (
     RAM_OUTPUT,
     Caches,
     Core,
+    DataPath,
     InstructionTiming,
     Pipeline,
     Rtl,
@@ -55,6 +56,7 @@ def _sources() -> list[Path]:
 
 _PIPELINE = Pipeline(
     _timing,
+    DataPath(stores_read_cache=True, operand_fields=(15, 20)),
     write_back=False,
     custom_stops_all=False,
     uncached_load=3,

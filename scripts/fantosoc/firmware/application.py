@@ -2,17 +2,17 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fantosoc.catalog.impl import Impl
+from fantosoc.catalog.impl import RNGS, Impl
 from fantosoc.catalog.manifest import Catalog
 from fantosoc.errors import BadInput
 from fantosoc.firmware import missing_parts, nios2_gcc
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.elf import Elf
-from fantosoc.firmware.programs import kernel_objects, masking_flags, unless_given
+from fantosoc.firmware.programs import unless_given
 from fantosoc.firmware.toolchain import Toolchain, toolchain_for
 from fantosoc.support import process
 from fantosoc.support.parallel import parallel_map
@@ -27,6 +27,8 @@ _MASKING_MACROS = ("SHARES", "RNG")
 _BARE_METAL_CXX = ("-fno-exceptions", "-fno-threadsafe-statics")
 _CXX_LIBRARY = "-print-file-name=libstdc++.a"
 _INTEL_BSP_FILES = ("system.h", "alt_types.h", "altera_avalon_*.h")
+
+KernelBuilder = Callable[[Impl, Sequence[str]], list[Path]]  # gives its objects, for these flags
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,14 @@ def _called(catalog: Catalog, objects: Sequence[Path]) -> list[Impl]:
     return [impl for impl in catalog.impls if impl in called]
 
 
+def _as_flags_say(impl: Impl, flags: Sequence[str]) -> Impl:
+    """Return a masked implementation with the shares and the generator that macros choose."""
+    macros = dict(flag.partition("=")[::2] for flag in flags)
+    shares, rng = macros.get("-DSHARES", ""), macros.get("-DRNG", "").removeprefix("RNG_").lower()
+    chosen = (int(shares) if shares.isdecimal() else impl.shares, rng if rng in RNGS else impl.rng)
+    return impl.with_masking(*chosen) if impl.harden else impl
+
+
 def _libraries(compiler: Compiler, sources: Sources, cflags: Sequence[str]) -> list[str]:
     """Return the libraries as one group, since the C library calls into the HAL as well."""
     names = []
@@ -120,7 +130,13 @@ def _libraries(compiler: Compiler, sources: Sources, cflags: Sequence[str]) -> l
     return ["-Wl,--start-group", *map(str, sources.with_suffix([".a"])), *names, "-Wl,--end-group"]
 
 
-def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequence[str]) -> Elf:
+def _build(
+    compiler: Compiler,
+    catalog: Catalog,
+    sources: Sources,
+    cflags: Sequence[str],
+    kernel_of: KernelBuilder,
+) -> Elf:
     masking = [
         f"-D{macro}" for macro in sources.defines if macro.partition("=")[0] in _MASKING_MACROS
     ]
@@ -132,8 +148,7 @@ def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Seque
         flags = [*unless_given([f"-DSHARES={shares}"], kernel_flags), *cflags]
         objects = [*_compile(compiler, sources, flags), *prebuilt]
     for impl in called:
-        defaults = unless_given(masking_flags(impl), kernel_flags)
-        objects += kernel_objects(compiler, impl, kernel_flags, defaults)
+        objects += kernel_of(_as_flags_say(impl, kernel_flags), kernel_flags)
     if called:
         objects.append(compiler.compile(resource("sw/supercop/crypto_declassify.c"), STRICT_FLAGS))
     flags = [*cflags, *_libraries(compiler, sources, cflags)]
@@ -143,7 +158,13 @@ def _build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Seque
     return elf
 
 
-def build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequence[str]) -> Elf:
+def build(
+    compiler: Compiler,
+    catalog: Catalog,
+    sources: Sources,
+    cflags: Sequence[str],
+    kernel_of: KernelBuilder,
+) -> Elf:
     """Build a program with every implementation that it calls, and note the units it needs."""
     known = (*_COMPILED, *_PREBUILT, *_HEADERS)
     for path in sources.paths:
@@ -157,7 +178,7 @@ def build(compiler: Compiler, catalog: Catalog, sources: Sources, cflags: Sequen
         toolchain = toolchain_for(compiler.cpu.isa, str(nios2_gcc.cxx_compiler()))
         compiler = Compiler(toolchain, compiler.system, compiler.known_units)
     try:
-        return _build(compiler, catalog, sources, cflags)
+        return _build(compiler, catalog, sources, cflags, kernel_of)
     except BadInput as failure:
         if compiler.system and (advice := missing_parts.explain(str(failure))):
             raise BadInput(f"{failure}\n{advice}") from failure

@@ -23,7 +23,7 @@ from fantosoc.support.resources import resource
 from fantosoc.units.unit import Unit
 
 STRICT_FLAGS = ("-std=gnu11", "-Wall", "-Wextra", "-Werror")
-_NAMES_NO_FILE = re.compile(r"-D\w+(=.*)?|-std=\w+|-[OWfm][\w-]*|--param=[\w-]+=\d+")
+_NAMES_NO_FILE = re.compile(r"-D\w+(=.*)?|-std=\w+|-[OWfmgS][\w-]*|--param=[\w-]+=\d+")
 _COMMON_FLAGS = ("-O2", "-g", "-ffunction-sections", "-fdata-sections")
 # Keeps GCC from turning a kernel's loops into calls to the C library.
 _GCC_FLAGS = ("-fno-tree-loop-distribute-patterns",)

@@ -7,6 +7,7 @@ from fantosoc.catalog.impl import NO_RNG, Impl
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.functions.api_header import supercop_flags
 from fantosoc.masking import generated
+from fantosoc.support import files
 from fantosoc.support.cache import cached_files
 
 # The one-line headers of SUPERCOP's build. The others are in sw/supercop/.
@@ -46,11 +47,29 @@ def _source_flags(impl: Impl) -> list[str]:
     return [*beside, *impl.source_flags, *unless_given(supplied, impl.source_flags)]
 
 
-def kernel_objects(
-    compiler: Compiler, impl: Impl, cflags: Sequence[str], masking: Sequence[str]
-) -> list[Path]:
+def _sources_and_flags(
+    compiler: Compiler, impl: Impl, cflags: Sequence[str]
+) -> tuple[Sequence[Path], list[str]]:
+    masking = unless_given(masking_flags(impl), cflags)
+    flags = ["-std=gnu11", *masking, *_source_flags(impl), *kernel_flags(compiler, impl, cflags)]
+    return [generated.c_source(impl)] if impl.is_generated else impl.sources, flags
+
+
+def kernel_objects(compiler: Compiler, impl: Impl, cflags: Sequence[str]) -> list[Path]:
     if not compiler.cpu.in_soc:
         impl.require_features()
-    flags = ["-std=gnu11", *masking, *_source_flags(impl), *kernel_flags(compiler, impl, cflags)]
-    sources = [generated.c_source(impl)] if impl.is_generated else impl.sources
+    sources, flags = _sources_and_flags(compiler, impl, cflags)
     return [compiler.compile(source, flags, ".kernel.o") for source in sources]
+
+
+def assembly_texts(compiler: Compiler, impl: Impl, cflags: Sequence[str]) -> dict[str, str]:
+    """Return each source as assembly, by a file name. Its calls keep to the convention."""
+    sources, flags = _sources_and_flags(compiler, impl, cflags)
+    texts: dict[str, str] = {}
+    own = [] if compiler.toolchain.for_users.is_clang else ["-fno-ipa-ra"]
+    for source in sources:
+        name = source.stem + "_" * sum(old.startswith(source.stem) for old in texts) + ".s"
+        stage = ["-E"] if source.suffix == ".S" else ["-S", "-g1", "-fno-lto", *own]
+        path = source if source.suffix == ".s" else compiler.compile(source, [*flags, *stage], ".s")
+        texts[name] = files.read_text(path)
+    return texts

@@ -1,5 +1,6 @@
 """Builds the runner: the firmware that answers the host's requests, with one job linked in."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,7 @@ BENCH_JOB = Job(("bench.c",), may_pin=True)
 COLD_JOB = Job(("bench_cold.c",))
 BLOCKS_JOB = Job(("count_blocks.c",))
 BATCH_JOB = Job(("batch.c",))  # for many untimed calls
+POWER_JOB = Job(("power.c",))
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Runner:
 def _stub_flags(variant: Variant, job: Job, kernel: Sequence[Path]) -> list[str]:
     fields = " ".join(f"{name}={value}" for name, value in variant.firmware_fields().items())
     has_rng = variant.impl.rng != NO_RNG
-    stub = call_stub.flags(variant.call, job.may_pin, has_rng, _calls_randombytes(kernel))
+    stub = call_stub.flags(variant.call, job.may_pin, has_rng, _calls_randombytes(tuple(kernel)))
     return [*masking_flags(variant.impl), *stub, f'-DVARIANT_FIELDS="{fields}"']
 
 
@@ -92,7 +94,8 @@ def job_objects(compiler: Compiler, job: Job, flags: Sequence[str] = ()) -> list
     return own + [compiler.compile(folder / name, STRICT_FLAGS) for name in shared]
 
 
-def _calls_randombytes(kernel: Sequence[Path]) -> bool:
+@functools.cache
+def _calls_randombytes(kernel: tuple[Path, ...]) -> bool:
     objects = [Elf(path) for path in kernel]
     return any(_RANDOMBYTES & elf.undefined for elf in objects) and not any(
         _RANDOMBYTES & elf.exported for elf in objects
@@ -109,9 +112,16 @@ def _supplied_objects(compiler: Compiler, variant: Variant) -> list[Path]:
     return objects
 
 
-def build(compiler: Compiler, variant: Variant, cflags: Sequence[str], job: Job) -> Runner:
+def build(
+    compiler: Compiler,
+    variant: Variant,
+    cflags: Sequence[str],
+    job: Job,
+    kernel: Sequence[Path] = (),
+) -> Runner:
+    """Link a job with the implementation's objects, which are compiled here unless given."""
     impl = variant.impl
-    kernel = kernel_objects(compiler, impl, cflags, masking_flags(impl))
+    kernel = kernel or kernel_objects(compiler, impl, cflags)
     if impl.folder:
         _check_against_manifest(compiler, variant, kernel)
     objects = [*kernel, *_supplied_objects(compiler, variant)]

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fantosoc.functions.call import Argument, Values
+from fantosoc.functions.call import Argument, Share, Values
 
 ALIGNMENT = 8
 _TABLE_ENTRY = struct.Struct("<II")
@@ -73,6 +73,21 @@ class Frame:
     def overwritten_inputs(self) -> list[str]:
         written = (buffer.argument for buffer in self._buffers if buffer.writer)
         return [argument.name for argument in written if argument.direction != "out"]
+
+    def sharing_table(self, shares: Sequence[Sequence[Share]]) -> list[bytes]:
+        """Tell the power test's job which two parts take the same fresh mask, and their size."""
+        sizes = {argument.name: argument.size for argument in self.arguments}
+        inputs = {argument.name for argument in self.arguments if argument.direction != "out"}
+
+        def place(share: Share) -> range:
+            return range(self.offsets[share.argument], self.size)[share.part(sizes[share.argument])]
+
+        return [
+            struct.pack("<III", place(first).start, place(other).start, len(place(first)))
+            for first, *others in shares
+            for other in others
+            if first.argument in inputs
+        ]
 
     def pack(self, inputs: Values, background: bytes | None = None) -> bytes:
         """Return the frame before the call; or `background`, with the inputs in their places."""

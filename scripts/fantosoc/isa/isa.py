@@ -19,6 +19,22 @@ class Abi(NamedTuple):
     exception_returns: Sequence[Pattern] = ()
     first_argument: int = 0  # the register of a C function's first argument
     stack_alignment: int = 4
+    aliases: Mapping[str, int] = {}  # the assembler's other names for registers
+    # Each of these has a bit for each register.
+    arguments: int = 0
+    results: int = 0
+    scratch: int = 0  # that a call may change
+    reserved: int = 0  # that compiled code never takes for a value
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        return {**self.aliases, **{name: number for number, name in enumerate(self.registers)}}
+
+
+class Mnemonics(NamedTuple):
+    load: str = ""  # of a word
+    store: str = ""
+    address: str = ""  # puts a symbol's value in a register
 
 
 class CustomSlot(NamedTuple):
@@ -67,6 +83,7 @@ class Isa:
     nop: int = 0
     # Given a word that it lacks, and its program's attributes: what would add it, if anything.
     explain_absent: Callable[[int, bytes], str] | None = None
+    mnemonics: Mnemonics = field(default_factory=Mnemonics)
 
     def decode(self, word: int) -> Instruction:
         """Look a word up in the table. One that no row matches is unknown."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from fantosoc.isa.instruction import IMMEDIATE, Encoding, Flow, Operands, meanings, signed
-from fantosoc.isa.isa import Abi, Isa, Pattern, no_operands
+from fantosoc.isa.isa import Abi, Isa, Mnemonics, Pattern, no_operands
 
 
 def _codes(table: str) -> dict[str, int]:
@@ -140,6 +140,11 @@ _ABI = Abi(
     returns=[_pattern("ret")],
     exception_returns=[_pattern("eret")],
     first_argument=4,
+    aliases={f"r{number}": number for number in range(32)},
+    arguments=0x0000_00F0,
+    results=0x0000_000C,
+    scratch=0x8000_FFFC,
+    reserved=0x6F00_0003,
 )
 NIOS2_R1 = Isa(
     name="nios2",
@@ -165,4 +170,5 @@ NIOS2_R1 = Isa(
     result=_result,
     meanings=meanings(NEGATED="bne bge bgeu cmpne cmpge cmpgeu cmpnei cmpgei cmpgeui"),
     nop=OPX["add"] << 11 | R_TYPE,
+    mnemonics=Mnemonics("ldw", "stw", "movia"),
 )

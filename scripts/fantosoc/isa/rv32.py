@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fantosoc.isa.instruction import IMMEDIATE, Encoding, Flow, Operands, meanings, signed
-from fantosoc.isa.isa import Abi, Isa, no_operands
+from fantosoc.isa.isa import Abi, Isa, Mnemonics, no_operands
 
 # The masks of a word's fixed fields, each with those before it.
 OPCODE, FUNCT3, FUNCT7 = 0x7F, 0x707F, 0xFE00_707F
@@ -135,6 +135,11 @@ _ABI = Abi(
     exception_returns=[(0xFFFF_FFFF, _MRET)],
     first_argument=10,
     stack_alignment=16,
+    aliases={"fp": 8, **{f"x{number}": number for number in range(32)}},
+    arguments=0x0003_FC00,
+    results=0x0000_0C00,
+    scratch=0xF003_FCE2,
+    reserved=0x0000_001D,
 )
 _TRAP_NAMES = {
     0: "misaligned jump",
@@ -166,4 +171,5 @@ def define(name: str, added: Sequence[Encoding]) -> Isa:
         result=_result,
         meanings=_MEANINGS,
         nop=_OP_IMM,
+        mnemonics=Mnemonics("lw", "sw", "la"),
     )

@@ -26,13 +26,17 @@ def fill(folder: Path, contents: Mapping[str, bytes]) -> None:
             (draft / entry).rename(folder / entry)
 
 
+def check_new(folder: Path) -> None:
+    """Accept a folder that is absent, or that holds only hidden files such as .git."""
+    if folder.exists() and (
+        not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
+    ):
+        raise BadInput(f"{folder} exists and is not an empty folder; choose another name.")
+
+
 def write_new(folder: Path, contents: Mapping[str, bytes]) -> list[Path]:
-    """Fill a folder that is absent, or that holds only hidden files such as .git."""
     try:
-        if folder.exists() and (
-            not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
-        ):
-            raise BadInput(f"{folder} exists and is not an empty folder; choose another name.")
+        check_new(folder)
         fill(folder, contents)
     except OSError as error:
         raise BadInput(f"cannot write {folder}: {error.strerror}. Choose another place.") from error

@@ -59,26 +59,36 @@ static void transpose_slices(uint32_t rows[LANES])
     }
 }
 
+ALWAYS_INLINE void put_shares(uint32_t *to, const shared_word shares)
+{
+    FOR_EACH_SHARE(i)
+        SHARE(to, i) = shares[i];
+}
+
 /* Out of line, so that no unshared word is left in a register of run_circuit's caller. */
-NEVER_INLINE void share_batch(shared_word *work, const uint8_t *in, int blocks, cipher_rng *rng)
+NEVER_INLINE void share_batch(uint32_t *work, const uint8_t *in, int blocks, cipher_rng *rng)
 {
     for (int column = 0; column < COLUMNS(BLOCK_BYTES); column++) {
         uint32_t rows[LANES];
         for (int lane = 0; lane < LANES; lane++)
             rows[lane] = load_block_column(in + (lane < blocks ? lane : 0) * BLOCK_BYTES, column);
         transpose_slices(rows);
-        for (int n = 0; n < LANES && column * LANES + n < BLOCK_REGISTERS; n++)
-            share(work[column * LANES + n], rows[POSITION(n, LANES)], rng);
+        for (int n = 0; n < LANES && column * LANES + n < BLOCK_REGISTERS; n++) {
+            shared_word shares;
+            share(shares, rows[POSITION(n, LANES)], rng);
+            put_shares(SLOT(work, column * LANES + n), shares);
+        }
     }
 }
 
-NEVER_INLINE void recombine_batch(uint8_t *out, shared_word *work, int blocks)
+NEVER_INLINE void recombine_batch(uint8_t *out, uint32_t *work, int blocks)
 {
     for (int column = 0; column < COLUMNS(BLOCK_BYTES); column++) {
         uint32_t rows[LANES];
         for (int n = 0; n < LANES; n++) {
             const int index = column * LANES + n;
-            rows[POSITION(n, LANES)] = index < BLOCK_REGISTERS ? unshare(work[index]) : 0;
+            rows[POSITION(n, LANES)] =
+                index < BLOCK_REGISTERS ? unshare(OPERAND(SLOT(work, index))) : 0;
         }
         transpose_slices(rows);
         for (int lane = 0; lane < LANES && (lane == 0 || lane < blocks); lane++)
@@ -98,20 +108,22 @@ ALWAYS_INLINE void share_key(context *ctx, const uint8_t *key, const uint8_t *tw
 }
 
 /* The refresh gives every lane of every batch a sharing of its own, as the verifier assumes. */
-NEVER_INLINE void spread_key(shared_word *work, shared_word *columns, int count, cipher_rng *rng)
+NEVER_INLINE void spread_key(uint32_t *work, shared_word *columns, int count, cipher_rng *rng)
 {
     for (int index = 0; index < count; index++) {
         const unsigned shift = POSITION((unsigned)index % LANES, LANES) * SLICE_BITS;
         const uint32_t *column = columns[(unsigned)index / LANES];
+        shared_word shares;
         FOR_EACH_SHARE(i)
-            work[index][i] = (column[i] >> shift & SLICE_ONES) * (ALL_ONES / SLICE_ONES);
-        masked_refresh(work[index], rng);
+            shares[i] = (column[i] >> shift & SLICE_ONES) * (ALL_ONES / SLICE_ONES);
+        masked_refresh(shares, rng);
+        put_shares(SLOT(work, index), shares);
     }
 }
 
 static void run_batches(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    shared_word work[WORK_SLOTS], *key = work + BLOCK_REGISTERS, *tweak = key + KEY_REGISTERS;
+    uint32_t work[WORK_WORDS], *key = SLOT(work, BLOCK_REGISTERS), *tweak = SLOT(key, KEY_REGISTERS);
     while (blocks > 0) {
         const int count = blocks < LANES ? (int)blocks : LANES;
         share_batch(work, in, count, ctx->rng);

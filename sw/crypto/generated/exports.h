@@ -3,14 +3,14 @@ void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source);
 
 void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source)
 {
-    shared_word work[WORK_SLOTS];
+    uint32_t work[WORK_WORDS];
     for (int r = 0; r < INPUT_REGISTERS; r++)
         FOR_EACH_SHARE(i)
-            work[r][i] = *in++;
+            SHARE(SLOT(work, r), i) = *in++;
     run_circuit(work, source);
     for (int r = 0; r < OUTPUT_REGISTERS; r++)
         FOR_EACH_SHARE(i)
-            *out++ = work[r][i];
+            *out++ = SHARE(SLOT(work, r), i);
 }
 
 #ifdef RUN_BLOCKS

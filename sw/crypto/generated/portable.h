@@ -14,7 +14,13 @@
  *     `out` may equal `in`. `key` and `tweak` may be NULL if they have no bytes.
  *
  * You supply masked_random_word, or define the macro MASKED_RANDOM_WORD(source) in its place.
- * It gets the caller's `source`, and must return 32 fresh, uniform, secret bits each time. */
+ * It gets the caller's `source`, and must return 32 fresh, uniform, secret bits each time.
+ *
+ * This C keeps the shares apart in the values that it computes, and no further. Once compiled it
+ * leaks in transitions, since the compiler lets one share follow another through a register or a
+ * bus. So it needs hardening for its CPU: name this file in a manifest, and run
+ * `fantosoc harden --with FOLDER --cpu CPU -o OUTPUT`. A manifest that names the description as
+ * its source gets that at every build. */
 #include <stddef.h>
 #include <stdint.h>
 

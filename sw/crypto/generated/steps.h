@@ -12,17 +12,32 @@
 
 typedef uint32_t shared_word[SHARES];
 
+/* A cache line crosses the bus a word at a time, so two shares of a word must not be neighbours.
+ * They lie an odd number of lines apart, and so do not evict each other. */
+#if SHARES == 2
+#define SLOT_STEP 1
+#define SHARE_STEP ((WORK_SLOTS + 7) / 16 * 16 + 8)
+#define OPERAND(slot) ((const shared_word){(slot)[0], (slot)[SHARE_STEP]})
+#else
+#define SLOT_STEP SHARES
+#define SHARE_STEP 1
+#define OPERAND(slot) (slot)
+#endif
+#define WORK_WORDS ((WORK_SLOTS - 1) * SLOT_STEP + (SHARES - 1) * SHARE_STEP + 1)
+#define SLOT(first, index) ((first) + (index) * SLOT_STEP)
+#define SHARE(slot, i) (slot)[(i) * SHARE_STEP]
+
 /* A table gives a slot by its offset in bytes. */
-#if WORK_SLOTS * SHARES * 4 <= UINT16_MAX
+#if WORK_SLOTS * SLOT_STEP * 4 <= UINT16_MAX
 typedef uint16_t slot;
 #else
 typedef uint32_t slot;
 #endif
-#define AT(index) ((index) * sizeof(shared_word))
+#define AT(index) ((index) * SLOT_STEP * sizeof(uint32_t))
 
-ALWAYS_INLINE shared_word *slots_from(shared_word *work, slot offset)
+ALWAYS_INLINE uint32_t *slots_from(uint32_t *work, slot offset)
 {
-    return (shared_word *)(void *)((unsigned char *)work + offset);
+    return (uint32_t *)(void *)((unsigned char *)work + offset);
 }
 
 #define ALL_ONES 0xffffffffu

@@ -21,31 +21,43 @@ ALWAYS_INLINE key_register load_key(const uint8_t *key)
     return k;
 }
 
-/* The S-box on the nibbles whose lowest bits are set in `nibbles`. */
-ALWAYS_INLINE uint32_t substitute_nibbles(uint32_t word, uint32_t nibbles)
+/* The lowest bit of each nibble of the top word that passes the S-box. */
+#define KEY_NIBBLES (KEY_BITS == 80 ? 0x10000000u : 0x11000000u)
+
+/* Bit `row` of those nibbles, in their lowest bits. Other bits are left above and below. */
+ALWAYS_INLINE uint32_t nibble_row(key_register k, unsigned row)
 {
-    uint32_t x[ROWS] = {word, word >> 1, word >> 2, word >> 3};
-    substitute(x);
-    word &= ~(15 * nibbles);
+    return (uint32_t)(k.top >> 32) >> row;
+}
+
+ALWAYS_INLINE key_register with_nibbles(key_register k, const uint32_t x[ROWS])
+{
+    uint32_t word = (uint32_t)(k.top >> 32) & ~(15 * KEY_NIBBLES);
     UNROLL(4)
     for (unsigned row = 0; row < ROWS; row++)
-        word |= (x[row] & nibbles) << row;
-    return word;
+        word |= (x[row] & KEY_NIBBLES) << row;
+    return (key_register){(uint64_t)word << 32 | (uint32_t)k.top, k.rest};
+}
+
+/* All of a step of the schedule but its S-box. */
+ALWAYS_INLINE key_register rotate_key(key_register k, uint32_t round_number)
+{
+#if KEY_BITS == 80
+    uint64_t top = (k.top << 61 | k.rest << 45 | k.top >> 19) ^ round_number >> 1;
+    uint64_t rest = (k.top >> 3 ^ round_number << 15) & LOW_HALF;
+#else
+    uint64_t top = (k.top << 61 | k.rest >> 3) ^ round_number >> 2;
+    uint64_t rest = (k.rest << 61 | k.top >> 3) ^ (uint64_t)round_number << 62;
+#endif
+    return (key_register){top, rest};
 }
 
 ALWAYS_INLINE key_register next_key(key_register k, uint32_t round_number)
 {
-#if KEY_BITS == 80
-    const uint32_t nibbles = 0x10000000;
-    uint64_t top = (k.top << 61 | k.rest << 45 | k.top >> 19) ^ round_number >> 1;
-    uint64_t rest = (k.top >> 3 ^ round_number << 15) & LOW_HALF;
-#else
-    const uint32_t nibbles = 0x11000000;
-    uint64_t top = (k.top << 61 | k.rest >> 3) ^ round_number >> 2;
-    uint64_t rest = (k.rest << 61 | k.top >> 3) ^ (uint64_t)round_number << 62;
-#endif
-    top = (uint64_t)substitute_nibbles((uint32_t)(top >> 32), nibbles) << 32 | (uint32_t)top;
-    return (key_register){top, rest};
+    k = rotate_key(k, round_number);
+    uint32_t x[ROWS] = {nibble_row(k, 0), nibble_row(k, 1), nibble_row(k, 2), nibble_row(k, 3)};
+    substitute(x);
+    return with_nibbles(k, x);
 }
 
 /* Swaps the two lower digits of each bit's position. */

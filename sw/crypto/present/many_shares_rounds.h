@@ -5,18 +5,18 @@
 #ifndef PRESENT_MANY_SHARES_ROUNDS_H
 #define PRESENT_MANY_SHARES_ROUNDS_H
 
-ALWAYS_INLINE void key_and_permutations(shared_row x[ROWS], const shared_row key[ROWS], bool by_p0,
+ALWAYS_INLINE void key_and_permutations(shared_row x[ROWS], const round_key key, bool by_p0,
                                         bool by_p1, bool inverse)
 {
     const uint32_t *added = (const uint32_t *)key;
     UNROLL(1)
-    for (uint32_t *at = x[0]; at != x[0] + SHARES; at++, added++) {
+    for (uint32_t *at = x[0]; at != x[0] + SHARES; at++, added += ROWS) {
         OPAQUE(at);
         uint32_t rows[ROWS], key_rows[ROWS];
         EACH_ROW(row)
             rows[row] = at[row * SHARES];
         EACH_ROW(row)
-            key_rows[row] = added[row * SHARES];
+            key_rows[row] = added[row];
         EACH_ROW(row)
             rows[row] ^= inverse ? 0 : key_rows[row];
         if (by_p1 && !inverse)

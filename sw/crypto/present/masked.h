@@ -1,11 +1,11 @@
-/* PRESENT on two blocks at once and SHARES shares. The round keys are shared as they are made;
- * the key schedule itself runs unmasked, once. */
+/* PRESENT on two blocks at once and SHARES shares. The key schedule runs on shares too. */
 #include "cipher.h"
 #include "clear_registers.h"
 #include "key_schedule.h"
 #include "masked_sbox.h"
 
-typedef shared_row round_key[ROWS];
+/* Share by share, since a cache line crosses the bus a word at a time. */
+typedef uint32_t round_key[SHARES][ROWS];
 
 typedef struct {
     round_key keys[ROUND_KEYS];
@@ -30,28 +30,73 @@ ALWAYS_INLINE void share_rows(shared_row shared[ROWS], const uint32_t x[ROWS], c
         shared[row][0] = rest[row];
 }
 
+/* One round key is a rotation of the last, and its two lanes are equal, so each gets new masks. */
+ALWAYS_INLINE void refresh_rows(round_key key, mask_source masks)
+{
+    UNROLL(1)
+    for (unsigned row = 0; row < ROWS; row++)
+        FOR_SHARES_FROM(s, 1) {
+            const uint32_t mask = next_mask(masks);
+            key[0][row] = isw_xor(key[0][row], mask);
+            key[s][row] = isw_xor(key[s][row], mask);
+        }
+}
+
+NEVER_INLINE void expand_shared_key(context *ctx, key_register k[SHARES])
+{
+    MASKED_RESERVE(ctx->rng, ROUNDS * S_BOX_PRODUCTS + ROUND_KEYS * ROWS);
+    CLEAR_REGISTERS();
+    MASKED_WINDOW_OPEN();
+    const mask_source masks = masks_from(ctx->rng);
+    for (unsigned round = 0;; round++) {
+        shared_row x[ROWS];
+        UNROLL(1)
+        for (unsigned s = 0; s < SHARES; s++) {
+            uint32_t rows[ROWS];
+            round_key_rows(rows, k[s], round);
+            k[s] = rotate_key(k[s], s == 0 ? round + 1 : 0);
+            EACH_ROW(row) {
+                ctx->keys[round][s][row] = rows[row];
+                x[row][s] = nibble_row(k[s], row) & 0x11111111; /* all eight, of which few count */
+            }
+        }
+        refresh_rows(ctx->keys[round], masks);
+        if (round == ROUNDS)
+            break;
+        masked_substitute(x, masks);
+        UNROLL(1)
+        for (unsigned s = 0; s < SHARES; s++)
+            k[s] = with_nibbles(k[s], (uint32_t[ROWS]){x[0][s], x[1][s], x[2][s], x[3][s]});
+    }
+    MASKED_WINDOW_CLOSE();
+}
+
 static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher_rng *rng)
 {
     (void)tweak;
     rng_require_seeded(rng);
     ctx->rng = rng;
-    key_register k = load_key(key);
-    for (unsigned round = 0; round < ROUND_KEYS; round++) {
-        uint32_t rows[ROWS];
-        round_key_rows(rows, k, round);
-        share_rows(ctx->keys[round], rows, rng);
-        k = next_key(k, round + 1);
+    const key_register whole = load_key(key);
+    const uint32_t words[ROWS] = {(uint32_t)whole.top, (uint32_t)(whole.top >> 32),
+                                  (uint32_t)whole.rest, (uint32_t)(whole.rest >> 32)};
+    shared_row x[ROWS];
+    key_register k[SHARES];
+    share_rows(x, words, rng);
+    FOR_EACH_SHARE(s) {
+        k[s].top = (uint64_t)x[1][s] << 32 | x[0][s];
+        k[s].rest = KEY_BITS == 80 ? x[2][s] & LOW_HALF : (uint64_t)x[3][s] << 32 | x[2][s];
     }
+    expand_shared_key(ctx, k);
 }
 
 /* out = in, XORed with `key` if `add_key` is set. */
 ALWAYS_INLINE void move_state(shared_row out[ROWS], const shared_row in[ROWS],
-                              const shared_row key[ROWS], bool add_key)
+                              const round_key key, bool add_key)
 {
     FOR_EACH_SHARE(s) {
         uint32_t added[ROWS];
         EACH_ROW(row)
-            added[row] = add_key ? key[row][s] : 0;
+            added[row] = add_key ? key[s][row] : 0;
         EACH_ROW(row)
             out[row][s] = in[row][s] ^ added[row];
     }
@@ -79,6 +124,7 @@ ALWAYS_INLINE void permute_shares(shared_row x[ROWS], bool by_p1)
 NEVER_INLINE void encrypt_shares(const context *ctx, shared_row state[ROWS])
 {
     shared_row x[ROWS];
+    MASKED_RESERVE(ctx->rng, ROUNDS * S_BOX_PRODUCTS);
     CLEAR_REGISTERS();
     MASKED_WINDOW_OPEN();
     const mask_source masks = masks_from(ctx->rng);
@@ -105,6 +151,7 @@ NEVER_INLINE void encrypt_shares(const context *ctx, shared_row state[ROWS])
 NEVER_INLINE void decrypt_shares(const context *ctx, shared_row state[ROWS])
 {
     shared_row x[ROWS];
+    MASKED_RESERVE(ctx->rng, ROUNDS * S_BOX_PRODUCTS);
     CLEAR_REGISTERS();
     MASKED_WINDOW_OPEN();
     const mask_source masks = masks_from(ctx->rng);

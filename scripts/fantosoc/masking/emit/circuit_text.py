@@ -4,6 +4,7 @@ import itertools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+from fantosoc.masking.circuit import GADGETS
 from fantosoc.masking.emit import routine_text, routines
 from fantosoc.masking.emit.registers import ONES
 from fantosoc.masking.emit.routine_text import indented
@@ -22,6 +23,8 @@ class _CircuitWriter:
 
     def _calls(self, stage: PlacedSegment) -> Iterator[str]:
         used = 0
+        if gadgets := sum(len(run.rows) * run.shape.number_of(*GADGETS) for run in stage.runs):
+            yield f"MASKED_PAUSE_TO_RESERVE(rng, {gadgets});"
         for run in stage.runs:
             routine = self._routines[run.shape]
             if table := routine.table(run):
@@ -79,7 +82,7 @@ class _CircuitWriter:
         body = ["(void)work, (void)rng;", "CLEAR_REGISTERS();", "MASKED_WINDOW_OPEN();"]
         body += ["const constant *constants = all_constants;"] if constants else []
         yield [
-            "NEVER_INLINE void run_circuit(shared_word *work, cipher_rng *rng)",
+            "NEVER_INLINE void run_circuit(uint32_t *work, cipher_rng *rng)",
             "{",
             *indented([*body, *schedule, "MASKED_WINDOW_CLOSE();"]),
             "}",

@@ -99,10 +99,12 @@ class _RoutineWriter:
         return {value for value in values if value >= 0 and self._phases[value] != phase}
 
     def _whole(self, value: int) -> str:
-        return f"in{~value}" if value < 0 else f"v{value}"
+        return f"OPERAND(in{~value})" if value < 0 else f"v{value}"
 
     def _share(self, value: int) -> str:
-        return self._whole(value) + ("[i]" if value < 0 or value in self._arrays else "")
+        if value < 0:
+            return f"SHARE(in{~value}, i)"
+        return self._whole(value) + ("[i]" if value in self._arrays else "")
 
     def _constant(self, index: int) -> str:
         fixed = self._constants[index]
@@ -134,7 +136,7 @@ class _RoutineWriter:
         ]
         if phase == self._last:
             outputs = enumerate(self._routine.shape.outputs)
-            lines += (f"out{number}[i] = {self._share(value)};" for number, value in outputs)
+            lines += (f"SHARE(out{number}, i) = {self._share(value)};" for number, value in outputs)
         return ["STEP_SHARES(i, first, flat) {", *indented(lines), "}"] if lines else []
 
     def _declarations(self) -> Iterator[str]:
@@ -142,9 +144,9 @@ class _RoutineWriter:
         for number, (column, offset) in enumerate(self._routine.addresses):
             base = "work" if column is None else f"slots_from(work, at[{column}])"
             if number < inputs:
-                yield f"const uint32_t *in{number} = {base}[{offset}];"
+                yield f"const uint32_t *in{number} = SLOT({base}, {offset});"
             else:
-                yield f"uint32_t *out{number - inputs} = {base}[{offset}];"
+                yield f"uint32_t *out{number - inputs} = SLOT({base}, {offset});"
         varying = [index for index, fixed in self._constants.items() if fixed is None]
         for number, index in enumerate(varying):
             yield f"const uint32_t c{index} = (uint32_t)constants[{number}];"
@@ -164,7 +166,7 @@ class _RoutineWriter:
 
 def _parameters(routine: MaskedRoutine) -> dict[str, str]:
     return {
-        "work": "shared_word *",
+        "work": "uint32_t *",
         **({"at": "const slot *", "entries": "uint32_t "} if routine.columns else {}),
         **({"constants": "const constant *"} if None in routine.constants else {}),
         **({"rng": "cipher_rng *"} if routine.shape.number_of(*GADGETS) else {}),

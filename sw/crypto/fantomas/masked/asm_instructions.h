@@ -6,24 +6,13 @@
 #ifdef __riscv
 #define CLEAR_TEXT "li %0, 0"
 #define LOAD_WORD_TEXT "lw %0, %1"
-#define LOAD_BYTE_TEXT "lb %0, %1"
 #define STORE_TEXT "sw %1, %0"
 #define CUSTOM_TEXT ".insn r 0x0b, (%2) & 7, (%2) >> 3, %0, %0, %1"
-#define SCRATCH_NUMBERS "5,6,7,10,11,12,13,14,15,16,17,28,29,30,31"
-#define SCRATCH_CLEAR_TEXT "li x\\n, 0"
-#define SCRATCH_REGISTERS                                                                  \
-    "x5", "x6", "x7", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x28", "x29", \
-        "x30", "x31"
 #else
 #define CLEAR_TEXT "mov %0, zero"
 #define LOAD_WORD_TEXT "ldw %0, %1"
-#define LOAD_BYTE_TEXT "ldb %0, %1"
 #define STORE_TEXT "stw %1, %0"
 #define CUSTOM_TEXT "custom %2, %0, %0, %1"
-#define SCRATCH_NUMBERS "2,3,4,5,6,7,8,9,10,11,12,13,14,15"
-#define SCRATCH_CLEAR_TEXT "mov r\\n, zero"
-#define SCRATCH_REGISTERS \
-    "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"
 #endif
 
 /* `name` is and, or or xor. */
@@ -32,8 +21,6 @@
 #define ASM_ADD(sum, term) __asm__ volatile("xor %0, %0, %1" : "+r"(sum) : "r"(term))
 #define ASM_CLEAR(result) __asm__ volatile(CLEAR_TEXT : "+r"(result))
 #define ASM_LOAD(result, place) __asm__ volatile(LOAD_WORD_TEXT : "+r"(result) : "m"(place))
-#define ASM_LOAD_SIGNED_BYTE(result, place) \
-    __asm__ volatile(LOAD_BYTE_TEXT : "+r"(result) : "m"(place))
 #define ASM_STORE(place, value) __asm__ volatile(STORE_TEXT : "=m"(place) : "r"(value))
 #define ASM_CUSTOM(opcode, word, operand) \
     __asm__ volatile(CUSTOM_TEXT : "+r"(word) : "r"(operand), "i"(opcode))
@@ -46,11 +33,5 @@
 /* Zero on both operand buses and the result bus, for one instruction or a pipeline's length. */
 #define ASM_GAP() __asm__ volatile("nop")
 #define ASM_DRAIN() __asm__ volatile(".rept 4\n\tnop\n\t.endr" ::: "memory")
-
-/* Last in a function that is not inlined, this leaves nothing of its work in any register: its
- * return restores those that are not cleared here. */
-#define ASM_CLEAR_SCRATCH()                                                           \
-    __asm__ volatile(".irp n, " SCRATCH_NUMBERS "\n\t" SCRATCH_CLEAR_TEXT "\n\t.endr" \
-                     ::: SCRATCH_REGISTERS, "memory")
 
 #endif

@@ -11,14 +11,14 @@ ALWAYS_INLINE void linear_layer(shared_block *state, const context *ctx, unsigne
     block_share *words = state->share;
     do {
         OPAQUE(words);
-        uint32_t x[STATE_WORDS];
+        uint32_t x[STATE_WORDS], scratch[PAIRS];
         EACH_WORD(i)
             x[i] = WORD_OF(*words, i);
         if (use == KEY_ALONE)
             EACH_WORD(i)
                 x[i] ^= WORD_OF(*key, i);
         else
-            l_layer(x, *key, lanes, use == KEY_THEN_INVERSE_L);
+            l_layer(x, *key, scratch, lanes, use == KEY_THEN_INVERSE_L);
         EACH_WORD(i)
             WORD_OF(*words, i) = x[i];
         key++;

@@ -6,12 +6,7 @@
 #define OWN_CBC_ENCRYPT
 
 #include "masked_packed.h"
-
-#ifdef MASKED_ASM
-#include "asm_packed_rounds.h"
-#else
 #include "masked_rounds.h"
-#endif
 
 #include "fantomas/bitsliced/counter_planes.h"
 #include "masked_blocks.h"

@@ -1,5 +1,6 @@
 /* ISW masking, with the L-box instruction on each share, two blocks at once. Constant time. */
 #define IMPL_NAME fantomas_masked_lbox
+#define HAS_ASM_KERNEL
 
 #include "fantomas/lbox/lbox_unit.h"
 
@@ -8,7 +9,7 @@
 #ifdef MASKED_ASM
 #include "asm_lbox_rounds.h"
 #else
-#define l_layer lbox_on_words
+#define l_layer(x, key, scratch, lanes, inverse) ((void)(scratch), lbox_on_words(x, key, lanes, inverse))
 #include "masked_rounds.h"
 #endif
 

@@ -61,9 +61,10 @@ ALWAYS_INLINE void add_key_words(uint32_t x[STATE_WORDS], const block_share key)
     }
 }
 
-ALWAYS_INLINE void l_layer_through(uint32_t columns[PAIRS], uint32_t x[STATE_WORDS],
-                                   const block_share key, bool inverse)
+ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, uint32_t columns[PAIRS],
+                           unsigned lanes, bool inverse)
 {
+    (void)lanes;
     uint32_t p[PAIRS];
     if (inverse)
         add_key_words(x, key);
@@ -73,14 +74,6 @@ ALWAYS_INLINE void l_layer_through(uint32_t columns[PAIRS], uint32_t x[STATE_WOR
     unpack_words(x, p);
     if (!inverse)
         add_key_words(x, key);
-}
-
-ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsigned lanes,
-                           bool inverse)
-{
-    (void)lanes;
-    uint32_t columns[PAIRS];
-    l_layer_through(columns, x, key, inverse);
 }
 
 #endif

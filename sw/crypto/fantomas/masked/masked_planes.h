@@ -19,7 +19,6 @@ NEVER_INLINE void set_share_of_key_planes(batch *state, const block_share key)
         words[i] = WORD_OF(key, i);
     store_words((uint8_t *)block, words, 0);
     set_key_planes(state, block);
-    END_OF_SHARE();
 }
 
 #define EACH_BATCH(s) UNROLL(1) for (unsigned s = 0; s < SHARES; s++)
@@ -80,13 +79,9 @@ ALWAYS_INLINE void add_key_planes(uint32_t x[STATE_WORDS], const uint32_t *at, u
 }
 
 #define S_BOX_PAIRS 8
-#define EACH_S_BOX(at, half, state, pairs)              \
+#define EACH_S_BOX(at, half, state)                     \
     UNROLL(1) for (unsigned half = 0; half < 2; half++) \
-        UNROLL(1) for (uint32_t *at = first_plane(state); at != first_plane(state) + (pairs); at++)
-
-#ifdef MASKED_ASM
-#include "asm_s_pass.h"
-#else
+        UNROLL(1) for (uint32_t *at = first_plane(state); at != first_plane(state) + S_BOX_PAIRS; at++)
 
 ALWAYS_INLINE void masked_s_box(uint32_t *at, unsigned half, bool inverse, cipher_rng *rng)
 {
@@ -111,15 +106,11 @@ ALWAYS_INLINE void masked_s_box(uint32_t *at, unsigned half, bool inverse, ciphe
     }
 }
 
-ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inverse, cipher_rng *rng)
+ALWAYS_INLINE void masked_s_pass(batch state[SHARES], bool inverse, cipher_rng *rng)
 {
-    EACH_S_BOX(at, half, state, pairs)
+    EACH_S_BOX(at, half, state)
         masked_s_box(at, half, inverse, rng);
 }
-
-#define warm_up(pass) ((void)0)
-
-#endif
 
 /* The linear steps take one share each. The round's number goes to share 0 alone, and the others
  * get the last round's, which is zero. */
@@ -127,26 +118,25 @@ ALWAYS_INLINE void masked_s_pass(batch state[SHARES], unsigned pairs, bool inver
 
 /* Functions are linked in source order. Each direction's lie together, so that they do not evict
  * each other from the instruction cache. */
-NEVER_INLINE void forward_s_pass(batch state[SHARES], unsigned pairs, cipher_rng *rng)
+NEVER_INLINE void forward_s_pass(batch state[SHARES], cipher_rng *rng)
 {
-    masked_s_pass(state, pairs, false, rng);
+    masked_s_pass(state, false, rng);
 }
 
 NEVER_INLINE void forward_l_pass(batch *state, unsigned round)
 {
     add_next_number(state->planes, round);
     l_pass(state->planes, false);
-    END_OF_SHARE();
 }
 
 NEVER_INLINE void whiten_planes(batch *state);
 
 NEVER_INLINE void encrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
 {
-    warm_up(forward_s_pass);
     open_window();
     for (unsigned round = 1; round <= ROUNDS; round++) {
-        forward_s_pass(state, S_BOX_PAIRS, rng);
+        MASKED_PAUSE_TO_RESERVE(rng, 2 * S_BOX_PAIRS * S_PRODUCTS);
+        forward_s_pass(state, rng);
         EACH_BATCH(s)
             forward_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
         MASKED_ROUND_END();
@@ -159,7 +149,7 @@ NEVER_INLINE void encrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
 /* The key addition on the ciphertext's side of the rounds. */
 NEVER_INLINE void whiten_planes(batch *state)
 {
-    EACH_S_BOX(at, half, state, S_BOX_PAIRS) {
+    EACH_S_BOX(at, half, state) {
         uint32_t words[STATE_WORDS];
         EACH_WORD(i)
             words[i] = SHARED_PLANE(0, i);
@@ -167,31 +157,29 @@ NEVER_INLINE void whiten_planes(batch *state)
         EACH_WORD(i)
             SHARED_PLANE(0, i) = words[i];
     }
-    END_OF_SHARE();
 }
 
-NEVER_INLINE void inverse_s_pass(batch state[SHARES], unsigned pairs, cipher_rng *rng)
+NEVER_INLINE void inverse_s_pass(batch state[SHARES], cipher_rng *rng)
 {
-    masked_s_pass(state, pairs, true, rng);
+    masked_s_pass(state, true, rng);
 }
 
 NEVER_INLINE void inverse_l_pass(batch *state, unsigned round)
 {
     l_pass(state->planes, true);
     add_next_number(state->planes, round);
-    END_OF_SHARE();
 }
 
 NEVER_INLINE void decrypt_shared_planes(batch state[SHARES], cipher_rng *rng)
 {
-    warm_up(inverse_s_pass);
     open_window();
     EACH_BATCH(s)
         whiten_planes(&state[s]);
     for (unsigned round = ROUNDS; round > 0; round--) {
         EACH_BATCH(s)
             inverse_l_pass(&state[s], ROUND_FOR_SHARE(s, round));
-        inverse_s_pass(state, S_BOX_PAIRS, rng);
+        MASKED_PAUSE_TO_RESERVE(rng, 2 * S_BOX_PAIRS * S_PRODUCTS);
+        inverse_s_pass(state, rng);
         MASKED_ROUND_END();
     }
     MASKED_WINDOW_CLOSE();

@@ -1,6 +1,6 @@
 /* The twelve rounds on shared words. The including file defines, for one share,
  *
- *   l_layer(x, key, lanes, inverse)   L and then the key, or the key and then the inverse of L
+ *   l_layer(x, key, scratch, lanes, inverse)   L and then the key, or the key and then L's inverse
  *
  * Nothing here sees an unshared value: a call is the border that keeps the compiler from mixing
  * the caller's sharing and recombining with the rounds. */
@@ -20,11 +20,12 @@
 ALWAYS_INLINE void masked_l_layer(shared_word x[STATE_WORDS], const context *ctx, unsigned lanes,
                                   bool inverse)
 {
+    uint32_t scratch[SHARES][PAIRS]; /* in one, a word would hold bytes of both shares */
     SHARE_BY_SHARE(s) {
         uint32_t words[STATE_WORDS];
         EACH_WORD(i)
             words[i] = x[i][s];
-        l_layer(words, ctx->key.share[s], lanes, inverse);
+        l_layer(words, ctx->key.share[s], scratch[s], lanes, inverse);
         EACH_WORD(i)
             x[i][s] = words[i];
     }
@@ -34,6 +35,7 @@ ALWAYS_INLINE void masked_l_layer(shared_word x[STATE_WORDS], const context *ctx
 NEVER_INLINE void encrypt_shared(const context *ctx, shared_block *state, unsigned lanes)
 {
     shared_word x[STATE_WORDS];
+    MASKED_RESERVE(ctx->rng, ROUNDS * S_PRODUCTS);
     open_window();
     SHARE_BY_SHARE(s)
         EACH_WORD(i)
@@ -53,6 +55,7 @@ NEVER_INLINE void encrypt_shared(const context *ctx, shared_block *state, unsign
 NEVER_INLINE void decrypt_shared(const context *ctx, shared_block *state, unsigned lanes)
 {
     shared_word x[STATE_WORDS];
+    MASKED_RESERVE(ctx->rng, ROUNDS * S_PRODUCTS);
     open_window();
     SHARE_BY_SHARE(s)
         EACH_WORD(i)

@@ -8,6 +8,7 @@
 #include "masked_shares.h"
 #include "fantomas/common/s_layer.h"
 
+#define S_PRODUCTS 11
 #define EACH_S_TURN(turn) UNROLL(S_STEPS) for (unsigned turn = 0; turn < S_STEPS; turn++)
 
 enum { GATE_XOR, GATE_AND, GATE_OR };

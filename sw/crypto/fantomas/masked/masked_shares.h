@@ -7,15 +7,11 @@
 #include "fantomas/common/lanes.h"
 #include "masking.h"
 
-/* Two shares with fast random numbers have assembly kernels on the SoCs. A file that has no such
- * kernel defines MASKED_PLAIN_C, and so may --cflags, to see what assembly costs and prevents. */
-#if SHARES == 2 && RNG == RNG_FAST && defined RANDOM_SOURCE_0_BASE && defined __OPTIMIZE__ && \
-    !defined MASKED_PLAIN_C
-#include "asm_instructions.h"
+/* A file that has a kernel in assembly, for two shares and fast random numbers, says so. */
+#if defined HAS_ASM_KERNEL && SHARES == 2 && RNG == RNG_FAST && defined RANDOM_SOURCE_0_BASE && \
+    defined __OPTIMIZE__ && !defined MASKED_PLAIN_C
 #define MASKED_ASM
-#define END_OF_SHARE() ASM_CLEAR_SCRATCH()
-#else
-#define END_OF_SHARE() ((void)0)
+MASKED_BY_HAND();
 #endif
 
 /* A load on VexRiscv also reads the register that its offset's low five bits name, and so may put

@@ -2,16 +2,16 @@
  * share's indices. */
 #define IMPL_NAME fantomas_masked_table
 #define INDEX_BITS 8
-#define MASKED_PLAIN_C 1
 
 #include "fantomas/table/lbox_lookup.h"
 
 #include "masked_halves.h"
 
 /* A lone block is spared half of the look-ups. */
-ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsigned lanes,
-                           bool inverse)
+ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, uint32_t *scratch,
+                           unsigned lanes, bool inverse)
 {
+    (void)scratch;
     if (lanes == 1)
         lbox_on_words(x, key, 1, inverse);
     else

@@ -20,6 +20,7 @@ from fantosoc.commands.leakage.power.pool import Pool
 from fantosoc.commands.leakage.power.resume import Checkpoint, checkpoint_folder
 from fantosoc.commands.leakage.power.settings import VARIED, PowerSettings
 from fantosoc.errors import BadInput
+from fantosoc.firmware.runner import POWER_JOB
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Verdict
 from fantosoc.support.cache import digest
@@ -89,7 +90,7 @@ class PowerAttack:
         self._lab, self.variant, self.settings = lab, variant, settings
         self._inputs = arguments.choose(variant, lab.reference(variant), settings).inputs
         self._cipher = intermediates_of(variant.cipher, self._inputs["tweak"])
-        lab.prepare([variant], device.JOB, targets=False)
+        lab.prepare([variant], POWER_JOB, targets=False)
         self._device = device.prepare(lab, variant, settings)
         code = Path(__file__).parents[1]
         self.identity = digest([self._device.setup.key, repr((settings, variant.cipher)), code])

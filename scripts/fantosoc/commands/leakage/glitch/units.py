@@ -20,6 +20,7 @@ from fantosoc.commands.leakage.power.scope import Scope
 from fantosoc.commands.leakage.power.settings import PowerSettings
 from fantosoc.commands.leakage.prover import Expressions, Literals
 from fantosoc.errors import BadInput
+from fantosoc.firmware.runner import POWER_JOB
 from fantosoc.hdl.design import Design
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
@@ -148,7 +149,7 @@ def examine(lab: Lab, selection: Selection, settings: GlitchSettings) -> list[Gl
     lab.require_traces(variants, "has no RTL to probe")
     for unit in (u for variant in variants for u in variant.impl.units if u.is_memory_mapped):
         raise BadInput(f"{unit.name} gets no instructions to replay; give its files to --rtl.")
-    lab.prepare(variants, device.JOB, targets=False)
+    lab.prepare(variants, POWER_JOB, targets=False)
     narrowed_by = [f"--mode {mode}" for mode in selection.modes]
     narrowed_by += [f"--direction {direction}" for direction in selection.directions]
     return [

@@ -22,6 +22,7 @@ from fantosoc.commands.leakage.power.scope import Scope
 from fantosoc.commands.leakage.power.settings import MIN_TRACES, PowerSettings
 from fantosoc.commands.leakage.power.source import source_for
 from fantosoc.errors import BadInput
+from fantosoc.firmware.runner import POWER_JOB
 from fantosoc.lab import Lab, simulating
 from fantosoc.report.coverage import Obligation, Status, Verdict
 from fantosoc.report.document import as_rows
@@ -105,7 +106,7 @@ def _examine(
 ) -> PowerResult:
     """Test each call in turn, until one leaks."""
     calls, coverage = lengths.choose(lab, variant, settings)
-    sampled = [call.device for call in calls if call.is_sampled]
+    sampled = [part for call in calls if call.is_sampled for part in lengths.in_parts(call.device)]
     settings = replace(settings, seconds=settings.seconds / len(sampled))
     toolchain = lab.compiler(variant.system).toolchain
     rows: list[PowerResult] = []
@@ -148,7 +149,7 @@ def examine(
             raise BadInput("--export takes one implementation on one CPU; narrow the selection.")
         files.check_writable(export_to)
     with open_pool(scheduler) as pool:
-        lab.prepare(variants, device.JOB, targets=False)
+        lab.prepare(variants, POWER_JOB, targets=False)
         socs = list(dict.fromkeys(device.probed_soc(lab, variant) for variant in variants))
         builds: list[Callable[[], object]] = [
             functools.partial(libraries.probed_simulator, soc) for soc in socs

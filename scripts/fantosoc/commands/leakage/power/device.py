@@ -2,7 +2,6 @@
 
 import contextlib
 import random
-import struct
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +12,9 @@ from fantosoc.commands.leakage.power import arguments, libraries, mailbox, scope
 from fantosoc.commands.leakage.power.model import MODELS
 from fantosoc.commands.leakage.power.settings import MAX_CYCLES, PowerSettings
 from fantosoc.errors import BadInput, CheckFailed, DoesNotFit
+from fantosoc.firmware import marks
 from fantosoc.firmware.elf import Elf
-from fantosoc.firmware.runner import Job
+from fantosoc.firmware.runner import POWER_JOB
 from fantosoc.hdl.ports import regions
 from fantosoc.lab import Lab
 from fantosoc.soc import memory_map
@@ -26,9 +26,7 @@ from fantosoc.targets.simulated import SimulatedConsole
 from fantosoc.targets.trace import Trace
 from fantosoc.units.unit import Unit
 
-JOB = Job(("power.c",))
 _SHARING_CYCLES = 500  # for a byte, with the slowest generator
-_OPEN, _ROUND_END, _CLOSE = 1, 2, 3  # the kinds of mark in sw/crypto/masking.h
 
 
 @dataclass(frozen=True)
@@ -46,11 +44,6 @@ class DeviceUnderTest:
     takes_masks: bool  # from a generator that the job can turn off
 
 
-def _marks(elf: Elf, kind: int) -> tuple[int, ...]:
-    marks = struct.iter_unpack("<II", elf.section(".debug_masking"))
-    return tuple(sorted({pc for pc, mark in marks if mark == kind and pc >= memory_map.RAM_BASE}))
-
-
 def _instructions_of(unit: Unit, elf: Elf, trace: Trace) -> tuple[int, ...]:
     if region := regions([unit]).get(unit):
         reaches = trace["address"] % memory_map.CACHE_BYPASS - region.base < region.size
@@ -61,14 +54,7 @@ def _instructions_of(unit: Unit, elf: Elf, trace: Trace) -> tuple[int, ...]:
 
 def _function_marks(setup: scope.Setup, elf: Elf, impl: Impl) -> scope.Marks:
     """Open the window at the functions that the manifest names, and close it where they return."""
-    names = {start: elf.function_at(start) for start in elf.function_starts}
-    names |= {elf.symbols[name]: name for name in impl.window if name in elf.symbols}
-    opens = sorted(start for start, name in names.items() if name in impl.window)
-    if not opens:
-        raise BadInput(
-            f"the firmware of {impl.name} has no function {' or '.join(impl.window)}. Correct "
-            "`window`; or, if the compiler inlined it, add `cflags` with -fno-inline."
-        )
+    opens = marks.function_entries(elf, impl)
     sampler, closes = scope.Scope(setup), set()
     link_register = setup.system.cpu.isa.abi.registers.index("ra")
     for log in map(sampler.instructions, setup.self_check_mailboxes):
@@ -77,7 +63,7 @@ def _function_marks(setup: scope.Setup, elf: Elf, impl: Impl) -> scope.Marks:
             if entry >= returned:  # or else one of them has called another
                 closes.add(back := int(log.results[links[links < entry][-1]]))
                 returned = entry + int(np.argmax(log.addresses[entry:] == back))
-    return setup.marks._replace(opens=tuple(opens), closes=tuple(sorted(closes)))
+    return setup.marks._replace(opens=opens, closes=tuple(sorted(closes)))
 
 
 def probed_soc(lab: Lab, variant: Variant) -> System:
@@ -87,7 +73,7 @@ def probed_soc(lab: Lab, variant: Variant) -> System:
 
 
 def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderTest:
-    runner, system = lab.runner(variant, JOB), probed_soc(lab, variant)
+    runner, system = lab.runner(variant, POWER_JOB), probed_soc(lab, variant)
     elf, probed = runner.elf, libraries.probed_simulator(system)
     faults.check_loadable(elf, system)
 
@@ -98,7 +84,7 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
     layout, (in_mailbox, room) = mailbox.lay_out(call), mailbox.job_settings(frame, call)
     # The warm-up has masks of its own, so the shares that it leaves behind tell nothing of a trace.
     seed = random.Random(f"warm-up {settings.seed}").randbytes(SEED_BYTES)
-    sharings = mailbox.sharing_table(frame, operation.function.sharings)
+    sharings = frame.sharing_table(operation.function.sharings)
     if sharings and "power_masks_off" not in elf.symbols:
         raise BadInput(f"{variant} takes shares, which need masks; leave out its `rng`.")
     # The call whose output is checked leaves the shares as they are.
@@ -121,12 +107,12 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
     if operation.outputs(written) != reference.outputs(call.inputs):
         raise CheckFailed(f"{variant} gives a wrong output; mend that before testing for leaks.")
 
-    opens = _marks(elf, _OPEN)
-    marks = scope.Marks(
+    opens = marks.addresses(elf, marks.OPEN)
+    places = scope.Marks(
         snapshot=elf.symbols["power_snapshot"],
         opens=opens or (elf.symbols[variant.entry_point],),
-        round_ends=_marks(elf, _ROUND_END),
-        closes=_marks(elf, _CLOSE),
+        round_ends=marks.addresses(elf, marks.ROUND_END),
+        closes=marks.addresses(elf, marks.CLOSE),
         call_end=elf.symbols["power_call_ended"],
     )
     setup = scope.Setup(
@@ -142,7 +128,7 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
         mailbox=int.from_bytes(place, "little"),
         mailbox_bytes=layout.size,
         self_check_inputs=layout.self_check_inputs(),
-        marks=marks,
+        marks=places,
         unit_instructions=tuple(_instructions_of(unit, elf, trace) for unit in system.units),
         rounds=settings.rounds,
         max_cycles=MAX_CYCLES,

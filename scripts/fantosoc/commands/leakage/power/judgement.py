@@ -143,7 +143,7 @@ def merge(
         verdict=verdict,
         coverage=coverage,
         inconclusive_because=still_open if verdict is Verdict.INCONCLUSIVE else [],
-        lengths=[call.bytes for call in calls],
-        repeat=[flags for call in calls for flags in call.repeat],
+        lengths=list(dict.fromkeys(call.bytes for call in calls)),
+        repeat=list(dict.fromkeys(flags for call in calls for flags in call.repeat)),
         total_traces=sum(call.total_traces for call in calls),
     )

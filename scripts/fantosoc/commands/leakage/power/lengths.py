@@ -1,5 +1,6 @@
 """Chooses the calls of one operation: the timing test's lengths that reach new code."""
 
+import itertools
 import random
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,13 +11,18 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.power import device, window
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
 from fantosoc.commands.leakage.power.scope import Scope
-from fantosoc.commands.leakage.power.settings import MAX_BYTES, PowerSettings
+from fantosoc.commands.leakage.power.settings import (
+    MAX_BYTES,
+    MAX_CALL_CYCLES,
+    MAX_CYCLES,
+    PowerSettings,
+)
 from fantosoc.errors import CheckFailed, DoesNotFit, ProgramFault
 from fantosoc.functions.cases import Priority
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
 
-# A call is tried unless, in proportion to the first, it would take more cycles than this.
+# A call is tried unless it would take more cycles than this, and than three of the first.
 _MAX_CYCLES, _MAX_LAST_RESORT_CYCLES = 5_000_000, 1_000_000
 _SHORT_CALLS = 4  # times as long as the first
 
@@ -47,11 +53,35 @@ def _follow(prepared: DeviceUnderTest) -> ChosenCall:
     return ChosenCall(replace(prepared, setup=setup), {*steps.tolist()}, {*sampled.tolist()})
 
 
+def in_parts(prepared: DeviceUnderTest) -> list[DeviceUnderTest]:
+    """Cut a long window of constant-time code into parts, each of which the replay can hold."""
+    setup, is_steady = prepared.setup, prepared.variant.impl.constant_time == "yes"
+    if not (prepared.marked and is_steady) or prepared.call_cycles < setup.max_cycles // 2:
+        return [prepared]
+    limit = min(setup.job_cycles, MAX_CALL_CYCLES)
+    run = Scope(replace(setup, max_cycles=limit)).run(setup.self_check_mailboxes[0])
+    inside = np.flatnonzero(window.cut(setup.marks, setup.rounds, run.retires, run.retired).inside)
+    starts = [
+        part[0]
+        for part in np.array_split(inside, -(-len(inside) // setup.max_cycles) or 1)
+        if part.size
+    ]
+    return [
+        replace(
+            prepared,
+            setup=replace(setup, first_cycle=start, max_cycles=end, has_next_part=end < limit),
+        )
+        for start, end in itertools.pairwise([0, *map(int, starts[1:]), limit])
+    ]
+
+
 def _worth_sampling(calls: list[ChosenCall]) -> list[ChosenCall]:
     """Leave a long call unsampled if its window runs nothing new."""
     chosen, reached = calls[:1], set(calls[0].window_steps)
     for call in calls[1:]:
-        is_short = call.device.call_cycles <= _SHORT_CALLS * calls[0].device.call_cycles
+        is_short = call.device.call_cycles <= min(
+            _SHORT_CALLS * calls[0].device.call_cycles, MAX_CYCLES
+        )
         is_new = not call.window_steps <= reached
         chosen.append(call._replace(is_sampled=is_new or (is_short and bool(call.window_steps))))
         reached |= call.window_steps
@@ -71,6 +101,12 @@ def _candidates(lab: Lab, variant: Variant, seed: int) -> dict[tuple[int, int], 
     return dict(sorted(found.items()))
 
 
+def _expected_cycles(tried: dict[int, int], length: int) -> float:
+    """Go on from the two longest calls, since a batch of blocks may take as long as one."""
+    (shorter, fewer), (longest, cycles) = [(0, 0), *sorted(tried.items())][-2:]
+    return cycles + (length - longest) * max(0, cycles - fewer) / max(1, longest - shorter)
+
+
 def choose(
     lab: Lab, variant: Variant, settings: PowerSettings
 ) -> tuple[list[ChosenCall], list[Obligation]]:
@@ -88,7 +124,7 @@ def choose(
         window_steps = set().union(*(other.window_steps for other in others))
         return call.steps <= steps and call.window_steps <= window_steps
 
-    tried, obligations = {first.message_bytes}, []
+    tried, obligations = {first.message_bytes: first.call_cycles}, []
     for (length, ad_bytes), required in _candidates(lab, variant, settings.seed).items():
         operation = variant.operation
         if ad_bytes:
@@ -97,7 +133,7 @@ def choose(
             continue
         limit = _MAX_CYCLES if required else _MAX_LAST_RESORT_CYCLES
         try:
-            if first.call_cycles * length > limit * first.message_bytes:
+            if _expected_cycles(tried, length) > max(limit, required * 3 * first.call_cycles):
                 raise DoesNotFit(f"It would take long; test it with --bytes {length}.")
             sized = replace(settings, message_bytes=length)
             call = _follow(device.prepare(lab, replace(variant, operation=operation), sized))
@@ -105,7 +141,7 @@ def choose(
             if required:
                 obligations.append(Obligation(f"{length:,} bytes", Status.OPEN, str(problem)))
             continue
-        tried.add(length)
+        tried[length] = call.device.call_cycles
         if not others_reach(call):
             calls.append(call)
     calls = _worth_sampling(calls)

@@ -2,14 +2,13 @@
 
 import itertools
 import random
-import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from fantosoc.commands.leakage.power.arguments import TestedCall
 from fantosoc.commands.leakage.power.settings import INPUT, KEY
 from fantosoc.errors import BadInput
-from fantosoc.functions.call import Share, Values
+from fantosoc.functions.call import Values
 from fantosoc.functions.frame import Frame
 from fantosoc.functions.reference import Reference
 from fantosoc.soc.protocol import SEED_BYTES
@@ -80,22 +79,6 @@ def job_settings(frame: Frame, call: TestedCall) -> tuple[list[int], int]:
     bits = {argument.name: 1 << number for number, argument in enumerate(frame.arguments)}
     room = SEED_BYTES + sum(len(call.inputs[name]) + 3 for names in groups for name in names)
     return [sum(bits[name] for name in names) for names in groups], room
-
-
-def sharing_table(frame: Frame, shares: Sequence[Sequence[Share]]) -> list[bytes]:
-    """Tell the job which two parts of the frame take the same fresh mask, and their size."""
-    sizes = {argument.name: argument.size for argument in frame.arguments}
-    inputs = {argument.name for argument in frame.arguments if argument.direction != "out"}
-
-    def place(share: Share) -> range:
-        return range(frame.offsets[share.argument], frame.size)[share.part(sizes[share.argument])]
-
-    return [
-        struct.pack("<III", place(first).start, place(other).start, len(place(first)))
-        for first, *others in shares
-        for other in others
-        if first.argument in inputs
-    ]
 
 
 def ignored(call: TestedCall, reference: Reference) -> frozenset[str]:

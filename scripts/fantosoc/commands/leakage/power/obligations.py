@@ -20,7 +20,9 @@ _MAX_LINES = 5
 
 def on_length(device: DeviceUnderTest) -> str:
     length = device.message_bytes
-    return f", on {length:,} {'byte' if length == 1 else 'bytes'}" if length else ""
+    is_part = device.setup.first_cycle or device.setup.has_next_part
+    part = f", from cycle {device.setup.first_cycle:,}" if is_part else ""
+    return (f", on {length:,} {'byte' if length == 1 else 'bytes'}" if length else "") + part
 
 
 def _sampled(what: str, tests: Tests, part: Flags | slice, extent: str) -> Obligation:

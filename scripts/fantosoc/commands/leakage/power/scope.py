@@ -62,6 +62,8 @@ class Setup:
     unit_instructions: tuple[tuple[int, ...], ...]  # the addresses of each unit's own
     rounds: int | None  # after which a trace stops
     max_cycles: int  # of a trace
+    first_cycle: int = 0  # of a part of a long window; those before it are left to other parts
+    has_next_part: bool = False
 
     @functools.cached_property
     def key(self) -> str:

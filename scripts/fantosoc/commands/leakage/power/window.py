@@ -146,6 +146,7 @@ class _Recorded:
         marks, self.run = scope.setup.marks, run
         self.cut = cut(marks, scope.setup.rounds, run.retires, run.retired)
         self.rows = np.flatnonzero(self.cut.inside | bool(marks.unit_starts))
+        self.rows = self.rows[self.rows >= scope.setup.first_cycle]
         self.between_marks = self.counted = _between_marks(scope, run, self.cut)[self.rows]
         if marks.unit_starts:
             self.counted = self.counted | [signal.is_unit_state for signal in scope.signals]
@@ -210,12 +211,13 @@ def find(scope: Scope) -> Window:
         rows=longest.rows,
         path=longest.run.retired,
         steady=steady,
-        marked_cycles=int(longest.cut.inside.sum()),
-        instructions=int(longest.run.retires[longest.cut.inside].sum()),
+        marked_cycles=int(longest.cut.inside[longest.rows].sum()),
+        instructions=int((longest.run.retires & longest.cut.inside)[longest.rows].sum()),
         openings=len(longest.cut.opened),
         rounds=longest.cut.rounds,
-        finished=longest.cut.finished,
-        cut_short=any(call.cut.cut_short for call in calls),
+        finished=longest.cut.finished or (steady and scope.setup.has_next_part),
+        cut_short=any(call.cut.cut_short for call in calls)
+        and not (steady and scope.setup.has_next_part),
     )
     return (
         _without_unit_buffers(scope, window, longest) if scope.setup.marks.unit_starts else window

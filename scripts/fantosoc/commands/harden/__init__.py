@@ -1,0 +1,1 @@
+"""Hardens masked code until the power test passes, and writes it as a folder."""

@@ -1,0 +1,89 @@
+"""Traces one call of masked code on the simulator, and finds its window."""
+
+import contextlib
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fantosoc.firmware import marks
+from fantosoc.firmware.runner import Runner
+from fantosoc.functions.cases import PowerCase
+from fantosoc.soc import memory_map
+from fantosoc.soc.protocol import SEED_BYTES, Request
+from fantosoc.targets.session import Session
+from fantosoc.targets.simulated import SimulatedTarget
+from fantosoc.targets.trace import Trace
+
+_RANDOM_WORD_BYTES = 8  # the random source's fast word and its slow one
+
+
+class TracedCall(NamedTuple):
+    trace: Trace
+    in_window: NDArray[np.bool_]
+    start: int  # where the function is entered
+    ranges: Sequence[tuple[int, int, bool]]  # each `Range` of sim/harden/dataflow.h
+
+    def register_before(self, register: int) -> NDArray[np.intp]:
+        """Return, for each instruction, the last one before it that wrote a register; or -1."""
+        writes = np.where(
+            self.trace["written_register"] == register, np.arange(len(self.trace)), -1
+        )
+        return np.append(-1, np.maximum.accumulate(writes)[:-1])
+
+
+class _CallEnded(Exception):
+    """Spares the job's second call."""
+
+
+def _window(runner: Runner, call: TracedCall) -> None:
+    """Mark the stretches that the power test records."""
+    elf, variant, path = runner.elf, runner.variant, call.trace["pc"]
+    opens = marks.function_entries(elf, variant.impl) or marks.addresses(elf, marks.OPEN)
+    by_marks = bool(opens) and not variant.impl.window
+    closes = np.flatnonzero(np.isin(path, marks.addresses(elf, marks.CLOSE)))
+    links = call.register_before(variant.system.isa.abi.numbers["ra"])
+    for start in np.flatnonzero(np.isin(path, opens or elf.symbols[variant.entry_point])).tolist():
+        if not call.in_window[start]:
+            back = call.trace["written_value"][links[start]]
+            ends = closes if by_marks else np.flatnonzero(path == back)
+            call.in_window[start : next(iter(ends[ends > start]), None)] = True
+
+
+def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> TracedCall:
+    """Take a runner with the power test's job, and run it with nothing in its mailbox."""
+    operation, symbols = runner.variant.operation, runner.elf.symbols
+    frame, end = operation.frame(case.inputs), symbols["power_call_ended"]
+    sharings = frame.sharing_table(operation.function.sharings)
+    data, seed = (
+        frame.pack(case.inputs) + b"".join(sharings),
+        random.Random(0).randbytes(SEED_BYTES),
+    )
+    parts: list[Trace] = []
+    with target.start(runner.elf) as console:
+
+        def collect() -> None:
+            parts.append(console.simulator.take_trace())
+            if end in parts[-1]["pc"]:
+                raise _CallEnded
+
+        session = Session(console, runner, target.system.units)
+        console.simulator.trace()
+        console.between_slices.append(collect)
+        with contextlib.suppress(_CallEnded):
+            session.exchange(Request(data, seed=seed, settings=(0, 0, 0, 0, len(sharings))), 2)
+            collect()
+        mailbox = int.from_bytes(console.read_ram(symbols["power_mailbox"], 4), "little")
+    trace = np.concatenate(parts)
+    trace = trace[: np.argmax(trace["pc"] == end)]
+    secrets = [*(case.key.names if runner.variant.impl.key_shared else ()), *case.input.names]
+    ranges = [
+        (memory_map.RANDOM_SOURCE.base, _RANDOM_WORD_BYTES, True),
+        (mailbox % memory_map.CACHE_BYPASS, SEED_BYTES, True),
+        *((runner.message_address + frame.offsets[n], len(case.inputs[n]), False) for n in secrets),
+    ]
+    start = int(np.argmax(trace["pc"] == symbols[runner.variant.entry_point]))
+    _window(runner, call := TracedCall(trace, np.zeros(len(trace), np.bool_), start, ranges))
+    return call

@@ -1,0 +1,215 @@
+// Predicts which values follow each other through a register, a cell or a signal of the core.
+// It only guides the search: the verdict always comes from the RTL.
+#pragma once
+
+#include <cstring>
+
+#include "block.h"
+
+struct PipelineState {
+    struct Recent {  // one of the last instructions to issue
+        uint16_t destination, late;
+        Slot stale;      // what that register shows until the result is there
+        uint16_t store;  // its node plus one, if it is a store
+    };
+
+    Slot held[kHeld];
+    Recent recent[2]{};
+
+    PipelineState() {
+        for (Slot slot = 0; slot < kHeld; slot++) held[slot] = slot;
+    }
+    bool operator==(const PipelineState &other) const {
+        return !std::memcmp(this, &other, sizeof other);
+    }
+};
+
+constexpr int kBreaksProgram = -1;
+
+// Calls `meet` with each two slots that follow each other.
+template <typename Meet> class Pipeline {
+public:
+    Pipeline(const Machine &machine, const Block &block, PipelineState &state, Meet meet)
+        : machine_(machine), block_(block), state_(state), held_(state.held), meet_(meet) {}
+
+    // Returns the cycles that a step takes, or kBreaksProgram.
+    int take(const Step &step) {
+        if (step.kind == Kind::kEnd) return end();
+        Issue issue{};
+        if (step.kind == Kind::kClearRegister) {
+            issue.destination = step.index;
+            return run(issue);
+        }
+        if (step.kind == Kind::kClearLoadedWord) {
+            issue.loads = true, issue.before = issue.result = kSpareWord + step.index;
+            return run(issue);
+        }
+        const Node &node = block_.nodes[step.index];
+        const Instruction &instruction = node.instruction;
+        const Slot a = step.swapped ? node.b : node.a, b = step.swapped ? node.a : node.b;
+        const Slot result = result_of(step.index);
+        issue = {&node,  block_.register_of[a], block_.register_of[b], block_.register_of[result],
+                 result, Slot(result + 1),      Slot(result + 2),      instruction.loads(),
+                 0};
+        if (held_[issue.a] != a || held_[issue.b] != b) return kBreaksProgram;
+        if (!instruction.stores()) return run(issue);
+        issue.store = step.index + 1;
+        if (!step.clears_cell) return run(issue);
+        Issue clearing = issue;
+        clearing.b = 0, clearing.after = kPublic;
+        const int cycles = run(clearing);
+        issue.before = instruction.effect.width == 4 ? Slot{kPublic} : issue.after;
+        return cycles + run(issue);
+    }
+
+private:
+    static constexpr int kReplayCycles = 5;
+
+    struct Issue {
+        const Node *node;  // none for an instruction that only clears
+        uint32_t a, b, destination;
+        Slot result, before, after;
+        bool loads;
+        uint16_t store;
+    };
+
+    const Machine &machine_;
+    const Block &block_;
+    PipelineState &state_;
+    Slot *const held_;
+    Meet meet_;
+    bool isolated_ = false;
+
+    void meet(Slot x, Slot y) {
+        if (x == kAnyRegister) std::swap(x, y);
+        if (y != kAnyRegister) {
+            if (x != y) meet_(x, y);
+            return;
+        }
+        if (!x) return;
+        for (uint32_t number = 1; number < kRegisters; number++)
+            meet_(held_[number], x == kAnyRegister ? Slot{kBesideNoSecret} : x);
+    }
+
+    void drive(uint32_t place, Slot value) {
+        meet(held_[place], value);
+        if (isolated_ && held_[place] != value) meet(held_[place], kBesideNoMask);
+        held_[place] = value;
+    }
+
+    void advance(PipelineState::Recent issued) {
+        auto &[newer, older] = state_.recent;
+        older = newer.late > 1 ? newer : PipelineState::Recent{0, 0, kPublic, newer.store};
+        older.late -= older.late > 0;
+        newer = issued;
+    }
+
+    const PipelineState::Recent *pending(uint32_t number) const {
+        for (const auto &recent : state_.recent)
+            if (recent.late && recent.destination == number) return &recent;
+        return nullptr;
+    }
+
+    // A core may run a waiting instruction on stale operands, or add those of the one before.
+    int wait_for(const Issue &issue) {
+        int cycles = 0;
+        for (const uint32_t number : {issue.a, issue.b})
+            for (; const auto *awaited = pending(number); cycles++, advance({}))
+                if (machine_.has_few_shares)
+                    for (const Slot value : {awaited->stale, held_[issue.a], held_[issue.b],
+                                             held_[kOperandA], held_[kOperandB]})
+                        meet_(value, kBesideNoSecret);
+        return cycles;
+    }
+
+    // Whether it sees a late result would hang on the exact cycle, so that is never allowed.
+    Slot unused_operand(uint32_t number, const Issue &issue) {
+        if (number == kUnknownRegister) return kAnyRegister;
+        if (number == kDestination) number = issue.destination;
+        if (const auto *awaited = pending(number); awaited && machine_.has_few_shares)
+            meet_(awaited->stale, kBesideNoMask), meet_(held_[number], kBesideNoMask);
+        return held_[number];
+    }
+
+    bool follows_store_to_its_cell(const Issue &issue) const {
+        for (size_t i = 0; issue.node && i < machine_.replay_window; i++)
+            if (const uint16_t store = state_.recent[i].store)
+                if (block_.nodes[store - 1].address / 4 == issue.node->address / 4) return true;
+        return false;
+    }
+
+    int access(const Issue &issue, Slot data) {
+        const bool is_early = follows_store_to_its_cell(issue);
+        if (issue.store) {
+            meet(issue.before, issue.after);
+            if (isolated_ && issue.after) meet(issue.before, kBesideNoMask);
+            if (!machine_.stores_read_cache) drive(kStoredWord, data);
+            if (machine_.stores_read_cache && !is_early) drive(kLoadedWord, issue.before);
+            return 0;
+        }
+        drive(kLoadedWord, issue.before);
+        if (issue.node && issue.node->is_device) drive(kLoadedWord, issue.result);
+        if (is_early && machine_.has_few_shares) meet_(kBesideNothing, kBesideNothing);
+        return is_early ? kReplayCycles : 0;
+    }
+
+    int run(const Issue &issue) {
+        static const Instruction kClearing{};
+        const Instruction &instruction = issue.node ? issue.node->instruction : kClearing;
+        const Flow flow = instruction.effect.flow;
+        isolated_ = issue.node && issue.node->isolated;
+        int cycles = 1 + wait_for(issue);
+
+        const Slot a = issue.a ? held_[issue.a] : unused_operand(instruction.bus_a, issue);
+        const Slot b = issue.b ? held_[issue.b] : unused_operand(instruction.bus_b, issue);
+        if (machine_.mixes_operands) {
+            meet(held_[kOperandA], b), meet(held_[kOperandB], a);
+            if (!issue.a != !issue.b && b != kAnyRegister) meet(a, b);
+        }
+        // The unit's output is its last result, if the instruction before was its own.
+        if (machine_.mixes_operands && flow == Flow::kCustom)
+            meet(held_[kOperandA], issue.result), meet(held_[kOperandB], issue.result);
+        if (machine_.mixes_operands && held_[kFinished] == held_[kUnitResult])
+            meet(held_[kFinished], a), meet(held_[kFinished], b);
+        drive(kOperandA, a), drive(kOperandB, b);
+
+        const bool accesses = issue.loads || issue.store;
+        const Slot sum = machine_.accesses_add_b ? b : Slot{kPublic};
+        drive(kExecuted, accesses ? sum : instruction.late ? held_[issue.a] : issue.result);
+        drive(kFinished, accesses ? sum : issue.result);
+        if (machine_.loads_share_result) drive(kWritten, issue.store ? sum : issue.result);
+        if (accesses) cycles += access(issue, b);
+        if (flow == Flow::kCustom)
+            drive(kUnitA, a), drive(kUnitB, b), drive(kUnitResult, issue.result);
+
+        PipelineState::Recent issued{0, 0, kPublic, issue.store};
+        if (issue.destination && instruction.late)
+            issued = {uint16_t(issue.destination), uint16_t(instruction.late),
+                      held_[issue.destination], 0};
+        advance(issued);
+        if (issue.destination) drive(issue.destination, issue.result);
+        if (isolated_) held_[kOperandA] = held_[kOperandB] = held_[kExecuted] = kBesideNoMask;
+        return cycles;
+    }
+
+    // The next block starts with no result under way. After a jump, nops see to that.
+    int end() {
+        for (uint32_t number = 1; number < kRegisters; number++)
+            if (block_.last().live_after >> number & 1 && held_[number] != block_.at_exit[number])
+                return kBreaksProgram;
+        if (!machine_.has_few_shares) return 0;
+        isolated_ = false;
+        if (block_.last().jumps()) {
+            for (Slot place = kOperandA; place <= kWritten; place++) drive(place, kPublic);
+            return 0;
+        }
+        for (const auto &recent : state_.recent)
+            if (recent.late)
+                meet_(recent.stale, kBesideNoSecret),
+                    meet_(held_[recent.destination], kBesideNoSecret);
+        for (const Slot value : {held_[kOperandA], held_[kOperandB]})
+            if (value == kAnyRegister || value == kBesideNoMask)
+                meet_(kBesideNothing, kBesideNothing);
+        return 0;
+    }
+};

@@ -1,0 +1,55 @@
+"""Reading assembly, and writing it with other registers."""
+
+import pytest
+
+from fantosoc.cores import CPUS
+from fantosoc.hardening.assembly import Assembly, HardenedLine
+from fantosoc.hardening.program import with_registers
+
+SOURCE = """\
+\t.section .text.f
+f: addi a0, a0, 1 # a comment; with a semicolon
+.LBB2:
+\txor a1, a1, a0; and a2, a2, a1 /* two
+lines */
+\t.string "a: b; # c"
+1: .pushsection .debug_masking, ""; .4byte 1b, 1; .popsection
+.L2:
+\t.rept 2
+\tnop
+\t.endr
+\tret
+"""
+
+
+def test_statements_and_their_blocks():
+    statements = Assembly({"f.s": SOURCE}).statements
+    assert [(own.text, own.starts_block, own.position) for own in statements] == [
+        ("addi a0, a0, 1", True, '# 2 "f.s"'),
+        ("xor a1, a1, a0", False, '# 4 "f.s"'),
+        ("and a2, a2, a1", False, '# 4 "f.s"'),
+        (".rept 2\n\tnop\n\t.endr", True, '# 9 "f.s"'),
+        ("ret", False, '# 12 "f.s"'),
+    ]
+
+
+def test_new_lines_precede_an_opening_mark_and_data_is_kept():
+    replaced = {4: [HardenedLine(4, "nop", True), HardenedLine(4, "ret")]}
+    text = Assembly({"f.s": SOURCE}).write(replaced, {3: ["fence"]})["f.s"]
+    lines = [line.strip() for line in text.splitlines() if not line.startswith("#")]
+    assert lines[lines.index("fence") - 1 :][:3] == ['.string "a: b; # c"', "fence", "1:"]
+    assert lines[-2:] == ["nop", "ret"]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "text", "word", "registers", "expected"),
+    [
+        ("vexriscv", "xor a0,a0,a1", 0x00B54533, (5, 11, 10), "xor t0,a1,a0"),
+        ("vexriscv", "neg a0,a1", 0x40B00533, (5, 0, 6), "neg t0,t1"),
+        ("vexriscv", "sw a0,8(a0)", 0x00A52423, (0, 10, 0), "sw zero,8(a0)"),
+        ("vexriscv", "lw a0,%lo(a1x)(a1)", 0x0005A503, (5, 6, 0), "lw t0,%lo(a1x)(t1)"),
+        ("nios2", "stw r2, 0(r3)", 0x18800015, (0, 4, 5), "stw r5, 0(r4)"),
+    ],
+)
+def test_registers_are_replaced_by_their_roles(cpu, text, word, registers, expected):
+    assert with_registers(CPUS[cpu].isa, text, word, *registers) == expected
