@@ -31,6 +31,7 @@ from fantosoc.support.groups import grouped
 from fantosoc.support.progress import notice
 
 _MAX_ATTEMPTS = 8
+_VALUE_SECONDS = 2  # for a first look, since every later test takes in the values too
 
 
 def _rebuilt(variants: Sequence[Variant], texts: dict[str, str]) -> list[Variant]:
@@ -86,6 +87,9 @@ def _harden(
     lab: Lab, variants: Sequence[Variant], settings: PowerSettings, name: str
 ) -> tuple[list[Hardened], dict[str, str]]:
     impl, system = variants[0].impl, variants[0].system
+    _leaks(
+        power.examine(lab, variants, replace(settings, model=VALUE.name, seconds=_VALUE_SECONDS))
+    )
     hardener = lab.hardener(system, lab.cflags)
     calls = list(hardener.default_calls(impl))
     for variant in variants:
