@@ -28,7 +28,7 @@ WARN_CXXFLAGS = -w -Wno-narrowing
 $(shell test -e $(build_objdir) || ln -s . $(build_objdir))
 
 # The linker keeps the first copy of an inline function, which should be an optimised one.
-BACKEND := $(filter-out $(unoptimised),$(OBJS)) $(BACKEND)
+BACKEND := $(filter-out $(unoptimised) $(ALL_HOST_FRONTEND_OBJS),$(OBJS)) $(BACKEND)
 
 # Most files start with the same headers, so those are precompiled: one set for the passes, and a
 # smaller one for the front ends. A file that defines a macro before them is left alone.
