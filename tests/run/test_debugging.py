@@ -21,7 +21,7 @@ FAULTS = {
     "load": "*(volatile int *)0x20000000",
     "trap": "(__builtin_trap(), 0)",
     "jump": "((int (*)(void))marker)()",
-    "loop": '({ for (;;) __asm__("nop"); 0; })',
+    "loop": "({ volatile int flag = 0; while (!flag); marker; })",
 }
 
 
