@@ -31,7 +31,8 @@ SECTIONS
   . = ALIGN(CACHE_LINE) + DATA_ALIAS;
   .rodata . : AT(ADDR(.rodata) - DATA_ALIAS) {
     __init_array_start = .;
-    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array .ctors .ctors.*))
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*)))
+    KEEP(*(.init_array .ctors))
     __init_array_end = .;
     __fini_array_start = .;
     KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array .dtors .dtors.*))
