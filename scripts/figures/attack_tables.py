@@ -1,16 +1,13 @@
 """Measures the figures of docs/attacks.md, and the README's short form of its matrix."""
 
 import functools
-import itertools
 import time
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from fantosoc.commands.leakage import matrix
-from fantosoc.commands.leakage.attack.command import attacks
 from fantosoc.commands.leakage.attack.correlation import ClassSums
-from fantosoc.commands.leakage.power.model import BOTH
 from figure_tables import markdown
 
 MATRIX_TRACES, KEYS = 1_000_000, 3
@@ -35,18 +32,6 @@ def _table(impls: Iterable[str]) -> str:
         f"--keys {KEYS}`. The last three\ncolumns give the traces to the key; for correlation "
         "power analysis (CPA), the median at noise 1.\n"
     )
-
-
-def present() -> str:
-    def line(cipher: str, impl: str, model: str) -> list[str]:
-        run = functools.partial(attacks, channel="power", cipher=cipher, impl=impl, model=model)
-        rows = [run(order=n, keys=KEYS)[0] for n in ((1, 2) if impl == "masked" else (1,))]
-        return [f"`{cipher}`", f"`{impl}`", model, rows[0].effort, rows[-1].effort]
-
-    chosen = [(cipher, "bitsliced", BOTH) for cipher in ("present80", "present128")]
-    chosen += [("present80", "masked", model) for model in (BOTH, "value")]
-    header = ["Cipher", "Implementation", "`--model`", "First-order CPA", "Second-order CPA"]
-    return markdown(header, itertools.starmap(line, chosen), text_columns=3)
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
@@ -89,6 +74,5 @@ def correlation_speed() -> str:
 TABLES: dict[str, Callable[[], str]] = {
     "matrix": lambda: _table(_matrix()),
     "matrix-short": lambda: _table(SHORT_FORM),
-    "present-attacks": present,
     "correlation-speed": correlation_speed,
 }

@@ -299,6 +299,12 @@ def test_parity_falls_in_a_thousand_traces(attack, cpu):
 
 
 @pytest.mark.long
+def test_masked_present_is_attacked_past_the_window_of_its_key_schedule(attack):
+    row = attack("--cipher", "present80", "--impl", "masked", "--order", 2, "--keys", 1)
+    assert row["control_traces_to_key"] < row["traces_to_key"]
+
+
+@pytest.mark.long
 def test_masked_lbox_holds_at_first_order_and_falls_at_second(attack):
     held = attack("--impl", "masked-lbox", "--traces", 1_000_000, "--keys", 1)
     assert (held["leaks"], held["traces"], held["traces_to_key"]) == (False, 1_000_000, None)

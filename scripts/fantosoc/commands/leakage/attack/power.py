@@ -13,7 +13,7 @@ from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.attack import profiling, recovery
 from fantosoc.commands.leakage.attack.correlation import Bytes, Floats
 from fantosoc.commands.leakage.attack.intermediates import intermediates_of
-from fantosoc.commands.leakage.attack.oscilloscope import Oscilloscope
+from fantosoc.commands.leakage.attack.oscilloscope import Oscilloscope, after_set_up
 from fantosoc.commands.leakage.attack.report import PowerAttackResult
 from fantosoc.commands.leakage.power import arguments, device, export
 from fantosoc.commands.leakage.power.pool import Pool
@@ -91,7 +91,7 @@ class PowerAttack:
         self._inputs = arguments.choose(variant, lab.reference(variant), settings).inputs
         self._cipher = intermediates_of(variant.cipher, self._inputs["tweak"])
         lab.prepare([variant], POWER_JOB, targets=False)
-        self._device = device.prepare(lab, variant, settings)
+        self._device = after_set_up(device.prepare(lab, variant, settings))
         code = Path(__file__).parents[1]
         self.identity = digest([self._device.setup.key, repr((settings, variant.cipher)), code])
 
@@ -135,7 +135,7 @@ class PowerAttack:
         settings, has_masks, unmasked = self.settings, scope.device.takes_masks, scope
         if has_masks:
             prepared = device.prepare(self._lab, self.variant, replace(settings, masks=False))
-            unmasked = replace(scope, device=prepared)
+            unmasked = replace(scope, device=after_set_up(prepared))
         state.unmasked = state.unmasked or profiling.profile_unmasked(unmasked, self._cipher)
         template, cycles = state.unmasked
         scope = scope.first_cycles(cycles)
