@@ -30,7 +30,8 @@ def _table(impls: Iterable[str]) -> str:
     return (
         f"{table}\nSimulated on `vexriscv` by `fantosoc leak matrix --traces {MATRIX_TRACES} "
         f"--keys {KEYS}`. The last three\ncolumns give the traces to the key; for correlation "
-        "power analysis (CPA), the median at noise 1.\n"
+        "power analysis (CPA), the median at noise 1. The\n"
+        "cache's spy stops at 100 traces if it sees the same lines every time.\n"
     )
 
 

@@ -5,6 +5,8 @@ import json
 import random
 import re
 import shutil
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
@@ -160,6 +162,16 @@ def test_a_cycle_is_the_sum_of_its_samples_plus_the_noise(attack, specimen, monk
     added = traces - simulated.cycle_sums(mailboxes)
     assert np.allclose(added.std(axis=0), 3, atol=0.4)
     assert np.allclose(added.mean(axis=0), 0, atol=0.6)
+
+
+def test_another_process_would_find_the_saved_state():
+    code = (
+        "from fantosoc.commands.leakage.attack import command as c; lab = c.Lab();"
+        "(variant,) = c.single_encryptions(lab, {'impl': 'online'});"
+        "print(c.PowerAttack(lab, variant, c.settings_of()).identity)"
+    )
+    first, second = (subprocess.check_output([sys.executable, "-c", code]) for _ in range(2))
+    assert first == second
 
 
 def test_interrupted_attack_carries_on_to_the_same_result(attack, specimen, monkeypatch):

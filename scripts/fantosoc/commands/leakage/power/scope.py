@@ -50,7 +50,7 @@ class Setup:
 
     probed: libraries.ProbedSimulator = field(repr=False)
     replay_library: bytes = field(repr=False)
-    system: System
+    system: System = field(repr=False)  # its own would hold addresses, which differ between runs
     models: tuple[LeakageModel, ...]
     segments: tuple[tuple[int, bytes], ...]
     request: bytes  # the console line that starts the job
@@ -68,7 +68,7 @@ class Setup:
     @functools.cached_property
     def key(self) -> str:
         binaries = [self.probed.library, self.probed.pickled_logic, self.replay_library]
-        return cache.digest([*binaries, repr(self)])
+        return cache.digest([*binaries, str(self.system), repr(self)])
 
     @property
     def self_check_mailboxes(self) -> Bytes:
