@@ -14,7 +14,7 @@ from fantosoc.synth.yosys import DEFAULT_TECH, TECHNOLOGIES
 
 def add_fmax(parser: argparse.ArgumentParser) -> None:
     text = "also place and route each unit for an ECP5, and give its Fmax"
-    parser.add_argument("--fmax", action="store_true", help=text)
+    shared.add_switch(parser, "--fmax", text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,14 +12,8 @@ from fantosoc.report import layout
 
 
 def add_workload(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--bytes",
-        type=shared.length,
-        action="append",
-        default=[],
-        metavar="N",
-        help=f"message length, in whole blocks for a cipher; may repeat (default: {DEFAULT_BYTES})",
-    )
+    text = f"message length, in whole blocks for a cipher; may repeat (default: {DEFAULT_BYTES})"
+    shared.add_repeated(parser, "--bytes", "N", text, type=shared.length)
     parser.add_argument("--seed", type=int, default=0, help="picks the key and the message")
 
 
@@ -28,22 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_build(parser)
     shared.add_target(parser)
     add_workload(parser)
-    parser.add_argument(
-        "--inputs",
-        dest="input_count",
-        type=shared.positive,
-        metavar="N",
-        help="time N inputs, from --seed up, and give their minimum, median and maximum",
-    )
+    text = "time N inputs, from --seed up, and give their minimum, median and maximum"
+    shared.add_number(parser, "--inputs", text, dest="input_count")
     tables = parser.add_mutually_exclusive_group()
-    tables.add_argument(
-        "--overview", action="store_true", help="one screen: CTR, with the paper's variants first"
-    )
-    tables.add_argument(
-        "--paper",
-        action="store_true",
-        help=f"the paper's Nios II table beside ours, on {paper.CPU} unless --cpu says otherwise",
-    )
+    shared.add_switch(tables, "--overview", "one screen: CTR, with the paper's variants first")
+    text = f"the paper's Nios II table beside ours, on {paper.CPU} unless --cpu says otherwise"
+    shared.add_switch(tables, "--paper", text)
     shared.add_outputs(parser, "json", "csv", "html", "markdown", "latex")
 
 

@@ -5,20 +5,16 @@ from pathlib import Path
 
 from fantosoc.cli import options as shared
 from fantosoc.commands.export import write_bsp
-from fantosoc.cores import CPUS
-from fantosoc.soc.system import CACHE_SETTINGS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    parser.add_argument("--cpu", choices=CPUS, help="default: that of --with's system, or vexriscv")
-    parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
-    shared.add_memory(parser)
+    shared.add_system(parser)
     shared.add_build(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
-    system = shared.given(options, "cpu cache icache dcache memory ram isa")
+    system = shared.given(options, shared.SYSTEM)
     written = write_bsp(options.folder, lab=shared.lab(options), **system)
     print(f"Wrote {len(written)} files. Include {options.folder / 'bsp.mk'} in your Makefile.")
     return 0

@@ -23,24 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_memory(parser)
     shared.add_folders(parser)
     shared.add_units(parser)
-    parser.add_argument(
-        "--console",
-        choices=CONSOLES,
-        default="jtag",
-        help="over the USB cable (the default), or on two header pins",
-    )
-    parser.add_argument("--no-compile", action="store_true", help="only write the project")
+    text = "over the USB cable (the default), or on two header pins"
+    parser.add_argument("--console", choices=CONSOLES, default="jtag", help=text)
+    shared.add_switch(parser, "--no-compile", "only write the project")
     parser.add_argument("-o", dest="folder", metavar="DIR", help="default: build/BOARD-CPU")
     shared.add_outputs(parser, *_FORMS)
 
 
 def execute(options: argparse.Namespace) -> int:
-    if options.no_compile and (
-        form := next((name for name in _FORMS if getattr(options, name)), None)
-    ):
+    form = next((name for name in _FORMS if getattr(options, name)), None)
+    if options.no_compile and form:
         raise BadInput(f"--{form} reports on a compilation; leave out one of it and --no-compile.")
     lab = shared.lab(options)
-    keywords = shared.given(options, "cpu cache icache dcache memory ram isa console folder")
+    keywords = shared.given(options, f"{shared.SYSTEM} console folder")
     built = build(options.board, lab=lab, compile=not options.no_compile, **keywords)
     if options.no_compile:
         print(f"Wrote {built.folder}. To compile it, on this machine or another, {BY_HAND}.")

@@ -23,12 +23,8 @@ def _percent(text: str) -> Fraction:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="the reference run, or - for standard input")
     parser.add_argument("new", metavar="NEW", help="the run to judge, or - for standard input")
-    parser.add_argument(
-        "--fail-above",
-        type=_percent,
-        metavar="PERCENT",
-        help="exit with status 1 if any count grew by more than this, or has gone from NEW",
-    )
+    text = "exit with status 1 if any count grew by more than this, or has gone from NEW"
+    parser.add_argument("--fail-above", type=_percent, metavar="PERCENT", help=text)
     shared.add_outputs(parser, "json", "markdown", "latex")
 
 

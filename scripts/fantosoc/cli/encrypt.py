@@ -19,23 +19,20 @@ _SELECT_HELP = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input", nargs="?", default=files.STANDARD_STREAM, metavar="IN", help="(default: a pipe)"
-    )
+    text = "(default: a pipe)"
+    parser.add_argument("input", nargs="?", default=files.STANDARD_STREAM, metavar="IN", help=text)
     parser.add_argument("-o", "--output", metavar="OUT", help="(default: a pipe)")
     parser.add_argument("--key", metavar="HEX", help="other users can see it; prefer --key-file")
     parser.add_argument("--key-file", metavar="FILE", help="the key, as hex or as raw bytes")
     parser.add_argument("--iv", metavar="HEX", help="one block, for cbc and ctr")
     parser.add_argument("--tweak", metavar="HEX", help="for a cipher that has one")
-    parser.add_argument(
-        "--no-pad", dest="pad", action="store_false", help="no PKCS#7 padding in ecb and cbc"
-    )
+    text = "no PKCS#7 padding in ecb and cbc"
+    parser.add_argument("--no-pad", dest="pad", action="store_false", help=text)
     group = parser.add_argument_group("selection")
     for name, text in (shared.SELECT_HELP | _SELECT_HELP).items():
         if name not in ("direction", "function", "operation", "ad_bytes"):
-            group.add_argument(
-                f"--{name}", type=shared.positive if name == "shares" else str, help=text
-            )
+            kind = shared.positive if name == "shares" else str
+            group.add_argument(f"--{name}", type=kind, help=text)
     shared.add_build(parser)
     shared.add_target(parser)
 

@@ -11,15 +11,12 @@ from fantosoc.support.progress import notice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", dest="home", type=Path, required=True, metavar="DIR", help="a new or empty folder"
-    )
+    text = "a new or empty folder"
+    parser.add_argument("-o", dest="home", type=Path, required=True, metavar="DIR", help=text)
     shared.add_selection(parser)
     shared.add_build(parser)
     group = parser.add_argument_group("the power test", argument_default=argparse.SUPPRESS)
-    group.add_argument(
-        "--traces", type=shared.positive, metavar="N", help="of each t-test (default: 12 seconds')"
-    )
+    shared.add_number(group, "--traces", "of each t-test (default: 12 seconds')")
     group.add_argument("--seed", type=int, help="the tests take those after it (default: 1)")
     shared.add_outputs(parser, "json", "markdown")
 

@@ -13,13 +13,13 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> "argparse._Argument
     shared.add_selection(parser)
     shared.add_build(parser)
     text = "the most encryptions to watch (default: 12,000 for the cache, 100,000 for power)"
-    parser.add_argument("--traces", type=shared.positive, metavar="N", help=text)
+    shared.add_number(parser, "--traces", text)
     parser.add_argument("--seed", type=int, help="repeats a run (default: 1 for power, or random)")
     shared.add_outputs(parser, "json", "html", "markdown", "latex")
     group = parser.add_argument_group("the power attack")
     group.add_argument("--noise", type=float, metavar="SIGMA", help="in bits (default: 1)")
     group.add_argument("--model", help="sum only the value or transition samples (default: both)")
-    group.add_argument("--keys", type=shared.positive, metavar="N", help="to attack (default: 5)")
+    shared.add_number(group, "--keys", "to attack (default: 5)")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     return group
 
@@ -27,7 +27,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> "argparse._Argument
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--channel", default="cache", help="cache (the default) or power")
     group = add_shared_arguments(parser)
-    group.add_argument("--order", type=shared.positive, metavar="N", help="1 (the default) or 2")
+    shared.add_number(group, "--order", "1 (the default) or 2")
     group.add_argument("--export", metavar="FILE", help="also write the traces: .npz or .trs")
 
 

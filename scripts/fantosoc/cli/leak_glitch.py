@@ -24,54 +24,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "shares are 0, or `each` for another secret in every cycle. All but --top and --cycles "
         "may repeat.",
     )
-    rtl.add_argument(
-        "--rtl", nargs="+", action="extend", type=Path, metavar="FILE", help="Verilog or VHDL"
-    )
+    text = "Verilog or VHDL"
+    rtl.add_argument("--rtl", nargs="+", action="extend", type=Path, metavar="FILE", help=text)
     rtl.add_argument("--top", metavar="M", help="the module or entity")
-    rtl.add_argument(
-        "--parameter",
-        action="append",
-        type=_parameter,
-        default=[],
-        metavar="NAME=N",
-        help="a parameter or generic of it",
-    )
-    rtl.add_argument(
-        "-I", dest="include_dirs", action="append", type=Path, metavar="DIR", help="for `include"
-    )
-    rtl.add_argument("-D", dest="defines", action="append", metavar="NAME[=VALUE]", help="a macro")
-    rtl.add_argument(
-        "--liberty", action="append", type=Path, metavar="FILE", help="the cells of a netlist"
-    )
-    for name, metavar, text in (
-        (
-            "secret",
-            "PORT,PORT...[@WHEN]",
-            "the shares of one secret: drawn for each trace, and held",
-        ),
-        ("random", "PORT", "fresh in every cycle"),
-        ("mask", "PORT", "random, but drawn once for each trace and held"),
-        (
-            "public",
-            "PORT[=V,V...]",
-            "held at each value that the logic compares; or these, cycle by cycle",
-        ),
-    ):
-        rtl.add_argument(f"--{name}", action="append", metavar=metavar, help=text)
-    rtl.add_argument(
-        "--cycles", type=shared.positive, metavar="N", help="(default: until the design settles)"
-    )
+    text = "a parameter or generic of it"
+    shared.add_repeated(rtl, "--parameter", "NAME=N", text, type=_parameter)
+    shared.add_repeated(rtl, "-I", "DIR", "for `include", dest="include_dirs", type=Path)
+    shared.add_repeated(rtl, "-D", "NAME[=VALUE]", "a macro", dest="defines")
+    shared.add_repeated(rtl, "--liberty", "FILE", "the cells of a netlist", type=Path)
+    text = "the shares of one secret: drawn for each trace, and held"
+    shared.add_repeated(rtl, "--secret", "PORT,PORT...[@WHEN]", text)
+    shared.add_repeated(rtl, "--random", "PORT", "fresh in every cycle")
+    shared.add_repeated(rtl, "--mask", "PORT", "random, but drawn once for each trace and held")
+    text = "held at each value that the logic compares; or these, cycle by cycle"
+    shared.add_repeated(rtl, "--public", "PORT[=V,V...]", text)
+    shared.add_number(rtl, "--cycles", "(default: until the design settles)")
 
     test = parser.add_argument_group("the test", argument_default=argparse.SUPPRESS)
     test.add_argument("--model", help="glitch+transition (the default), or glitch")
-    test.add_argument("--order", type=int, metavar="N", help="1 (the default) or 2 probes at once")
-    test.add_argument(
-        "--traces",
-        type=shared.positive,
-        metavar="N",
-        help="of both classes, for each fixed value (default: 100,000 with --rtl, or else 20,000)",
-    )
-    test.add_argument("--fixed-values", type=shared.positive, metavar="N", help="how many to try")
+    shared.add_number(test, "--order", "1 (the default) or 2 probes at once", type=int)
+    text = "of both classes, for each fixed value (default: 100,000 with --rtl, or else 20,000)"
+    shared.add_number(test, "--traces", text)
+    shared.add_number(test, "--fixed-values", "how many to try")
     test.add_argument("--seed", type=int, help="of the secrets and masks (default: 1)")
     shared.add_outputs(parser, "json", "html", "markdown", "latex")
 

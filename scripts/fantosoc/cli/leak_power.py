@@ -15,34 +15,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_build(parser)
     # What is left out takes its default from `Settings`.
     group = parser.add_argument_group("the test", argument_default=argparse.SUPPRESS)
-    group.add_argument(
-        "--model", help="value: Hamming weight; or transition: Hamming distance (default: both)"
-    )
-    group.add_argument(
-        "--order", type=shared.positive, metavar="N", help="1, 2 or 3 (default: its claim, up to 2)"
-    )
-    group.add_argument(
-        "--vary", action="append", metavar="WHAT", help="input or key (default: each in turn)"
-    )
-    group.add_argument(
-        "--seconds",
-        type=shared.positive,
-        metavar="N",
-        help="of CPU time for each implementation's traces (default: 12)",
-    )
-    group.add_argument(
-        "--traces", type=shared.positive, metavar="N", help="of each t-test, in place of --seconds"
-    )
-    group.add_argument(
-        "--no-masks", dest="masks", action="store_false", help="all masks are 0, so it must leak"
-    )
-    group.add_argument("--rounds", type=_rounds, metavar="N", help="to record (default: all)")
-    group.add_argument(
-        "--bytes",
-        type=shared.positive,
-        metavar="N",
-        help="the message's length (default: those that reach all its code)",
-    )
+    text = "value: Hamming weight; or transition: Hamming distance (default: both)"
+    group.add_argument("--model", help=text)
+    shared.add_number(group, "--order", "1, 2 or 3 (default: its claim, up to 2)")
+    text = "input or key (default: each in turn)"
+    group.add_argument("--vary", action="append", metavar="WHAT", help=text)
+    text = "of CPU time for each implementation's traces (default: 12)"
+    shared.add_number(group, "--seconds", text)
+    shared.add_number(group, "--traces", "of each t-test, in place of --seconds")
+    text = "all masks are 0, so it must leak"
+    group.add_argument("--no-masks", dest="masks", action="store_false", help=text)
+    shared.add_number(group, "--rounds", "to record (default: all)", type=_rounds)
+    text = "the message's length (default: those that reach all its code)"
+    shared.add_number(group, "--bytes", text)
     group.add_argument("--seed", type=int, help="of the key, inputs and masks (default: 1)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument("--export", metavar="FILE", help="also write the traces: .npz or .trs")
@@ -52,10 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     from fantosoc.commands.leakage.power import command, report  # NumPy is slow to import
 
-    lab, keywords = (
-        shared.lab(options),
-        shared.chosen(
-            options, "model order traces seconds masks rounds vary bytes seed scheduler export"
-        ),
-    )
-    return conclude(options, lab, report, command.power_tests(lab=lab, **keywords))
+    lab = shared.lab(options)
+    flags = "model order traces seconds masks rounds vary bytes seed scheduler export"
+    results = command.power_tests(lab=lab, **shared.chosen(options, flags))
+    return conclude(options, lab, report, results)

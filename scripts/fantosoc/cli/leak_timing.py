@@ -10,24 +10,14 @@ from fantosoc.cli.leak_verdict import conclude
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_selection(parser)
     shared.add_build(parser)
-    parser.add_argument(
-        "--traces",
-        type=shared.positive,
-        metavar="N",
-        help="calls of the first case from each starting state (default: a few seconds' worth)",
-    )
-    parser.add_argument("--quick", action="store_true", help="a short run, with fewer calls")
-    parser.add_argument(
-        "--bytes",
-        action="append",
-        type=shared.length,
-        metavar="N",
-        help="also cover messages of this length; may repeat",
-    )
-    parser.add_argument(
-        "--inputs", type=Path, metavar="FILE.json", help="also cover these cases of your own"
-    )
-    shared.add_random_seed(parser)
+    text = "calls of the first case from each starting state (default: a few seconds' worth)"
+    shared.add_number(parser, "--traces", text)
+    shared.add_switch(parser, "--quick", "a short run, with fewer calls")
+    text = "also cover messages of this length; may repeat"
+    shared.add_repeated(parser, "--bytes", "N", text, type=shared.length)
+    text = "also cover these cases of your own"
+    parser.add_argument("--inputs", type=Path, metavar="FILE.json", help=text)
+    parser.add_argument("--seed", type=int, help="repeats a run (default: random)")
     shared.add_outputs(parser, "json", "html", "markdown", "latex")
 
 

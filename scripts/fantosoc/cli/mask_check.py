@@ -15,13 +15,10 @@ _STATUS = {"secure": 0, "attack": CheckFailed.exit_status, "undecided": Undecide
 
 def add_circuit(parser: argparse.ArgumentParser, model_help: str, shares_help: str) -> None:
     """Add the flags that `mask emit` has too."""
-    parser.add_argument(
-        "circuit",
-        metavar="CIRCUIT",
-        help="a circuit file (- for standard input), FILE.py[:NAME], or a primitive's name",
-    )
+    text = "a circuit file (- for standard input), FILE.py[:NAME], or a primitive's name"
+    parser.add_argument("circuit", metavar="CIRCUIT", help=text)
     parser.add_argument("--model", choices=MODELS, help=model_help)
-    parser.add_argument("--shares", type=shared.positive, default=2, metavar="N", help=shares_help)
+    shared.add_number(parser, "--shares", shares_help, default=2)
     parser.add_argument(
         "--max-seconds",
         type=shared.seconds,

@@ -6,11 +6,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from fantosoc.cores import CPUS
 from fantosoc.lab import Lab, open_lab
-from fantosoc.soc.system import MEMORY_FIELDS
+from fantosoc.soc.system import CACHE_SETTINGS, MEMORY_FIELDS
 from fantosoc.support import files
 from fantosoc.targets.board.platform import DEFAULT_TIMEOUT_SECONDS
 from fantosoc.targets.console_log import ConsoleLog
+
+Flags = argparse._ActionsContainer  # a parser, or a group of its flags
 
 SELECT_HELP = {
     "cpu": "vexriscv (the default), nios2, nios2f (with --board) or host",
@@ -31,6 +34,7 @@ SELECT_HELP = {
     "shares": "how many shares masked code uses (default: each implementation's own)",
     "rng": "where masks come from: fast (the default), slow or drbg",
 }
+SYSTEM = "cpu cache icache dcache memory ram isa"  # the flags that describe one system
 _FORM_NAMES = {"markdown": "Markdown", "latex": "LaTeX"}
 
 
@@ -45,23 +49,39 @@ def positive(text: str) -> int:
     return int(digits)
 
 
-def add_random_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, help="repeats a run (default: random)")
+def add_number(parser: Flags, flag: str, text: str, **how: Any) -> None:
+    """Add a flag that takes a whole number, which must be positive unless `type` is given."""
+    how.setdefault("type", positive)
+    parser.add_argument(flag, metavar="N", help=text, **how)
+
+
+def add_repeated(parser: Flags, flag: str, metavar: str | None, text: str, **how: Any) -> None:
+    """Add a flag whose values gather in a list."""
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=text, **how)
+
+
+def add_switch(parser: Flags, flag: str, text: str) -> None:
+    parser.add_argument(flag, action="store_true", help=text)
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("selection", "Each flag may repeat.")
     for name, text in SELECT_HELP.items():
         kind = {"shares": positive, "ad_bytes": length}.get(name, str)
-        group.add_argument(
-            f"--{name.replace('_', '-')}", action="append", type=kind, default=[], help=text
-        )
+        add_repeated(group, f"--{name.replace('_', '-')}", None, text, type=kind)
 
 
 def add_memory(parser: argparse.ArgumentParser, **how: Any) -> None:
     """Add the cache, memory and --isa flags to a command that has no selection."""
     for name in (*MEMORY_FIELDS, "ram", "isa"):
         parser.add_argument(f"--{name}", help=SELECT_HELP[name], **how)
+
+
+def add_system(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `SYSTEM`, for a command that takes their defaults from a manifest."""
+    parser.add_argument("--cpu", choices=CPUS, help="default: that of --with's system, or vexriscv")
+    parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
+    add_memory(parser)
 
 
 def given(options: argparse.Namespace, names: str) -> dict[str, Any]:
@@ -73,19 +93,12 @@ def chosen(options: argparse.Namespace, more: str = "") -> dict[str, Any]:
     return given(options, " ".join([*SELECT_HELP, more]))
 
 
-def add_folders(parser: "argparse._ActionsContainer") -> None:
-    parser.add_argument(
-        "--with",
-        dest="folders",
-        action="append",
-        type=Path,
-        default=[],
-        metavar="DIR",
-        help="a folder with units and kernels of your own, as `fantosoc new` writes; may repeat",
-    )
+def add_folders(parser: Flags) -> None:
+    text = "a folder with units and kernels of your own, as `fantosoc new` writes; may repeat"
+    add_repeated(parser, "--with", "DIR", text, dest="folders", type=Path)
 
 
-def add_compiler(parser: "argparse._ActionsContainer") -> None:
+def add_compiler(parser: Flags) -> None:
     parser.add_argument("--cc", help="another GCC, or clang (default: the CPU's GCC)")
     parser.add_argument("--cflags", default="", help="more compiler flags, after our -O2")
 
@@ -97,10 +110,9 @@ def add_build(parser: argparse.ArgumentParser) -> None:
     add_units(group)
 
 
-def add_units(parser: "argparse._ActionsContainer") -> None:
-    parser.add_argument(
-        "--units", action="append", help="the SoC's units, comma-separated, or none (default: all)"
-    )
+def add_units(parser: Flags) -> None:
+    text = "the SoC's units, comma-separated, or none (default: all)"
+    parser.add_argument("--units", action="append", help=text)
 
 
 def seconds(text: str) -> float:
@@ -109,7 +121,7 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def add_cable(parser: "argparse._ActionsContainer") -> None:
+def add_cable(parser: Flags) -> None:
     parser.add_argument("--cable", help="a number or name from `jtagconfig`, if several fit")
     parser.add_argument(
         "--timeout",
@@ -124,18 +136,11 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     """Add the flags with which a command that calls `lab` works on a board."""
     parser.add_argument("--log", metavar="FILE", help="save the console's output, for `compare`")
     group = parser.add_argument_group("running on a board")
-    group.add_argument(
-        "--board", dest="run_on", metavar="B", help="a board's name, or its description file"
-    )
+    text = "a board's name, or its description file"
+    group.add_argument("--board", dest="run_on", metavar="B", help=text)
     group.add_argument("--port", help="the serial port of a system built with `--console uart`")
-    group.add_argument(
-        "--project",
-        action="append",
-        type=Path,
-        default=[],
-        metavar="DIR",
-        help="a compiled project outside build/, to program the board from; may repeat",
-    )
+    text = "a compiled project outside build/, to program the board from; may repeat"
+    add_repeated(group, "--project", "DIR", text, type=Path)
     add_cable(group)
 
 

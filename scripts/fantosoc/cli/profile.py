@@ -12,9 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_selection(parser)
     shared.add_build(parser)
     add_workload(parser)
-    parser.add_argument(
-        "--inlined", action="store_true", help="give inlined functions rows of their own"
-    )
+    shared.add_switch(parser, "--inlined", "give inlined functions rows of their own")
     shared.add_outputs(parser, "json", "markdown", "latex")
 
 

@@ -8,13 +8,8 @@ from fantosoc.commands.program import program
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "what",
-        nargs="?",
-        type=Path,
-        metavar="DIR|FILE",
-        help="default: this board's compiled project under build/",
-    )
+    text = "default: this board's compiled project under build/"
+    parser.add_argument("what", nargs="?", type=Path, metavar="DIR|FILE", help=text)
     parser.add_argument("--board", required=True, help="a board's name, or its description file")
     shared.add_cable(parser)
 

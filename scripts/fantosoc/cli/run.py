@@ -9,10 +9,8 @@ from fantosoc.cli.outputs import deliver
 from fantosoc.commands.run import pins
 from fantosoc.commands.run.application import DEFAULT_MAX_CYCLES
 from fantosoc.commands.run.command import run
-from fantosoc.cores import CPUS
 from fantosoc.errors import NOT_RUN_TO_END, BadInput, FantosocError, ToolMissing
 from fantosoc.firmware.application import Sources
-from fantosoc.soc.system import CACHE_SETTINGS
 from fantosoc.soc.user_system import system_for
 
 if TYPE_CHECKING:
@@ -24,38 +22,21 @@ _FORMS = ("json", "markdown", "latex")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "C, C++ and assembly files, or one ELF file"
     parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE", help=text)
-    for flag, name, kind, value, text in (
-        ("-I", "include_dirs", Path, "DIR", "search this folder for headers"),
-        ("-D", "defines", str, "NAME[=VALUE]", "define a macro"),
-    ):
-        parser.add_argument(
-            flag, dest=name, action="append", type=kind, default=[], metavar=value, help=text
-        )
+    text = "search this folder for headers"
+    shared.add_repeated(parser, "-I", "DIR", text, dest="include_dirs", type=Path)
+    shared.add_repeated(parser, "-D", "NAME[=VALUE]", "define a macro", dest="defines")
     parser.add_argument("-o", "--output", metavar="APP.elf", help="also save the ELF file")
-    parser.add_argument("--cpu", choices=CPUS, help="default: that of --with's system, or vexriscv")
-    parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on")
-    shared.add_memory(parser)
-    parser.add_argument(
-        "--max-cycles",
-        type=shared.positive,
-        default=DEFAULT_MAX_CYCLES,
-        metavar="N",
-        help="give up after this many cycles; on a board, of silence (default: %(default)s)",
-    )
+    shared.add_system(parser)
+    text = "give up after this many cycles; on a board, of silence (default: %(default)s)"
+    shared.add_number(parser, "--max-cycles", text, default=DEFAULT_MAX_CYCLES)
     group = parser.add_argument_group("looking inside", "These need a simulated CPU.")
     group.add_argument("--waves", type=Path, metavar="FILE", help="write every signal, as FST")
     group.add_argument("--trace", metavar="FILE", help="write every retired instruction, as text")
     text = "set a PIO's inputs, from the start or from that cycle; may repeat"
-    group.add_argument(
-        "--pio", action="append", default=[], metavar="NAME=VALUE[@CYCLE]", help=text
-    )
+    shared.add_repeated(group, "--pio", "NAME=VALUE[@CYCLE]", text)
     group.add_argument("--pio-log", metavar="FILE", help="write every change of a PIO's outputs")
-    group.add_argument(
-        "--profile", action="store_true", help="print the cycles by function and by cause"
-    )
-    group.add_argument(
-        "--inlined", action="store_true", help="give inlined functions rows of their own"
-    )
+    shared.add_switch(group, "--profile", "print the cycles by function and by cause")
+    shared.add_switch(group, "--inlined", "give inlined functions rows of their own")
     for form in _FORMS:
         group.add_argument(f"--{form}", metavar="FILE", help="also write the profile in this form")
     shared.add_build(parser)
@@ -64,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     lab = shared.lab(options)
-    system = shared.given(options, "cpu cache icache dcache memory ram isa")
+    system = shared.given(options, shared.SYSTEM)
     # Here, so that a bad flag or path gives status 2.
     list(pins.input_changes(system_for(lab.catalog.components, **system), options.pio))
     Sources(options.sources, options.include_dirs, options.defines)
