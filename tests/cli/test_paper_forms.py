@@ -54,7 +54,8 @@ def test_a_table_for_a_paper_has_its_settings_beneath(fantosoc, tmp_path):
     assert names == ["implementation", "table", "parity", "table-x2", "lbox"]
     for text in (outcome.out, (tmp_path / "t.tex").read_text()):
         assert re.search(
-            r"Settings: cpu vexriscv; cache on;.* cflags -O2.*\n+.*Tools: fantosoc", text
+            r"Settings: cpu vexriscv; isa rv32im; cache on;.* cflags -O2.*\n+.*Tools: fantosoc",
+            text,
         )
 
 
