@@ -17,11 +17,35 @@
 #define EVEN_BITS(c) (((c) & 1) | ((c) >> 1 & 2) | ((c) >> 2 & 4) | ((c) >> 3 & 8))
 #define LAST_BIT (1u << 31) /* in the second word, unless the layout moves it */
 
+static const uint8_t lane_rotations[5][2] = {{19, 28}, {61, 39}, {1, 6}, {10, 17}, {7, 41}};
+
+/* A part is as much of a lane as a register holds. */
+#if UINTPTR_MAX > UINT32_MAX && !defined ASCON_SIGMA && !defined ASCON_ZBKB
+#define WHOLE_LANES
+#define PART(x, index) ((void)(index), &(x))->whole
+
+typedef uint64_t lane_part;
+typedef union {
+    uint32_t word[2];
+    uint64_t whole;
+} lane;
+
+ALWAYS_INLINE lane lane_xor(lane x, lane y)
+{
+    return (lane){.whole = x.whole ^ y.whole};
+}
+
+ALWAYS_INLINE lane lane_not(lane x)
+{
+    return (lane){.whole = ~x.whole};
+}
+#else
+#define PART(x, index) (x).word[index]
+
+typedef uint32_t lane_part;
 typedef struct {
     uint32_t word[2];
 } lane;
-
-static const uint8_t lane_rotations[5][2] = {{19, 28}, {61, 39}, {1, 6}, {10, 17}, {7, 41}};
 
 ALWAYS_INLINE lane lane_xor(lane x, lane y)
 {
@@ -32,5 +56,6 @@ ALWAYS_INLINE lane lane_not(lane x)
 {
     return (lane){{~x.word[0], ~x.word[1]}};
 }
+#endif
 
 #endif

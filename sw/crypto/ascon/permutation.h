@@ -2,7 +2,11 @@
 #ifndef ASCON_PERMUTATION_H
 #define ASCON_PERMUTATION_H
 
-#if defined ASCON_ZBKB
+#include "lane.h"
+
+#if defined WHOLE_LANES
+#include "layout_whole.h"
+#elif defined ASCON_ZBKB
 #include "layout_zipped.h"
 #elif defined __nios2__ && !defined ASCON_SIGMA
 #include "layout_interleaved.h"
@@ -18,24 +22,25 @@ typedef struct {
 } ascon_state;
 
 /* Fifteen instructions. They leave lane 3 inverted, and no other. */
-ALWAYS_INLINE void substitute(ascon_state *state, unsigned half)
+ALWAYS_INLINE void substitute(ascon_state *state, unsigned part)
 {
-    const uint32_t x0 = state->x[0].word[half], x1 = state->x[1].word[half];
-    const uint32_t x2 = state->x[2].word[half], x3 = state->x[3].word[half];
-    const uint32_t x4 = state->x[4].word[half];
-    const uint32_t x12 = x1 ^ x2, x04 = x0 ^ x4, x34 = x3 ^ x4;
-    state->x[0].word[half] = (x1 | (x12 ^ x04)) ^ x34;
-    state->x[1].word[half] = ((x1 ^ x3) & x12) ^ x04;
-    state->x[2].word[half] = (x3 & x34) ^ x12;
-    state->x[3].word[half] = (x0 | x34) ^ x12;
-    state->x[4].word[half] = (x1 & x04) ^ x34;
+    const lane_part x0 = PART(state->x[0], part), x1 = PART(state->x[1], part);
+    const lane_part x2 = PART(state->x[2], part), x3 = PART(state->x[3], part);
+    const lane_part x4 = PART(state->x[4], part);
+    const lane_part x12 = x1 ^ x2, x04 = x0 ^ x4, x34 = x3 ^ x4;
+    PART(state->x[0], part) = (x1 | (x12 ^ x04)) ^ x34;
+    PART(state->x[1], part) = ((x1 ^ x3) & x12) ^ x04;
+    PART(state->x[2], part) = (x3 & x34) ^ x12;
+    PART(state->x[3], part) = (x0 | x34) ^ x12;
+    PART(state->x[4], part) = (x1 & x04) ^ x34;
 }
 
 ALWAYS_INLINE void run_round(ascon_state *state, unsigned round)
 {
     state->x[2] = lane_xor(state->x[2], round_constant(round));
     substitute(state, 0);
-    substitute(state, 1);
+    if (sizeof(lane_part) < LANE_BYTES)
+        substitute(state, 1);
     state->x[2] = diffuse(state->x[2], 2, true);
     state->x[1] = diffuse(state->x[1], 1, false);
     state->x[0] = diffuse(state->x[0], 0, false);

@@ -15,6 +15,25 @@
 
 #define PADDING 0x01
 
+#ifdef WHOLE_LANES
+/* Such a CPU takes a lane from any address. */
+#define are_aligned(first, second) true
+#define load_words load_lane
+#define store_words store_lane
+
+ALWAYS_INLINE lane load_lane(const uint8_t *bytes)
+{
+    uint64_t whole;
+    __builtin_memcpy(&whole, bytes, LANE_BYTES);
+    return (lane){.whole = whole};
+}
+
+ALWAYS_INLINE void store_lane(uint8_t *bytes, lane x)
+{
+    const uint64_t whole = x.whole;
+    __builtin_memcpy(bytes, &whole, LANE_BYTES);
+}
+#else
 ALWAYS_INLINE bool are_aligned(const void *first, const void *second)
 {
     return ((uintptr_t)first | (uintptr_t)second) % WORD_BYTES == 0;
@@ -44,6 +63,7 @@ NEVER_INLINE void store_lane(uint8_t *bytes, lane x)
     for (unsigned i = 0; i < LANE_BYTES; i++)
         bytes[i] = (uint8_t)(x.word[i / WORD_BYTES] >> i % WORD_BYTES * 8);
 }
+#endif
 
 /* Adds `count` bytes to the first `lanes` lanes, with the padding if they do not fill them. */
 NEVER_INLINE void absorb(ascon_state *state, unsigned lanes, const uint8_t *bytes, size_t count)

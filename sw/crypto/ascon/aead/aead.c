@@ -55,7 +55,11 @@ NEVER_INLINE void begin(context *ctx, const uint8_t *key, const uint8_t *nonce, 
                load_lane(nonce + LANE_BYTES));
     add_key(ctx, 3);
     absorb_data(ctx, ad, ad_bytes);
+#ifdef WHOLE_LANES /* a load would stall on a narrower store */
+    ctx->state.x[4].whole ^= (uint64_t)LAST_BIT << 32;
+#else
     ctx->state.x[4].word[1] ^= LAST_BIT;
+#endif
 }
 
 ALWAYS_INLINE void aligned_blocks(ascon_state *stored, uint8_t *out, const uint8_t *in,
