@@ -32,6 +32,12 @@ ALWAYS_INLINE vector zip_bytes(vector a, vector b, bool high)
                          : _mm256_unpacklo_epi8((__m256i)a, (__m256i)b));
 }
 
+ALWAYS_INLINE vector zip_halves(vector a, vector b, bool high)
+{
+    return (vector)(high ? _mm256_unpackhi_epi64((__m256i)a, (__m256i)b)
+                         : _mm256_unpacklo_epi64((__m256i)a, (__m256i)b));
+}
+
 ALWAYS_INLINE vector zip_words(vector a, vector b, bool high)
 {
     return (vector)(high ? _mm256_unpackhi_epi16((__m256i)a, (__m256i)b)

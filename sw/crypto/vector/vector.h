@@ -8,6 +8,7 @@
  *   shuffle(table, indices)      look-up within each lane; every index must be below 16
  *   zip_bytes(a, b, high)        a0 b0 a1 b1 ..., from the low or the high half of each lane
  *   zip_words(a, b, high)        the same, 16 bits at a time; not on AVX-512, which needs none
+ *   zip_halves(a, b, high)       the same, 64 bits at a time; on AVX2 alone
  *
  * Addresses may have any alignment. No operation takes a time that depends on a vector's value. */
 #ifndef VECTOR_VECTOR_H

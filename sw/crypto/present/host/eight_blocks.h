@@ -2,10 +2,10 @@
  * bits from each block. Include a vector layer with one lane first. */
 #include "cipher.h"
 #include "present/key_schedule.h"
+#include "vector_s_layer.h"
 
 #undef BATCH_BLOCKS
 #define BATCH_BLOCKS 8
-#define EACH_ROW(row) UNROLL(4) for (unsigned row = 0; row < ROWS; row++)
 
 typedef struct {
     uint32_t keys[ROUND_KEYS][ROWS];
@@ -33,27 +33,6 @@ ALWAYS_INLINE void swap_top_digit(vector x[ROWS], unsigned digit)
     swap_vector_bits(&x[3], &x[2], 1u << bit, masks[bit]);
     swap_vector_bits(&x[2], &x[0], 2u << bit, masks[bit + 1]);
     swap_vector_bits(&x[3], &x[1], 2u << bit, masks[bit + 1]);
-}
-
-/* The circuits of rows.h. */
-ALWAYS_INLINE void s_layer(vector x[ROWS])
-{
-    const vector a = x[1] ^ x[2], b = x[3] ^ (x[2] & a), d = x[2] ^ (a & b);
-    const vector c = a ^ x[0] ^ b, e = d ^ ~x[0];
-    x[1] = c ^ (x[0] | d);
-    x[0] ^= b;
-    x[2] = b ^ (c | e);
-    x[3] = x[1] ^ e;
-}
-
-ALWAYS_INLINE void inverse_s_layer(vector x[ROWS])
-{
-    const vector a = x[1] ^ x[3], b = x[2] ^ (x[1] & x[3]), c = x[0] ^ a;
-    x[0] = b ^ ~x[0];
-    const vector d = x[1] ^ (a & x[0]), e = b & (c ^ d);
-    x[1] = c ^ e;
-    x[2] = e ^ ~d;
-    x[3] = b ^ (c | d);
 }
 
 /* Even rounds use P0 and odd ones P1. The last needs both, and adds the last key. */
