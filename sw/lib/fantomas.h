@@ -38,7 +38,8 @@ int fantomas_ecb_encrypt(void *out, const void *in, size_t bytes,
 int fantomas_ecb_decrypt(void *out, const void *in, size_t bytes,
                          const uint8_t key[FANTOMAS_KEY_BYTES]);
 
-/* The code that runs on this machine: "avx512", "avx2", "sse-x16", "neon-x16" or "bitsliced". */
+/* The code that runs on this machine: "avx512", "avx2-gfni", "avx2", "sse-x16", "neon-x16" or
+ * "bitsliced". */
 const char *fantomas_implementation(void);
 
 #pragma GCC visibility pop

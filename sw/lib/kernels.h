@@ -46,8 +46,11 @@ static inline const kernel *fastest_kernel(void)
     __builtin_cpu_init(); /* a constructor may call us before libgcc's has run */
     if (has_avx512())
         CHOOSE("avx512", fantomas_avx512);
-    if (__builtin_cpu_supports("avx2")) /* also asks whether the system saves the registers */
+    if (__builtin_cpu_supports("avx2")) { /* also asks whether the system saves the registers */
+        if (__builtin_cpu_supports("gfni"))
+            CHOOSE("avx2-gfni", fantomas_avx2_gfni);
         CHOOSE("avx2", fantomas_avx2);
+    }
     if (__builtin_cpu_supports("ssse3"))
         CHOOSE("sse-x16", fantomas_sse_x16);
 #elif defined __aarch64__

@@ -10,7 +10,7 @@ MACROS := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null)
 ifeq ($(MACROS),)
 $(error `$(strip $(CC) $(CFLAGS))` does not compile C; install gcc, or mend CC or CFLAGS)
 else ifneq ($(filter __x86_64__ __i386__,$(MACROS)),)
-KERNELS := avx512 avx512_groups avx2 sse_x16 bitsliced
+KERNELS := avx512 avx512_groups avx2_gfni avx2 sse_x16 bitsliced
 else ifneq ($(filter __aarch64__,$(MACROS)),)
 KERNELS := neon_x16
 else ifneq ($(filter __ARM_PCS_VFP,$(MACROS)),)
@@ -25,6 +25,7 @@ endif
 
 FLAGS_avx512 := -mavx512bw -mavx512vl -mgfni
 FLAGS_avx512_groups := $(FLAGS_avx512)
+FLAGS_avx2_gfni := -mavx2 -mgfni
 FLAGS_avx2 := -mavx2
 FLAGS_sse_x16 := -mssse3
 DEPTHS := $(addsuffix _depth,$(filter-out avx512_groups,$(KERNELS)))
@@ -36,6 +37,8 @@ NOT_SHORT_avx2 := in_groups padded_group slice_group finish_group encrypt_group 
 NOT_SHORT_bitsliced := in_batches padded_batch encrypt_batch decrypt_batch cbc_decrypt_batch \
 	ctr_batch encrypt_planes decrypt_planes ctr_in_parts ctr_pairs start_pair later_rounds
 ONLY_LONG_avx2 := in_planes encrypt_planes decrypt_planes spread_bits transpose_bits
+NOT_SHORT_avx2_gfni := $(NOT_SHORT_avx2)
+ONLY_LONG_avx2_gfni := $(ONLY_LONG_avx2)
 
 # These follow CFLAGS, because erase.h counts on the frames that the compiler reports. Link-time
 # optimisation would change them, and a lazy binding would save the registers below them.

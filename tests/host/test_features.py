@@ -7,7 +7,7 @@ from fantosoc.cores import host as host_cpu
 OLD_PC = "processor\t: 0\nmodel name\t: Old   PC\nflags\t\t: fpu sse2 ssse3\nvmx flags\t: avx2\n"
 AARCH64 = "processor\t: 0\nFeatures\t: fp asimd cpuid\nCPU part\t: 0xd03\n"
 ARMV7 = "model name\t: ARMv7 Processor rev 4 (v7l)\nFeatures\t: half thumb vfp neon\n"
-SPECIAL = {"popcnt", "sse", "sse-x16", "avx2", "avx512", "neon", "neon-x16"}
+SPECIAL = {"popcnt", "sse", "sse-x16", "avx2", "avx2-gfni", "avx512", "neon", "neon-x16"}
 
 
 @pytest.fixture

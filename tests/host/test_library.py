@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from crypto.host import WARNINGS, Subject, run
+from crypto.subjects import needs_features
 from fantosoc.catalog.manifest import builtin_catalog
 from host import wide_calls
 from host.machines import AARCH64, ARMV7, NATIVE, Machine, MachineDriver, installed
@@ -22,7 +23,7 @@ C_FOLDER = Path(__file__).parent / "c"
 IMPLS = {impl.name: impl for impl in builtin_catalog().impls if impl.function.name == "fantomas"}
 NATIVE_CHOICE = next(
     name
-    for name in ("avx512", "avx2", "sse-x16", "neon-x16", "bitsliced")
+    for name in ("avx512", "avx2-gfni", "avx2", "sse-x16", "neon-x16", "bitsliced")
     if not IMPLS[name].lacking_features
 )
 CHOICES = {
@@ -103,6 +104,18 @@ def test_it_chooses_a_constant_time_kernel_and_leaves_no_key_behind(built, machi
     assert int(with_registers) < 4  # a signal's frame also says which registers were in use
     _, *unerased = run(*machine.command(program), "past the library").split()
     assert min(map(int, unerased)) >= 16
+
+
+@needs_features(IMPLS["avx2-gfni"])
+def test_gfni_is_used_without_avx512(built, tmp_path):
+    """QEMU has no GFNI, so the library's choice is built again, blind to AVX-512."""
+    blind = '__builtin_cpu_supports(name) && __builtin_strncmp(name, "avx512", 6)'
+    flags = (f"-D__builtin_cpu_supports(name)=({blind})", "-O2", "-fno-plt", f"-I{ROOT}/sw/crypto")
+    run("gcc", *flags, "-c", ROOT / "sw/lib/fantomas.c", cwd=tmp_path)
+    includes = (f"-I{ROOT / 'sw' / name}" for name in ("lib", "crypto"))
+    inputs = (C_FOLDER / "residue.c", "fantomas.o", built(NATIVE.compiler) / "libfantomas.a")
+    run("gcc", "-O1", "-static", *includes, *inputs, cwd=tmp_path)
+    assert run(tmp_path / "a.out").split()[:2] == ["avx2-gfni", "0"]
 
 
 @pytest.mark.parametrize("linking", ["", "-static"])

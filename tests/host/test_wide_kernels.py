@@ -15,8 +15,10 @@ WIDE = (
     "fantomas_sse_x16",
     "fantomas_avx2",
     "fantomas_avx512",
+    "fantomas_masked_avx2",
     "fantomas_neon_x16",
     "present80_sse",
+    "present80_avx2",
     "present80_neon",
 )
 offsets = st.integers(0, 31)

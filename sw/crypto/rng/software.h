@@ -11,14 +11,20 @@ struct cipher_rng {
 
 #define rng_source_is_seeded() true
 
+/* One step, on words or on vectors of them. */
+#define XOSHIRO_NEXT(type, state)                                                  \
+    __extension__({                                                                \
+        const type a = (state)[0], b = (state)[1], c = (state)[2], d = (state)[3]; \
+        (state)[0] = a ^ b ^ d;                                                    \
+        (state)[1] = a ^ b ^ c;                                                    \
+        (state)[2] = a ^ c ^ b << 9;                                               \
+        (state)[3] = (b ^ d) << 11 | (b ^ d) >> 21;                                \
+        ((a + d) << 7 | (a + d) >> 25) + a;                                        \
+    })
+
 ALWAYS_INLINE uint32_t rng_word(cipher_rng *rng)
 {
-    const uint32_t a = rng->state[0], b = rng->state[1], c = rng->state[2], d = rng->state[3];
-    rng->state[0] = a ^ b ^ d;
-    rng->state[1] = a ^ b ^ c;
-    rng->state[2] = a ^ c ^ b << 9;
-    rng->state[3] = (b ^ d) << 11 | (b ^ d) >> 21;
-    return ((a + d) << 7 | (a + d) >> 25) + a;
+    return XOSHIRO_NEXT(uint32_t, rng->state);
 }
 
 static inline void rng_seed(cipher_rng *rng, const uint8_t seed[RNG_SEED_BYTES])

@@ -2,6 +2,7 @@
  * matrices. Constant time. */
 #define IMPL_NAME fantomas_avx512
 #define AFFINE_LBOX
+#define GFNI_BLOCK
 
 #include "vector/avx2.h"
 

@@ -2,7 +2,7 @@
 #ifndef FANTOMAS_HOST_AVX512_GROUPS_H
 #define FANTOMAS_HOST_AVX512_GROUPS_H
 
-#include "pending.h"
+#include "plain_key.h"
 
 #define FEWEST_IN_AVX512_GROUP 17 /* more would take a second half group, which is slower */
 

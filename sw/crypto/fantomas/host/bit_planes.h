@@ -5,6 +5,7 @@
 
 #include "byte_slices.h"
 #include "fantomas/bitsliced/lbox_planes.h"
+#include "plain_key.h"
 
 #define PLANE_BLOCKS (8 * GROUP_BLOCKS)
 

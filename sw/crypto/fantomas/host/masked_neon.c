@@ -3,4 +3,4 @@
 
 #include "vector/neon.h"
 
-#include "masked_shuffle.h"
+#include "masked_modes.h"

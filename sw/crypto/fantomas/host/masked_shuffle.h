@@ -14,11 +14,12 @@ uint32_t lbox_inverse(uint32_t word, uint32_t key, unsigned lanes);
 #define FOUR_WORDS(word, first) \
     ((vector)(vector32){word(first), word(first + 1), word(first + 2), word(first + 3)})
 
-ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsigned lanes,
-                           bool inverse)
+ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, uint32_t *scratch,
+                           unsigned lanes, bool inverse)
 {
 #define OF_STATE(i) x[i]
 #define OF_KEY(i) WORD_OF(key, (i))
+    (void)scratch;
     (void)lanes;
     UNROLL(2)
     for (unsigned first = 0; first < STATE_WORDS; first += 4) {
@@ -33,17 +34,5 @@ ALWAYS_INLINE void l_layer(uint32_t x[STATE_WORDS], const block_share key, unsig
 #include "fantomas/masked/masked_rounds.h"
 
 #include "fantomas/masked/masked_blocks.h"
-
-static void encrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
-{
-    masked_blocks(ctx, out, in, blocks, false);
-}
-
-static void decrypt_blocks(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
-{
-    masked_blocks(ctx, out, in, blocks, true);
-}
-
-#include "modes.h"
 
 #endif

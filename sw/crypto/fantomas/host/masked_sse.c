@@ -3,4 +3,4 @@
 
 #include "vector/ssse3.h"
 
-#include "masked_shuffle.h"
+#include "masked_modes.h"

@@ -3,4 +3,5 @@
 
 #include "vector/neon.h"
 
+#include "one_block.h"
 #include "vector_modes.h"

@@ -4,4 +4,5 @@
 #include "vector/neon.h"
 
 #include "groups.h"
+#include "one_block.h"
 #include "vector_modes.h"

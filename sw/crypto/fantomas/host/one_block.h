@@ -1,8 +1,10 @@
-/* One block in one vector. The S-layer takes its words apart, and L does all eight at once. */
+/* One block in one vector. The S-layer takes its words apart, and L does all eight at once.
+ * With GFNI, column_block.h has a faster way. */
 #ifndef FANTOMAS_HOST_ONE_BLOCK_H
 #define FANTOMAS_HOST_ONE_BLOCK_H
 
-#include "pending.h"
+#include "cipher.h"
+#include "plain_key.h"
 #include "shuffle_lbox.h"
 
 #define CONSTANT_BLOCK(r) {ROUND_CONSTANT(r)}
@@ -11,6 +13,9 @@
 static const _Alignas(LANE_BYTES) uint16_t constant_blocks[ROUNDS + 1][STATE_WORDS] = {
     EACH_ROUND(CONSTANT_BLOCK)};
 
+#ifdef GFNI_BLOCK
+#include "column_block.h"
+#else
 /* Each word goes to the bottom of a vector of its own, with rubbish above it. */
 ALWAYS_INLINE vector substitute_block(vector block, bool inverse)
 {
@@ -44,29 +49,13 @@ NEVER_INLINE vector decrypt_block(const context *ctx, vector x)
         x = substitute_block(lbox_words(x, true), true) ^ (key ^ load_lane(constant_blocks[round]));
     return x ^ load_lane(plaintext_flips);
 }
+#endif
 
-static void block_by_block(const context *ctx, pending *work)
+static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher_rng *rng)
 {
-    for (; work->blocks > 0; advance(work, 1)) {
-        const vector in = load_lane(work->in), chain = load_lane(work->chain);
-        vector out;
-        if (work->operation == CTR) {
-            out = in ^ encrypt_block(ctx, chain);
-            count_up(work, 1);
-        } else if (work->operation == CBC_DECRYPT) {
-            out = chain ^ decrypt_block(ctx, in);
-            store_lane(work->chain, in);
-        } else {
-            out = (is_inverse(work) ? decrypt_block : encrypt_block)(ctx, in);
-        }
-        store_lane(work->out, out);
-    }
-    if (work->tail) {
-        uint8_t keystream[BLOCK_BYTES];
-        store_lane(keystream, encrypt_block(ctx, load_lane(work->chain)));
-        for (unsigned i = 0; i < work->tail; i++)
-            work->out[i] = work->in[i] ^ keystream[i];
-    }
+    (void)tweak;
+    (void)rng;
+    store_lane(ctx->key, load_lane(key) ^ load_lane(plaintext_flips) ^ load_lane(ciphertext_flips));
 }
 
 #endif

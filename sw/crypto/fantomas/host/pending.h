@@ -1,14 +1,10 @@
-/* What the vector kernels share: the key, and the part of a call that is still to do. Each kernel
+/* What the vector kernels share: the part of a call that is still to do. Each kernel
  * takes as many blocks from the front as suit it, and leaves the rest to a narrower one. */
 #ifndef FANTOMAS_HOST_PENDING_H
 #define FANTOMAS_HOST_PENDING_H
 
 typedef vector slice;
 #include "slices.h"
-
-typedef struct {
-    uint32_t key[PAIRS];
-} context;
 
 typedef enum { ECB_ENCRYPT, ECB_DECRYPT, CBC_DECRYPT, CTR } operation;
 

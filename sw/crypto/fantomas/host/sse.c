@@ -3,4 +3,5 @@
 
 #include "vector/ssse3.h"
 
+#include "one_block.h"
 #include "vector_modes.h"

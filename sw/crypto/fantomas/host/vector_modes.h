@@ -1,10 +1,11 @@
 /* What modes.h asks of an implementation, over the vector kernels that were included before:
- * any of those that widest_first names. The lengths alone choose among them. */
+ * `setup`, encrypt_block, decrypt_block, and any of those that widest_first names. The lengths
+ * alone choose among them. */
 #ifndef FANTOMAS_HOST_VECTOR_MODES_H
 #define FANTOMAS_HOST_VECTOR_MODES_H
 
 #include "cipher.h"
-#include "one_block.h"
+#include "pending.h"
 
 #define ANY_ALIGNMENT
 #define OWN_CTR
@@ -12,11 +13,28 @@
 #define OWN_CBC_ENCRYPT
 #define OWN_CBC_DECRYPT
 
-static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher_rng *rng)
+static void block_by_block(const context *ctx, pending *work)
 {
-    (void)tweak;
-    (void)rng;
-    store_lane(ctx->key, load_lane(key) ^ load_lane(plaintext_flips) ^ load_lane(ciphertext_flips));
+    for (; work->blocks > 0; advance(work, 1)) {
+        const vector in = load_lane(work->in), chain = load_lane(work->chain);
+        vector out;
+        if (work->operation == CTR) {
+            out = in ^ encrypt_block(ctx, chain);
+            count_up(work, 1);
+        } else if (work->operation == CBC_DECRYPT) {
+            out = chain ^ decrypt_block(ctx, in);
+            store_lane(work->chain, in);
+        } else {
+            out = (is_inverse(work) ? decrypt_block : encrypt_block)(ctx, in);
+        }
+        store_lane(work->out, out);
+    }
+    if (work->tail) {
+        uint8_t keystream[BLOCK_BYTES];
+        store_lane(keystream, encrypt_block(ctx, load_lane(work->chain)));
+        for (unsigned i = 0; i < work->tail; i++)
+            work->out[i] = work->in[i] ^ keystream[i];
+    }
 }
 
 /* ECB has no `iv`. */
