@@ -1,4 +1,4 @@
-"""Measures the figures of docs/accelerators.md."""
+"""Measures the engine as an instruction and as an Avalon slave."""
 
 from fantosoc.commands.area import estimate
 from fantosoc.commands.bench.measure import bench

@@ -1,9 +1,8 @@
-"""Measures the figures of docs/ascon.md."""
+"""Measures the speed and size of Ascon."""
 
-from fantosoc.commands.area import estimate
 from fantosoc.commands.bench.measure import bench
 from fantosoc.cores import OPEN_CPUS
-from figure_tables import lab, markdown
+from figure_tables import full_table, lab
 
 FUNCTIONS = ["ascon-aead128", "ascon-hash256"]
 SHORT_BYTES = 16
@@ -21,9 +20,7 @@ def speeds() -> str:
         for long, short in zip(bench(lab, variants), bench(lab, variants, SHORT_BYTES), strict=True)
     ]
     header = ["Operation", "`--impl`", "CPU", "Cycles per byte", f"Cycles for {SHORT_BYTES} bytes"]
-    (area,) = estimate([lab.catalog.units["sigma"]])
-    table = markdown([*header, "Code bytes", "Stack bytes"], sorted(lines), text_columns=3)
-    return f"{table}\nThe `sigma` unit takes an estimated {area.cells[0]} ALUTs.\n"
+    return full_table([*header, "Code bytes", "Stack bytes"], sorted(lines))
 
 
 TABLES = {"ascon": speeds}

@@ -1,4 +1,4 @@
-"""Measures the figures of docs/attacks.md, and the README's short form of its matrix."""
+"""Measures the matrix of attacks, its short form in the README, and the correlation's speed."""
 
 import functools
 import time
@@ -8,11 +8,13 @@ import numpy as np
 
 from fantosoc.commands.leakage import matrix
 from fantosoc.commands.leakage.attack.correlation import ClassSums
-from figure_tables import markdown
+from figure_tables import full_table, markdown
 
 MATRIX_TRACES, KEYS = 1_000_000, 3
 UNMASKED = ("table", "table-bypass", "parity", "bitsliced", "lbox-x2", "engine")
 SHORT_FORM = (*UNMASKED, "masked-table", "masked", "masked-lbox", "masked-engine")
+HEADER = ["Implementation", "Cycles a byte", "Added ALUTs", "Timing", "Prime and probe"]
+HEADER += ["First-order CPA", "Second-order CPA"]
 SBOXES, CLASSES, RUNS = 16, 256, 5
 SIZES = ((10_000, 384), (100_000, 384), (50_000, 2000))  # traces, and samples in each
 
@@ -23,10 +25,12 @@ def _matrix() -> dict[str, matrix.MatrixRow]:
     return {row.variant.impl.name: row for row in rows}
 
 
-def _table(impls: Iterable[str]) -> str:
-    header = ["Implementation", "Cycles a byte", "Added ALUTs", "Timing", "Prime and probe"]
-    header += ["First-order CPA", "Second-order CPA"]
-    table = markdown(header, ([f"`{name}`", *_matrix()[name].cells()[2:]] for name in impls))
+def _lines(impls: Iterable[str]) -> list[list[str]]:
+    return [[f"`{name}`", *_matrix()[name].cells()[2:]] for name in impls]
+
+
+def _short_form() -> str:
+    table = markdown(HEADER, _lines(SHORT_FORM))
     return (
         f"{table}\nSimulated on `vexriscv` by `fantosoc leak matrix --traces {MATRIX_TRACES} "
         f"--keys {KEYS}`. The last three\ncolumns give the traces to the key; for correlation "
@@ -69,11 +73,11 @@ def _race(count: int, samples: int) -> list[str]:
 
 def correlation_speed() -> str:
     header = ["Traces", "Samples", "Ours, ms", "SCALib, ms", "Speed-up"]
-    return markdown(header, (_race(*size) for size in SIZES), text_columns=0)
+    return full_table(header, (_race(*size) for size in SIZES))
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    "matrix": lambda: _table(_matrix()),
-    "matrix-short": lambda: _table(SHORT_FORM),
+    "matrix": lambda: full_table(HEADER, _lines(_matrix())),
+    "matrix-short": _short_form,
     "correlation-speed": correlation_speed,
 }

@@ -1,9 +1,9 @@
-"""Measures the figures of docs/extensions.md."""
+"""Measures the area of each RISC-V extension, and the code that uses them."""
 
 from fantosoc.commands.area import estimate_extensions
 from fantosoc.commands.bench.measure import bench
 from fantosoc.isa import rv32_options
-from figure_tables import lab, markdown
+from figure_tables import full_table, lab, markdown
 
 # Each with the implementation that it replaces, if there is one.
 COMPARED = [
@@ -26,8 +26,7 @@ def areas() -> str:
         [f"`{block.unit}`", text, block.cells[0]]
         for block, text in zip(blocks, contents.values(), strict=True)
     ]
-    table = markdown(["`--isa`", "Instructions", "Added ALUTs"], lines, text_columns=2)
-    return f"{table}\nThese are the estimates of `fantosoc area --isa`, for a Cyclone V.\n"
+    return full_table(["`--isa`", "Instructions", "Added ALUTs"], lines)
 
 
 def speeds() -> str:

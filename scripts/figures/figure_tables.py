@@ -1,6 +1,9 @@
-"""Measures the tables and the chart of the README and docs. Each function returns Markdown."""
+"""Measures Fantomas' tables and chart. A function returns Markdown, or CSV for a full table."""
 
+import csv
 import functools
+import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -44,6 +47,18 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns:
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
 
+def _plain(cell: str) -> str:
+    """Drop Markdown's marks, and the commas that would keep a number from reading as one."""
+    return cell.replace(",", "") if re.fullmatch(r"[\d,.]+", cell) else re.sub(r"`|\*\*", "", cell)
+
+
+def full_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return the text of a file of docs/results/."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_plain, row) for row in (header, *rows))
+    return text.getvalue()
+
+
 def variants(cpu: str, column: str = "CTR", impls: Sequence[str] = ()) -> list[Variant]:
     mode, direction = OPERATIONS[column]
     return lab.select(Selection([cpu], ["fantomas"], impls, [mode], [direction]))
@@ -60,7 +75,7 @@ def all_modes(cpu: str) -> str:
         return [f"`{name}`", *speeds, f"{ctr.code_bytes:,}"]
 
     header = ["Implementation", *OPERATIONS, "CTR code bytes"]
-    return markdown(header, (line(*item) for item in measured(cpu, "CTR").items()))
+    return full_table(header, (line(*item) for item in measured(cpu, "CTR").items()))
 
 
 def _times(ratio: float) -> str:
@@ -120,7 +135,8 @@ def speed_area() -> str:
     return (
         f"![Cycles per byte against added area]({CHART})\n\nUnmasked Fantomas in CTR on `{cpu}`, "
         "beside AES-128 in CTR and Ascon-AEAD128. `zbkb` and `zkn` use\n"
-        "[ratified extensions](docs/extensions.md), and the others custom instructions or none.\n"
+        "[ratified extensions](docs/hardware.md#risc-v-extensions), and the others custom "
+        "instructions or none.\n"
     )
 
 
@@ -134,26 +150,19 @@ def where_cycles_go() -> str:
         return [f"`{row.variant.impl.name}`", f"`{row.variant.cpu}`", *counts]
 
     header = ["Implementation", "CPU", "Cycles", *CAUSES.values()]
-    return markdown(header, map(line, rows), text_columns=2)
+    return full_table(header, map(line, rows))
 
 
 def attacks() -> str:
     chosen = [variant for cpu in OPEN_CPUS for variant in variants(cpu, "ECB enc", ATTACKED_IMPLS)]
     rows = (attack(lab, variant, DEFAULT_TRACES, ATTACK_SEED) for variant in chosen)
-    table = markdown(
+    return full_table(
         ["Implementation", "CPU", "Encryptions", "Key bits recovered"],
         (
-            [
-                f"`{r.variant.impl.name}`",
-                f"`{r.variant.cpu}`",
-                f"{r.traces:,}",
-                str(r.key_bits_recovered),
-            ]
+            [r.variant.impl.name, r.variant.cpu.name, str(r.traces), str(r.key_bits_recovered)]
             for r in rows
         ),
-        text_columns=2,
     )
-    return f"{table}\nSimulated, with `--seed {ATTACK_SEED}`.\n"
 
 
 @functools.cache
@@ -162,8 +171,7 @@ def paper_rows() -> list[Measurement]:
 
 
 def paper_cells() -> str:
-    header = [name.replace("--impl", "`--impl`") for name in paper.CELL_HEADER]
-    return markdown(header, paper.cells(paper_rows()), text_columns=4)
+    return full_table(paper.CELL_HEADER, paper.cells(paper_rows()))
 
 
 def paper_ratios() -> str:

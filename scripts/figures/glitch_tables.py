@@ -1,4 +1,4 @@
-"""Measures the figures of docs/glitches.md."""
+"""Measures the glitch test of the masked engine."""
 
 from collections.abc import Sequence
 

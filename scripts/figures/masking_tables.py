@@ -1,4 +1,4 @@
-"""Measures the tables of docs/masking.md and docs/ciphers.md."""
+"""Measures hand-written masked code, and the ciphers that are there for comparison."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from fantosoc.commands.bench.measure import bench
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.cores import OPEN_CPUS
 from fantosoc.soc.system import System
-from figure_tables import lab, markdown
+from figure_tables import full_table, lab, markdown
 
 SHARES = (1, 2, 3, 4, 5, 10)
 OTHER_CIPHERS = ("present80", "present128", "baseking", "doubleking")
@@ -51,7 +51,7 @@ def _masked_table(columns: Sequence[str], cells: Callable[[str, Impl], list[str]
         and not impl.is_generated
         and cpu in impl.cpus
     ]
-    return markdown(["Cipher", "Implementation", "CPU", "Bytes", *columns], lines, text_columns=3)
+    return full_table(["Cipher", "Implementation", "CPU", "Bytes", *columns], lines)
 
 
 def by_shares() -> str:

@@ -1,103 +1,84 @@
-"""Measures again the tables of docs/host.md.
+"""Measures again the host's table in docs/results.md, and its full tables.
 
 They belong to one machine and vary from run to run, so update_figures.py leaves them alone.
 """
 
 import argparse
-import re
 import tempfile
+from collections.abc import Iterator
 
 from fantosoc.catalog.selection import Selection
 from fantosoc.commands.bench import bench_table, notes
 from fantosoc.commands.bench.measure import DEFAULT_BYTES, bench
 from fantosoc.commands.bench.result import Measurement
 from fantosoc.errors import CheckFailed
-from fantosoc.support import files, process, progress
-from figure_tables import ROOT, lab, markdown
+from fantosoc.support import process, progress
+from figure_tables import ROOT, full_table, lab, markdown
+from update_figures import place
 
-PAGE = ROOT / "docs/host.md"
-MARKED = re.compile(r"(<!-- measured: host -->\n).*?(<!-- end -->)", re.DOTALL)
-LONG_BYTES = 64 * 1024
+SHORT_TABLE, FULL_TABLE, LIBRARY_TABLE = TABLES = ("host-short", "host", "host-library")
+CIPHERS = ("fantomas", "present80")
+SHORT_FORM = ("table", "bitsliced", "sse-x16", "avx2", "avx512")
 CTR, LONG_CTR = "CTR", "CTR, 64 KiB"
 COLUMNS = {
     CTR: ("ctr", "encrypt", DEFAULT_BYTES),
-    LONG_CTR: ("ctr", "encrypt", LONG_BYTES),
+    LONG_CTR: ("ctr", "encrypt", 64 * 1024),
     "CBC enc": ("cbc", "encrypt", DEFAULT_BYTES),
     "CBC dec": ("cbc", "decrypt", DEFAULT_BYTES),
 }
-# Each of these is to be so many times as fast as the next narrower one.
-GOALS = (
-    ("sse-x16", "sse", CTR, 6.0),
-    ("avx2", "sse-x16", CTR, 1.8),
-    ("avx2", "sse-x16", LONG_CTR, 2.5),
-    ("avx512", "avx2", LONG_CTR, 1.7),
-)
-
-Columns = dict[str, list[Measurement]]
+HEADER = ["Cipher", "Implementation", "Constant time"]
+HEADER += [*COLUMNS, *(f"{column}, median" for column in COLUMNS), "Published CTR"]
 
 
-def measured(cipher: str) -> Columns:
-    return {
-        column: bench(
-            lab, lab.select(Selection(["host"], [cipher], (), [mode], [direction])), length
-        )
-        for column, (mode, direction, length) in COLUMNS.items()
-    }
+def measured(cipher: str) -> list[tuple[Measurement, ...]]:
+    """Return each implementation's results, one for each column."""
+    columns = (
+        bench(lab, lab.select(Selection(["host"], [cipher], (), [mode], [direction])), length)
+        for mode, direction, length in COLUMNS.values()
+    )
+    return list(zip(*columns, strict=True))
 
 
-def speeds(title: str, columns: Columns) -> str:
-    def pair(minimum: float, median: float) -> str:
-        return f"{minimum:,.2f} ({median:,.2f})"
+def lines(results: list[tuple[Measurement, ...]]) -> Iterator[list[str]]:
+    for rows in results:
+        impl = rows[0].variant.impl
+        speeds = [row.cycles_per_byte for row in rows]
+        speeds += [row.host.median_cycles / row.bytes for row in rows if row.host]
+        names = [impl.function.name, impl.label, impl.constant_time]
+        yield [*names, *(f"{speed:.2f}" for speed in speeds), bench_table.published_cell(rows[0])]
+    if aes := [row.host.openssl for row in results[0][:2] if row.host and row.host.openssl]:
+        least, median = ([f"{speed:.2f}" for speed in kind] for kind in zip(*aes, strict=True))
+        yield ["aes128", notes.OPENSSL, "-", *least, "-", "-", *median, "-", "-", "-"]
 
-    def cell(row: Measurement) -> str:
-        assert row.host
-        return pair(row.cycles_per_byte, row.host.median_cycles / row.bytes)
 
-    lines = [
-        [
-            f"`{rows[0].variant.impl.label}`",
-            rows[0].variant.impl.constant_time,
-            *map(cell, rows),
-            bench_table.published_cell(rows[0]),
-        ]
-        for rows in zip(*columns.values(), strict=True)
+def short_form(full: list[list[str]]) -> str:
+    end = 3 + len(COLUMNS)
+    shown = [
+        [f"`{impl}`" if impl in SHORT_FORM else impl, *cells]
+        for cipher, impl, *cells in (line[:end] for line in full)
+        if impl == notes.OPENSSL or (cipher == "fantomas" and impl in SHORT_FORM)
     ]
-    hosts = [host for column in (CTR, LONG_CTR) if (host := columns[column][0].host)]
-    if title == "Fantomas" and hosts[0].openssl:
-        aes = [pair(*host.openssl) for host in hosts]
-        lines.append([notes.OPENSSL, "-", *aes, "-", "-", "-"])
-    return markdown([title, "Constant time", *COLUMNS, "Published CTR"], lines, text_columns=2)
-
-
-def ratios(columns: Columns) -> str:
-    lines = []
-    for fast, slow, column, goal in GOALS:
-        cycles = {row.variant.impl.name: row.cycles for row in columns[column]}
-        if fast in cycles and slow in cycles:
-            ratio = cycles[slow] / cycles[fast]
-            lines.append([f"`{fast}` over `{slow}`", column, f"{ratio:.2f}x", f"{goal:.1f}x"])
-    return markdown(["Speed-up", "Operation", "Measured", "Goal"], lines, text_columns=2)
+    return markdown(["Fantomas", *HEADER[2:end]], shown, text_columns=2)
 
 
 def library() -> str:
     with tempfile.TemporaryDirectory() as folder:
         command = ["make", "--silent", "lib-bench", f"BUILD={folder}"]
-        return process.run_or_raise(command, ROOT, CheckFailed, "the library's benchmark failed")
+        table = process.run_or_raise(command, ROOT, CheckFailed, "the library's benchmark failed")
+    header, _rule, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+    return full_table(header, rows)
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     progress.show_progress()
-    fantomas, present = measured("fantomas"), measured("present80")
-    rows = [row for columns in (fantomas, present) for rows in columns.values() for row in rows]
+    results = [rows for cipher in CIPHERS for rows in measured(cipher)]
+    full = list(lines(results))
+    remarks = notes.describe_host([row for rows in results for row in rows])
     compiler = f"Compiled by {lab.tool_versions()['cc-host']}."
-    remarks = "".join(
-        f"{line}\n" for line in (*notes.describe_host(rows), compiler, *notes.describe_papers(rows))
-    )
-    tables = [speeds("Fantomas", fantomas), speeds("PRESENT-80", present), ratios(fantomas)]
-    tables.append(library())
-    content = "\n".join([*tables, remarks])
-    files.write_text(PAGE, MARKED.sub(lambda mark: mark[1] + content + mark[2], PAGE.read_text()))
+    place(FULL_TABLE, full_table(HEADER, full))
+    place(SHORT_TABLE, "\n".join([short_form(full), *remarks, compiler, ""]))
+    place(LIBRARY_TABLE, library())
 
 
 if __name__ == "__main__":

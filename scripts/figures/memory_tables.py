@@ -1,4 +1,4 @@
-"""Measures the tables and the chart of docs/memory.md. Each function returns Markdown."""
+"""Measures the implementations with other caches and with slow memory."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from fantosoc.report.layout import Chart
 from fantosoc.soc.memory import MAX_WAIT_STATES
 from fantosoc.soc.system import System
 from fantosoc.support import files
-from figure_tables import ROOT, markdown
+from figure_tables import ROOT, full_table, markdown
 
 CHART = "docs/memory-latency.svg"
 PAIRS = (("table-bypass", "parity"), ("table-bypass-x2", "parity-x2"))
@@ -90,22 +90,6 @@ def latency_chart() -> str:
     return f"![Cycles per byte against wait states]({CHART.removeprefix('docs/')})\n"
 
 
-def headline() -> str:
-    table, parity = PAIRS[0]
-    waits = " and ".join(
-        f"{_overtaken_at(cpu, table, parity)} wait states on `{cpu}`" for cpu in OPEN_CPUS
-    )
-    speeds = (
-        " and ".join(f"{_speed(cpu, impl, 'sdram'):.0f}" for cpu in OPEN_CPUS)
-        for impl in (parity, table)
-    )
-    return (
-        f"The paper's parity instruction overtakes its bypassed table at {waits}.\n"
-        "On [SDRAM](docs/memory.md) it takes {} cycles a byte to the table's {}, and the table is "
-        "constant time only within one row.\n".format(*speeds)
-    )
-
-
 def _built_in(cpu: str) -> list[Variant]:
     """List each built-in implementation in CTR, or else in the first operation that it has."""
     functions = [name for name in lab.catalog.functions if name not in lab.catalog.ciphers]
@@ -126,12 +110,11 @@ def systems(cpu: str) -> str:
         [
             default.variant.impl.function.name,
             f"`{default.variant.impl.name}`",
-            f"{default.cycles_per_byte:,.1f}",
-            *(f"{row.cycles_per_byte:,.1f} ({row.cycles / default.cycles:.2f}x)" for row in rest),
+            *(f"{row.cycles_per_byte:.1f}" for row in (default, *rest)),
         ]
         for default, *rest in zip(*columns, strict=True)
     )
-    return markdown(["Function", "Implementation", *SYSTEMS], lines, 2)
+    return full_table(["Function", "Implementation", *SYSTEMS], lines)
 
 
 def verdicts() -> str:
@@ -148,11 +131,10 @@ def verdicts() -> str:
         ]
         for impl in JUDGED
     )
-    return markdown(["Implementation", *SYSTEMS], lines, 1 + len(SYSTEMS))
+    return full_table(["Implementation", *SYSTEMS], lines)
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    "memory-headline": headline,
     "memory-crossover": crossover,
     "memory-chart": latency_chart,
     **{f"memory-{cpu}": functools.partial(systems, cpu) for cpu in OPEN_CPUS},

@@ -1,4 +1,4 @@
-"""Runs the power campaigns of docs/power.md, and writes their table there."""
+"""Runs the long power campaigns, and writes docs/results/campaigns.csv."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from fantosoc.cores import OPEN_CPUS
 from fantosoc.lab import Lab
 from fantosoc.report.document import Row
 from fantosoc.support import cache, progress
-from figure_tables import markdown
+from figure_tables import full_table
 from update_figures import place
 
 TABLE = "campaigns"
@@ -86,7 +86,7 @@ class Campaigns:
 
 
 def cell(row: Row) -> str:
-    verdict = {True: "**leaks**", False: "clean", None: "inconclusive"}[row["leaks"]]
+    verdict = {True: "leaks", False: "clean", None: "inconclusive"}[row["leaks"]]
     leaking = [test["varied"] for test in row["tests"] if test["leaks"]]
     only = f", {leaking[0]} only" if 0 < len(leaking) < len(row["tests"]) else ""
     return f"{verdict} at {row['traces']:,} ({row['max_t']:,.1f}){only}"
@@ -98,7 +98,7 @@ def main() -> None:
     campaigns = Campaigns(Lab(), parser.parse_args().scheduler)
     progress.show_progress()
     lines = [list(campaigns.line(plan, cpu)) for plan in PLANS for cpu in OPEN_CPUS]
-    place(TABLE, markdown(HEADER, lines, text_columns=len(HEADER)))
+    place(TABLE, full_table(HEADER, lines))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Measures what the tutorial shows of `fantosoc check`."""
+"""Measures what docs/getting-started.md shows of `fantosoc check`."""
 
 import tempfile
 from pathlib import Path

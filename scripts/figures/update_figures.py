@@ -1,4 +1,4 @@
-"""Measures again what stands between figure markers in the README and docs."""
+"""Measures again the files of docs/results/, and what stands between the pages' figure markers."""
 
 import argparse
 import re
@@ -9,6 +9,7 @@ import attack_tables
 import extension_tables
 import fantomas_tables
 import figure_tables
+import flag_tables
 import generator_tables
 import glitch_tables
 import masking_tables
@@ -21,11 +22,16 @@ from figure_tables import ROOT
 TABLES = figure_tables.TABLES | masking_tables.TABLES | fantomas_tables.TABLES
 TABLES |= ascon_tables.TABLES | extension_tables.TABLES | pictures.TABLES | generator_tables.TABLES
 TABLES |= memory_tables.TABLES | glitch_tables.TABLES | schema_tables.TABLES
-TABLES |= accelerator_tables.TABLES | attack_tables.TABLES
+TABLES |= accelerator_tables.TABLES | attack_tables.TABLES | flag_tables.TABLES
+RESULTS = ROOT / "docs/results"
 MARKED = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def place(name: str, content: str) -> None:
+    """Replace the full table of that name, or else the figure in whichever page marks it."""
+    if (table := RESULTS / f"{name}.csv").exists():
+        files.write_text(table, content)
+        return
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))):
         old = page.read_text()
         new = MARKED.sub(

@@ -208,7 +208,7 @@ def test_the_reference_is_the_schemas(name):
 
 
 def test_the_reference_lists_every_key():
-    for table in msgspec.structs.fields(schema.Manifest)[:-1]:
+    for table in msgspec.structs.fields(schema.Manifest)[:-2]:  # all but `uses` and `format`
         keys = set(re.findall(r"^\| `(\w+)`", schema_tables.TABLES[f"{table.name}-keys"](), re.M))
         assert keys | {"name", "summary"} == set(typing.get_args(table.type)[0].__struct_fields__)
 

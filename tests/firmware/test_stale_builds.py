@@ -222,7 +222,7 @@ def test_a_description_that_reads_its_environment(monkeypatch):
 
 
 def test_data_file_of_a_description(tmp_path):
-    page = (resource("sw").parent / "docs/generator.md").read_text()
+    page = (resource("sw").parent / "docs/masking.md").read_text()
     reading = f"range(int(open({str(tmp_path / 'rounds.txt')!r}).read()))"
     for language, name in (("python", "toy.py"), ("toml", "fantosoc.toml")):
         example = re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]

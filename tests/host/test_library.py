@@ -123,7 +123,7 @@ def test_the_example_in_the_docs(built, tmp_path, linking):
     installed("pkg-config")
     prefix = tmp_path / "Ann's prefix #1"
     built(NATIVE.compiler, "install", f"PREFIX={prefix}")
-    page = (ROOT / "docs/host.md").read_text()
+    page = (ROOT / "docs/python.md").read_text()
     (tmp_path / "example.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
     paths = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig", "LD_LIBRARY_PATH": prefix / "lib"}
     script = (

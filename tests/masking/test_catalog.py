@@ -38,7 +38,7 @@ def test_reading_the_manifest_runs_no_description():
 @pytest.fixture
 def folder(tmp_path):
     """The manual's own example."""
-    page = (resource("sw").parent / "docs/generator.md").read_text()
+    page = (resource("sw").parent / "docs/masking.md").read_text()
     for language, name in (("python", "toy.py"), ("toml", "fantosoc.toml")):
         (tmp_path / name).write_text(re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1])
     return tmp_path

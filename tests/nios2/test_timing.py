@@ -1,4 +1,4 @@
-"""The core against the Nios II/f timing table in docs/nios2.md, line by line.
+"""The core against the Nios II/f timing table in hw/rtl/nios2/README.md, line by line.
 
 The expected numbers come from that table. Each test also runs on a core with every assumed timing
 changed, where the assumed lines must move as documented and Intel's lines must stay.

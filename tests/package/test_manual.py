@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import flag_tables
 from fantosoc.cli.main import _parse
 from fantosoc.errors import BadInput
 
@@ -21,8 +22,9 @@ OUR_PATHS = "\n".join(
 PAGES = [
     *ROOT.glob("*.md"),
     *sorted((ROOT / "docs").glob("*.md")),
-    *(page for name in ("hw", "sim", "sw") for page in (ROOT / name).rglob("README.md")),
+    *(page for name in ("hw", "scripts", "sim", "sw") for page in (ROOT / name).rglob("README.md")),
 ]
+MAX_WORDS = 26_000
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```\n", re.MULTILINE | re.DOTALL)
 STEP = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
 PATH = re.compile(r"[\w.*<>-]+/[\w.*<>/-]*|[\w*-]+\.(?:c|h|S|cpp|py|sv|vhd|toml|tcl|mk|md)")
@@ -33,7 +35,7 @@ ELSEWHERE = """
     sys/time.h sys/times.h time.h unistd.h gcc.c-torture/
     crypto_aead/ crypto_int8.h crypto_uint64.h crypto_verify_8.h crypto_verify_16.h
     crypto_verify_32.h PQCgenKAT_*.c lwc_crypto_*.c rng.c test/dom/ fantomas/kernel.h
-    quartus/linux64/ test/aes/ <valgrind/memcheck.h>
+    common/fips202.c quartus/linux64/ test/aes/ <valgrind/memcheck.h>
 """
 
 
@@ -75,8 +77,11 @@ def missing_paths(text):
 
 
 def command_lines(text):
-    """The arguments of each `fantosoc` command in a shell block."""
-    scripts = "".join(body for language, body in FENCED.findall(text) if language == "sh")
+    """The arguments of each `fantosoc` command in a shell block, or after a prompt."""
+    scripts = "".join(
+        body if language == "sh" else "".join(re.findall(r"^\$ (.*\n)", body, re.MULTILINE))
+        for language, body in FENCED.findall(text)
+    )
     for line in scripts.replace("\\\n", " ").splitlines():
         if not re.search(r"\bfantosoc ", line):
             continue
@@ -109,16 +114,17 @@ def test_links_paths_and_commands(page):
 
 def test_the_checks_find_mistakes():
     text = (
-        "# Top\n\n[a](#top) [b](#bottom) [c](boards.md#4-program) [d](boards.md#program)\n"
+        "# Top\n\n[a](#top) [b](#bottom) [c](boards.md#3-program) [d](boards.md#program)\n"
         "[e](bords.md) `cli/main.py` `soc/main.py` `sw/apps/gone/` `hw/rtl/NAME/*.sv` `gone.h`\n"
         "```sh\n# Bottom\nfantosoc list && fantosoc bench --byte 16   # no such flag\n"
         "fantosoc run a.c \\\n    --cpu arm\nfantosoc list --json - > rows.json\n```\n"
+        "```console\n$ fantosoc lst\nfantosoc list is only output here\n```\n"
     )
     links = broken_links(text, ROOT / "docs/page.md")
     assert links == ["#bottom", "boards.md#program", "bords.md"]
     assert missing_paths(text) == ["soc/main.py", "sw/apps/gone/", "gone.h"]
     commands = [it.partition(":")[0] for it in refused_commands(text)]
-    assert commands == ["bench --byte 16", "run a.c --cpu arm"]
+    assert commands == ["bench --byte 16", "run a.c --cpu arm", "lst"]
 
 
 def test_the_index_lists_every_page():
@@ -126,21 +132,56 @@ def test_the_index_lists_every_page():
     assert {*listed, "README.md"} == {page.name for page in (ROOT / "docs").glob("*.md")}
 
 
-@pytest.mark.long
-def test_getting_started(tmp_path):
-    text = (ROOT / "docs/getting-started.md").read_text()
-    (install, _), *steps = STEP.findall(text)
-    assert install.startswith("make setup\n")  # which `make test-long` has already run
-    assert len(steps) == text.count("```sh") - 1
+def test_the_manual_stays_short():
+    """Words are counted as `wc -w` counts them, generated tables included."""
+    assert sum(len(page.read_text().split()) for page in (ROOT / "docs").glob("*.md")) <= MAX_WORDS
+
+
+@pytest.mark.parametrize("name", flag_tables.TABLES)
+def test_the_flags_are_the_parsers(name):
+    """If not, run scripts/figures/update_figures.py with this name."""
+    table = f"<!-- figures: {name} -->\n{flag_tables.TABLES[name]()}<!-- end -->"
+    assert table in (ROOT / "docs/commands.md").read_text()
+
+
+def test_code_names_only_pages_that_exist():
+    sources = (path for name in FOLDERS for path in (ROOT / name).rglob("*.py"))
+    texts = (path.read_text(errors="replace") for path in sources if path != Path(__file__))
+    named = {page for text in texts for page in re.findall(r"\bdocs/[\w/-]+\.(?:md|csv)", text)}
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
+
+
+def follow(text, folder):
+    """Run each shell block, and find in its output the lines that the page shows after it."""
+    steps = STEP.findall(text)
+    assert len(steps) == text.count("```sh") > 0
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for script, shown in steps:
+        if script.startswith("make setup\n"):  # the tests run in what it installed
+            continue
         outcome = subprocess.run(
             ["sh", "-ec", script],
-            cwd=tmp_path,
+            cwd=folder,
             env=os.environ | {"PATH": path},
             text=True,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
-        assert outcome.returncode == script.endswith("# exits with 1\n"), script + outcome.stderr
+        assert outcome.returncode == script.endswith("# exits with 1\n"), script + outcome.stdout
         for piece in re.split(r"…|\n", shown):
             assert piece in outcome.stdout
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("page", ["getting-started", "masking", "firmware", "boards"])
+def test_transcript(tmp_path, page):
+    (folder := tmp_path / "my földer").mkdir()
+    follow((ROOT / f"docs/{page}.md").read_text(), folder)
+
+
+def test_a_wrong_transcript_fails(tmp_path):
+    step = "```sh\n{}\n```\n\n```text\n{}\n```\n".format
+    follow(step("echo one two three", "one … three"), tmp_path)
+    for wrong in (step("echo one", "two"), step("false", ""), step("true  # exits with 1", "")):
+        with pytest.raises(AssertionError):
+            follow(wrong, tmp_path)

@@ -45,13 +45,13 @@ class UnitEntry(NamedEntry, kw_only=True):
     """the module or entity. Default: its name; `Cfu` for a CFU"""
     interface: str = "nios2"
     """Intel's [ports](instructions.md#ports), `"cfu"` for CFU-Playground's, or `"avalon"` for a
-    [memory-mapped unit](accelerators.md)"""
+    [memory-mapped unit](instructions.md#accelerators)"""
     ports: dict[str, Any] = {}
     """the roles of ports whose names do not show them: `ports = { dataa = "x", result = "y" }`.
     Default: found by name"""
     model: str | None = None
     """a [function](#models) `(n, dataa, datab)` that returns the 32-bit result, or `None` for any
-    result or [none at all](instructions.md#units-that-run-long). Without one, the unit's results
+    result or none at all. Without one, the unit's results
     are not compared"""
     opcodes: int | None = None
     """how many operations the port `n` selects between: up to 128, or 256 with `first_opcode = 0`.
@@ -65,7 +65,7 @@ class UnitEntry(NamedEntry, kw_only=True):
     """it keeps state between instructions. The model is then a class whose instances are called"""
     mask_generator: str = ""
     """the register that holds the state of its own mask generator. A
-    [proof](masking-proofs.md#mask-generators) assumes that what the generator gives is uniform"""
+    proof of masking assumes that what the generator gives is uniform"""
     parameters: dict[str, Any] = {}
     """values for the top's parameters or generics:
     `parameters = { WIDTH = 16, POLY = "16'h8005" }`. Default: the RTL's own"""
@@ -83,7 +83,7 @@ class UnitEntry(NamedEntry, kw_only=True):
     """a multiple of `opcodes` rounded up to a power of two. Below 128, it displaces any of our
     units that is in the way. Default: the lowest free from 128"""
     major_opcode: Literal["custom-0", "custom-1", "custom-2", "custom-3"] = "custom-0"
-    """its [encoding](extensions.md#a-units-own-encoding) on RISC-V. In any but the first, its
+    """its [encoding](instructions.md#ports) on RISC-V. In any but the first, its
     function IDs start at the lowest free one, or at `first_opcode`"""
     immediate: bool = False
     """on RISC-V it is I-type: the second operand is the immediate, and `funct3` selects among up
@@ -126,7 +126,7 @@ class AlgorithmEntry(NamedEntry, kw_only=True):
     """the operations that it has: `encrypt` and `decrypt`; `hash`; `keypair`, `enc` and `dec`;
     `keypair`, `sign` and `open`; or `call`. Default: all"""
     vectors: list[str] | str = []
-    """a [file of known answers](vectors.md), or a list of files, checked as well"""
+    """a [file of known answers](functions.md#test-vectors), or a list of files, checked as well"""
     baseline: str = ""
     """the implementation that speed-ups are measured against. Without one, `check` takes the first
     that needs no unit"""
@@ -171,7 +171,7 @@ class ArgumentEntry(Entry, kw_only=True):
     """the bytes of a `secret` argument that are public, each range from its start to before its
     end: `[[32, 36]]`"""
     shares: Shares = 1
-    """its bytes are so many Boolean [shares](power.md#other-peoples-code), one after the other"""
+    """its bytes are so many Boolean [shares](power.md#the-window), one after the other"""
     share_of: str = ""
     """it is one more Boolean share of that earlier argument"""
 
@@ -183,7 +183,7 @@ class FunctionEntry(AlgorithmEntry, kw_only=True):
     symbol: CName = ""
     """the C function. Default: required without `api`"""
     args: list[ArgumentEntry] = []
-    """its [arguments](functions.md#arguments), in order. Default: required without `api`"""
+    """its [arguments](#arguments), in order. Default: required without `api`"""
     returns: str | None = None
     """or `"int"`, `"bool"`, `"uint8_t"`, `"uint16_t"`, `"uint32_t"`, `"uint64_t"`.
     Default: `"void"`"""
@@ -207,8 +207,8 @@ class ImplEntry(NamedEntry, kw_only=True):
     """the same, for a `[[function]]`. Default: this or `cipher`"""
     sources: Names
     """C or assembly files, or globs such as `"opt32/*.c"` and `"src/**/*"`, which take only `.c`,
-    `.S` and `.s`. For a cipher they export [the interface](implementations.md#adding-one), with
-    `IMPL_NAME` as `cipher_name`. Or one `.py` [description](generator.md#python-descriptions), for
+    `.S` and `.s`. For a cipher they export [the interface](functions.md#a-block-cipher), with
+    `IMPL_NAME` as `cipher_name`. Or one `.py` [description](masking.md#python-descriptions), for
     which the defaults are 2 shares, from 1 to 10, and our tuned `cflags`"""
     exclude: list[str] = []
     """files or globs to leave out of `sources`"""
@@ -236,8 +236,8 @@ class ImplEntry(NamedEntry, kw_only=True):
     """`vexriscv`, `nios2` (which includes `nios2f`), `host`.
     Default: all; not `host` with `units`"""
     isa: str | None = None
-    """the least [instruction set](extensions.md) that it needs, such as `"rv32im_zbkb"`. It then
-    runs on `vexriscv` only. Default: no extension"""
+    """the least [instruction set](hardware.md#risc-v-extensions) that it needs, such as
+    `"rv32im_zbkb"`. It then runs on `vexriscv` only. Default: no extension"""
     cflags: dict[str, Any] = {}
     """a list for each CPU, added after `-O2`: `cflags.nios2 = ["-O3"]`. Or the name of a preset in
     `sw/catalog.toml`: `cflags.nios2 = "as-written"`"""
@@ -288,7 +288,7 @@ class ImplEntry(NamedEntry, kw_only=True):
 
 class ComponentEntry(NamedEntry, kw_only=True):
     kind: str
-    """one of [these](systems.md#components)"""
+    """one of [these](../scripts/fantosoc/commands/new/README.md#components)"""
     base: Annotated[int, between(0, 0xFFFF_FFFF)] | None = None
     """its address, or an instruction's first opcode. Default: one from `0x30000000`"""
     span: Annotated[int, between(1, 1 << 32)] | None = None

@@ -1,4 +1,4 @@
-"""Encodes the system ID, by which the host tells SoCs apart. docs/firmware.md lists its fields.
+"""Encodes the system ID, by which the host tells SoCs apart. ../README.md lists its fields.
 
 Everything is in its first word, since Intel's core keeps the time of generation in the second.
 """

@@ -1,4 +1,4 @@
-"""Implements the host's side of `sw/apps/loader/loader.S`, as docs/loader.md describes it."""
+"""Implements the host's side of `sw/apps/loader/loader.S`, as the README there describes."""
 
 import re
 import secrets

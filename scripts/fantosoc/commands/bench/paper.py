@@ -30,7 +30,7 @@ _NOTES = (
 )
 _OPEN_CORE_NOTE = (
     "nios2 is a compatible core, not Intel's. Its bypass latency was fitted from this same table, "
-    "so those rows are no independent check. See docs/paper.md."
+    "so those rows are no independent check. See docs/results.md."
 )
 
 
