@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     boards = f"{', '.join(builtin_boards())}, or the path of a description"
     parser.add_argument("--board", required=True, help=boards)
     soft_cpus = [name for name, cpu in CPUS.items() if cpu.in_soc]
-    parser.add_argument("--cpu", choices=soft_cpus, default=DEFAULT_CPU)
+    parser.add_argument("--cpu", choices=soft_cpus, default=DEFAULT_CPU, help="default: vexriscv")
     parser.add_argument("--cache", choices=CACHE_SETTINGS, default="on", help="the data cache")
     shared.add_memory(parser)
     shared.add_folders(parser)

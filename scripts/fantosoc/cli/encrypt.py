@@ -21,7 +21,7 @@ _SELECT_HELP = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "(default: a pipe)"
     parser.add_argument("input", nargs="?", default=files.STANDARD_STREAM, metavar="IN", help=text)
-    parser.add_argument("-o", "--output", metavar="OUT", help="(default: a pipe)")
+    parser.add_argument("-o", "--output", metavar="OUT", help="default: stdout")
     parser.add_argument("--key", metavar="HEX", help="other users can see it; prefer --key-file")
     parser.add_argument("--key-file", metavar="FILE", help="the key, as hex or as raw bytes")
     parser.add_argument("--iv", metavar="HEX", help="one block, for cbc and ctr")

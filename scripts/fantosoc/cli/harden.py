@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_selection(parser)
     shared.add_build(parser)
     group = parser.add_argument_group("the power test", argument_default=argparse.SUPPRESS)
-    shared.add_number(group, "--traces", "of each t-test (default: 12 seconds')")
+    shared.add_number(group, "--traces", "of each t-test (default: what fits in 12 seconds)")
     group.add_argument("--seed", type=int, help="the tests take those after it (default: 1)")
     shared.add_outputs(parser, "json", "markdown")
 

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rtl.add_argument("--top", metavar="M", help="the module or entity")
     text = "a parameter or generic of it"
     shared.add_repeated(rtl, "--parameter", "NAME=N", text, type=_parameter)
-    shared.add_repeated(rtl, "-I", "DIR", "for `include", dest="include_dirs", type=Path)
+    shared.add_repeated(rtl, "-I", "DIR", "for included files", dest="include_dirs", type=Path)
     shared.add_repeated(rtl, "-D", "NAME[=VALUE]", "a macro", dest="defines")
     shared.add_repeated(rtl, "--liberty", "FILE", "the cells of a netlist", type=Path)
     text = "the shares of one secret: drawn for each trace, and held"
