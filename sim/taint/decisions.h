@@ -48,7 +48,15 @@ public:
     std::vector<Decision> all;
     uint32_t call = 0;
 
-    void start_call(uint64_t retired) { call++, trail_.clear(), call_start_ = retired; }
+    void start_call(uint64_t retired) {
+        longest_call_ = longest_call(retired);
+        call++, trail_.clear(), call_start_ = retired;
+    }
+
+    // In instructions, with what the runner did before the next call.
+    uint64_t longest_call(uint64_t retired) const {
+        return std::max(longest_call_, retired - call_start_);
+    }
 
     Decision &at(Decision::Kind kind, const State &state) {
         const uint64_t place = uint64_t{state.stack} << 32 | state.pc;
@@ -139,6 +147,6 @@ private:
 
     std::unordered_map<uint64_t, uint32_t> numbers_;
     std::vector<uint32_t> trail_;  // this call's executions of branches that went only one way
-    uint64_t steers_ = 0, call_start_ = 0;
+    uint64_t steers_ = 0, call_start_ = 0, longest_call_ = 0;
     uint32_t serials_ = 0;
 };

@@ -34,7 +34,8 @@ public:
         // The others that are pending are explored by themselves.
         for (Decision &decision : t.decisions.all) decision.forced = decision.is_pending();
         t.decisions.all[root].forced = false;
-        budget_ = kMaxInstructions;
+        const uint64_t longest_call = decisions.longest_call(state.retired);
+        budget_ = std::max(kMaxInstructions, kMaxCalls * int64_t(longest_call));
         for (uint32_t next = root; next < t.decisions.all.size(); next = find_pending()) {
             t.decisions.all[next].forced = true;
             const Decision decision = t.decisions.all[next];
@@ -51,6 +52,7 @@ public:
 
 private:
     static constexpr int64_t kMaxInstructions = 60'000'000;  // for one side, with all beyond it
+    static constexpr int64_t kMaxCalls = 32;  // or so many times the longest call, if that is more
     static constexpr uint32_t kMaxStreak = 64, kPeripheralBytes = 1 << 16;
 
     uint32_t find_pending() const {
@@ -75,9 +77,14 @@ private:
     }
 
     const Decoded &decode(uint32_t pc) {
-        const auto [entry, added] = decoded_.try_emplace(pc);
-        if (added) decoder_(pc, tracker_.state.memory.read(pc, 4).bits, &entry->second);
-        return entry->second;
+        const size_t word = (pc - tracker_.machine.ram_base) / 4;
+        if (word >= decoded_.size()) decoded_.resize(word + 1);
+        std::unique_ptr<Decoded> &decoded = decoded_[word];
+        if (!decoded) {
+            decoded = std::make_unique<Decoded>();
+            decoder_(pc, tracker_.state.memory.read(pc, 4).bits, decoded.get());
+        }
+        return *decoded;
     }
 
     // Gives a steered operand the nearest value for which the branch goes the forced way.
@@ -99,16 +106,21 @@ private:
     // A forced state may be one that no input gives, in which a steered loop misses its end.
     bool runs_away(const Effect &effect, uint32_t taken, const Decisions &real) {
         const State &state = tracker_.state;
-        if (!(state.registers[effect.a].symbol.flags | state.registers[effect.b].symbol.flags))
-            return false;
+        const Value &a = state.registers[effect.a], &b = state.registers[effect.b];
+        const uint8_t flags = a.symbol.flags | b.symbol.flags;
+        if (!flags) return false;
         const Decision &decision = tracker_.decisions.at(Decision::kBranch, state);
         const size_t number = size_t(&decision - tracker_.decisions.all.data());
         const bool is_usual = number < real.all.size() && !real.all[number].is_settled() &&
                               real.all[number].outcomes[0] == taken;
         if (!is_usual && decision.call == tracker_.decisions.call &&
             decision.last_outcome == taken &&
-            decision.streak > std::max(kMaxStreak, decision.longest_streak))
+            decision.streak > std::max(kMaxStreak, decision.longest_streak)) {
+            // Rejection sampling has streaks of any length, and never ends if accepting is barred.
+            // So a streak that data decides is broken once, and may begin again.
+            if (flags & Symbol::kData || a.secret || b.secret) return true;
             barred_.try_emplace(number, taken);
+        }
         const auto found = barred_.find(number);
         return found != barred_.end() && found->second == taken;
     }
@@ -119,6 +131,7 @@ private:
         t.state = start;
         t.start_call();
         barred_.clear();
+        if (!t.state.memory.holds(start.pc, 4)) return void(t.report(Sink::kLost));
         repair(decode(start.pc).effect, forced_way);
         const bool is_timed = t.calls.encloses(start.timing_stack, start.stack);
         for (bool is_first = true; budget_-- > 0; is_first = false) {
@@ -171,7 +184,7 @@ private:
 
     Tracker &tracker_;
     Decoder decoder_;
-    std::unordered_map<uint32_t, Decoded> decoded_;
-    std::unordered_map<size_t, uint32_t> barred_;  // ways that this run may no longer take
+    std::vector<std::unique_ptr<Decoded>> decoded_;  // for each word of the RAM
+    std::unordered_map<size_t, uint32_t> barred_;    // ways that this run may no longer take
     int64_t budget_ = 0;
 };

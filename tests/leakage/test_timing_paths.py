@@ -126,3 +126,18 @@ def test_an_open_path_names_the_line_that_closes_it(tmp_path):
 def test_a_secret_that_is_never_read_is_open(tmp_path):
     row = examined("taglen", edited(tmp_path, "silent", "taglen.c", "memcmp(k,", "memcmp(pkt,"))
     assert [o["what"] for o in row["coverage"] if o["status"] == "open"] == ["the secret `k`"]
+
+
+@full
+def test_a_forced_run_gets_through_rejection_sampling():
+    row = examined("sound", CASES / "sampler")
+    assert row["leaks"] is False, row["coverage"]
+
+
+@full
+@pytest.mark.parametrize("function", ["leaks-afterwards", "leaks-after-a-runaway"])
+def test_a_forced_run_sees_the_leak_beyond_a_long_streak(function):
+    row = examined(function, CASES / "sampler")
+    (found,) = (o for o in row["coverage"] if o["status"] == "open")
+    assert row["leaks"] is None
+    assert "cache line" in found["detail"]

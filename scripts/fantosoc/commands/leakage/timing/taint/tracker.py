@@ -176,7 +176,8 @@ _PROTOTYPES = (
 
 def library_path() -> Path:
     source = resource("sim/taint/tracker.cpp")
-    return native.build("taint-tracker", source, "-O2", resource("sim/verilator/trace.h"))
+    flags = "-O2 -fvisibility-inlines-hidden"
+    return native.build("taint-tracker", source, flags, resource("sim/verilator/trace.h"))
 
 
 def _words(values: Sequence[int]) -> ctypes.Array[_Word]:
