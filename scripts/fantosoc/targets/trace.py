@@ -3,13 +3,16 @@
 NumPy is slow to import, so modules that every command loads import this one only when tracing.
 """
 
+import ctypes
+import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.soc import memory_map
-from fantosoc.support import process
+from fantosoc.support import native, process
+from fantosoc.support.resources import resource
 
 LOAD, STORE, TRAPPED = 1, 2, 4
 _CHUNK = 1 << 16
@@ -33,9 +36,34 @@ RECORD = np.dtype(
 
 Trace = NDArray[np.void]
 
+_ARRAY, _SIZE = np.ctypeslib.ndpointer(flags="C_CONTIGUOUS"), ctypes.c_size_t
+_PROTOTYPES = (
+    ("trace_sites", _SIZE, _ARRAY, _SIZE, _ARRAY, _ARRAY),
+    ("trace_costs", None, _ARRAY, _SIZE, *[_ARRAY] * 5),
+    ("trace_text", _SIZE, _ARRAY, _SIZE, _ARRAY, ctypes.c_void_p, ctypes.c_void_p, _ARRAY),
+)
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    source, header = resource("sim/trace/library.cpp"), resource("sim/verilator/trace.h")
+    return native.load(native.build("trace-reader", source, "-O2", header), _PROTOTYPES)
+
 
 def empty(count: int) -> Trace:
     return np.empty(count, RECORD)
+
+
+def joined(traces: Sequence[Trace]) -> Trace:
+    """Concatenate whole records, which NumPy would otherwise copy field by field."""
+    return np.concatenate([trace.view(np.uint8) for trace in traces]).view(RECORD)
+
+
+def sites(trace: Trace) -> tuple[NDArray[np.uint32], list[tuple[int, int]]]:
+    """Return each record's index into a list of the distinct pairs of address and word."""
+    numbers, firsts = np.empty((2, len(trace)), np.uint32)
+    count = library().trace_sites(trace, len(trace), numbers, firsts)
+    return numbers, trace[firsts[:count]][["pc", "instruction"]].tolist()
 
 
 def records(trace: Trace, fields: Sequence[str]) -> Iterator[tuple[int, ...]]:

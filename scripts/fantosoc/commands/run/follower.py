@@ -45,10 +45,10 @@ class TraceFollower:
         return MachineState(self._system.isa.abi, self._elf.symbols.get(_EXCEPTION_ENTRY))
 
     def _take(self) -> "Trace":
-        import numpy as np
+        from fantosoc.targets.trace import joined
 
         self._taken_at = self._simulator.cycles
-        return np.concatenate([*self._held, self._simulator.take_trace()])
+        return joined([*self._held, self._simulator.take_trace()])
 
     def _pass_on(self, trace: "Trace") -> None:
         for reader in self._readers if len(trace) else ():

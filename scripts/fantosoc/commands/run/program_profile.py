@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from fantosoc.commands.profile import profile_table
 from fantosoc.commands.profile.result import Breakdown, by_function, summary
 from fantosoc.firmware.elf import Elf
@@ -14,7 +12,7 @@ from fantosoc.soc.system import System
 from fantosoc.targets.causes import Costs
 from fantosoc.targets.simulated import SimulatedTarget
 from fantosoc.targets.stalls import StallAnalyzer
-from fantosoc.targets.trace import Trace, empty
+from fantosoc.targets.trace import Trace, empty, joined
 
 _METHOD = (
     "The cycles are the simulator's, from the first instruction to the program's end, and each "
@@ -45,7 +43,7 @@ class Profiler:
         self._last = empty(0)
 
     def read(self, trace: Trace) -> None:
-        self._costs.update(self._analyzer.costs(np.concatenate([self._last, trace])))
+        self._costs.update(self._analyzer.costs(joined([self._last, trace])))
         self._last = trace[-1:].copy()
 
     def result(self) -> ProgramProfile:
