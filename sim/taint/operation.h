@@ -69,7 +69,8 @@ struct Effect {
 };
 
 // Nothing, for an operation that is not arithmetic or whose result is not known.
-inline std::optional<uint32_t> evaluate(Operation operation, uint32_t a, uint32_t b) {
+[[gnu::always_inline]] inline std::optional<uint32_t> evaluate(Operation operation, uint32_t a,
+                                                               uint32_t b) {
     const bool negated = operation.meaning == Meaning::kNegated;
     if (const Named *function = operation.function(); function && function->compute)
         return function->compute(a, b);

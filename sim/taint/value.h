@@ -95,6 +95,7 @@ inline void relate(Value &sum, const Value &a, const Value &b, uint32_t sign) {
 
 inline Value add(const Value &a, const Value &b) {
     if (!b.maybe_ones()) return a;
+    if (!(a.secret | b.secret)) return Value(a.bits + b.bits);  // as for most addresses
     // The carries lie between those of the smallest operands and those of the largest.
     const uint32_t carries = (a.sure_ones() + b.sure_ones()) ^ (a.maybe_ones() + b.maybe_ones());
     Value sum(a.bits + b.bits, a.secret | b.secret | carries);

@@ -233,3 +233,19 @@ def test_clang(fantosoc, toy):
     ours = fantosoc("bench", "--cc=clang", "--impl=lbox", "--mode=ctr", "--bytes=16", "--json=-")
     assert "-fno-tree-ter" not in ours.rows[0]["cflags"]
     fails(fantosoc(*command, "--cc=clang", "--cpu=nios2"), "Clang cannot compile for nios2", 2)
+
+
+@FULL
+def test_check_shows_an_example_of_a_kem_that_is_wrong_only_on_the_soc(fantosoc, toy):
+    spoiled = "free(pk);\n    ss[0] ^= sizeof pk == 4;"
+    folder = toy("kem").edit("clean/kem.c", "free(pk);", spoiled)
+    fails(fantosoc("check", folder.path, "--cpu=vexriscv"), "disagrees with")
+
+
+@FULL
+def test_a_kem_that_needs_aligned_buffers_has_that_assumed(toy):
+    aligned = "free(pk);\n    (void)*(const volatile uint32_t *)ct;"
+    lab = api.open_lab(folders=toy("kem").edit("clean/kem.c", "free(pk);", aligned).path)
+    (row,) = api.leak_timing(lab=lab, operation="dec", quick=True, seed=1)
+    assumed = [found["what"] for found in row["coverage"] if found["status"] == "assumed"]
+    assert (row["leaks"], assumed) == (False, ["callers align `ciphertext`"])

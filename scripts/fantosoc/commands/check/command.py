@@ -91,6 +91,12 @@ def _compare_with_reference(lab: Lab, seed: int, variant: Variant) -> None:
         session.check_forgeries(reference, operation.trial_forgeries(trials[-1]))
 
 
+def _is_compared_anyway(variant: Variant) -> bool:
+    """Tell whether its trials are slow, and like the calls that measuring and timing compare."""
+    operation = variant.operation
+    return variant.cpu.in_soc and operation.function.rated_per_call and not operation.has_message
+
+
 def _check_vectors(lab: Lab, measured: Measurement) -> tuple[int, int]:
     """Return how many of the manifest's vectors it passed, and how many there are."""
     variant = measured.variant
@@ -112,12 +118,18 @@ def _kernels(lab: Lab, own: Sequence[Variant], seed: int) -> list[CheckedKernel]
     }
     variants = list(dict.fromkeys([*own, *bases.values()]))
     lab.prepare(variants)
-    lab.map(functools.partial(_compare_with_reference, lab, seed), own, "Comparing")
-    counts = {result.variant: result for result in bench(lab, variants, seed=seed)}
+    compare = functools.partial(_compare_with_reference, lab, seed)
+    deferred = list(filter(_is_compared_anyway, own))
+    lab.map(compare, [variant for variant in own if variant not in deferred], "Comparing")
+    try:
+        counts = {result.variant: result for result in bench(lab, variants, seed=seed)}
+        passed = lab.map(lambda one: _check_vectors(lab, counts[one]), own, "Running the vectors")
+        examined = examine(lab, own, seed, quick=True, lengths=[DEFAULT_BYTES])  # the length timed
+    except CheckFailed:
+        lab.map(compare, deferred, "Comparing")  # for an example
+        raise
     baselines = {variant: counts[base] for variant, base in bases.items()}
-    passed = lab.map(lambda kernel: _check_vectors(lab, counts[kernel]), own, "Running the vectors")
     vectors = dict(zip(own, passed, strict=True))
-    examined = examine(lab, own, seed, quick=True, lengths=[DEFAULT_BYTES])  # the length timed
     timings = {timing.variant: timing for timing in examined}
     return [
         CheckedKernel(counts[variant], baselines.get(variant), timing, *vectors[variant])

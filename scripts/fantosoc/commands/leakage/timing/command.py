@@ -1,5 +1,6 @@
 """Tests whether the time that a call takes depends on a secret."""
 
+import contextlib
 import hashlib
 import random
 from collections.abc import Iterable, Sequence
@@ -16,7 +17,7 @@ from fantosoc.commands.leakage.timing.placements import placed_cases
 from fantosoc.commands.leakage.timing.result import Examined, TimingResult, Traced
 from fantosoc.commands.leakage.timing.taint.tracker import CLASSIFY
 from fantosoc.commands.leakage.timing.trials import JOB
-from fantosoc.errors import BadInput
+from fantosoc.errors import BadInput, CheckFailed, ProgramFault
 from fantosoc.firmware.elf import Elf
 from fantosoc.lab import Lab, simulating
 from fantosoc.report.coverage import Obligation, Status, Verdict
@@ -71,7 +72,7 @@ def examine(
     tables = cases.read_users(inputs, operations) if inputs else []
     lab.prepare(variants, JOB)
 
-    def tested(variant: Variant) -> Examined:
+    def tested(variant: Variant, probing: bool = True) -> Examined:
         target, reference = lab.target(variant.system), lab.reference(variant)
         source, runner = random.Random(seed), lab.runner(variant, JOB)
         operation, impl = variant.operation, variant.impl
@@ -81,7 +82,7 @@ def examine(
         first, *others = operation.timing_cases(
             source, reference, impl.batch_blocks, bool(impl.folder)
         )
-        placed, placements = placed_cases(lab, variant, first)
+        placed, placements = placed_cases(lab, variant, first, probing)
         others += cases.of_lengths(lengths, reference, source)
         others += cases.of_user(tables, reference, source)
         public_parts = operation.public_parts(reference)
@@ -96,9 +97,16 @@ def examine(
             obligations, covers = [Obligation(SECRETS, Status.OPEN)], NO_SECRET
         return Examined(obligations, covers, evidence)
 
+    def tested_with_few_calls(variant: Variant) -> Examined:
+        """A public-key call is slow, so its placements are probed only once something fails."""
+        if lab.target(variant.system).exact and variant.impl.function.rated_per_call:
+            with contextlib.suppress(CheckFailed, ProgramFault):
+                return tested(variant, probing=False)
+        return tested(variant)
+
     def examined(variant: Variant) -> TimingResult:
         target, runner, impl = lab.target(variant.system), lab.runner(variant, JOB), variant.impl
-        obligations, covers, evidence = tested(variant)
+        obligations, covers, evidence = tested_with_few_calls(variant)
         verdict = Verdict.of(obligations)
         calls = sum(experiment.traces for experiment in evidence.experiments)
         common = (variant, "timing", seed, runner.cflags, target.source, verdict, calls)

@@ -10,7 +10,7 @@ from fantosoc.commands.leakage.timing.trials import CacheState, CaseFrame, Trial
 
 Group = Sequence[Trial]  # a call, after the one that warms the caches for it if there is one
 # Which of two groups runs, in turn. No cycle of public state with up to five steps looks like this.
-_REPEATS = ((0, 1), (0, 0, 1, 1))
+_REPEATS = ((0,), (1,), (0, 0, 1, 1))
 
 
 class Comparison:
@@ -35,14 +35,15 @@ class Comparison:
         """Run again the calls whose paths differ though no secret was seen to choose one. Public
         state did so, such as a table set up once, unless the paths still follow the secrets."""
         for paths in self._paths.values():
-            first, *others = paths.values()
-            for other in others:
+            (_, first), *others = paths.items()
+            for path, other in others:
                 seen: tuple[dict[Hashable, TracedCall], ...] = ({}, {})
                 for turns in _REPEATS:
                     calls = run([(first, other)[turn] for turn in turns])
                     for turn, call in zip(turns, calls, strict=True):
                         seen[turn][call.path] = call
-                    if len(seen[0]) + len(seen[1]) > 2 or seen[0].keys() == seen[1].keys():
+                    is_shared = not seen[0].keys().isdisjoint([path, *seen[1]])
+                    if is_shared or len(seen[0]) + len(seen[1]) > 2:
                         break
                 else:
                     ours, theirs = (next(iter(by_path.values())) for by_path in seen)

@@ -39,12 +39,13 @@ def _failure(lab: Lab, variant: Variant, case: TimingCase, placement: Placement)
 
 
 def placed_cases(
-    lab: Lab, variant: Variant, first: TimingCase
+    lab: Lab, variant: Variant, first: TimingCase, probing: bool
 ) -> tuple[list[TimingCase], list[Obligation]]:
-    """Return the first case in each placement. Buffers that must be aligned stay so."""
+    """Return the first case in each placement. With `probing`, those that fail are left out, and
+    buffers that must be aligned stay so."""
     cases, limits, tried = [], [], []
     for name, placement in variant.operation.other_placements().items():
-        if failure := _failure(lab, variant, first, placement):
+        if probing and (failure := _failure(lab, variant, first, placement)):
             if not placement.misaligned:
                 limits.append(
                     Obligation(f"no caller has {name}", Status.ASSUMED, f"if one did, {failure}")
