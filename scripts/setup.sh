@@ -118,5 +118,7 @@ if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
             "make setup PYTHON=python3.13" >&2
         pip_install || give_up "pip could not install the Python packages"
     fi
+    # Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile the package again.
+    .venv/bin/python -m compileall -qq scripts/fantosoc || true
     echo "$wanted" | tee .venv/installed >"$stamp"
 fi

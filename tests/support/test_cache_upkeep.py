@@ -137,3 +137,15 @@ def test_limit_spares_the_compiler_strangers_and_running_commands(fantosoc, root
     fantosoc("cache", "--clean")
     assert not os.path.exists(entry)
     assert all(folder.exists() for folder in spared)
+
+
+def test_a_remembered_hash_is_forgotten_at_an_edit_that_keeps_the_size_and_time(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cache_record, "_SETTLED_NS", -1)
+    (path := tmp_path / "a.h").write_text("one")
+    old, before = path.stat(), cache_record.fingerprint(str(path))
+    while path.stat().st_ctime_ns == old.st_ctime_ns:
+        path.write_text("two")
+        os.utime(path, ns=(old.st_atime_ns, old.st_mtime_ns))
+    assert cache_record.fingerprint(str(path)) != before

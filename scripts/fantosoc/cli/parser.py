@@ -1,7 +1,6 @@
 """Parses commands, and imports a command's module only when that command is used."""
 
 import argparse
-import ast
 import importlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,7 +48,7 @@ def add_commands(
     commands = parser.add_subparsers(dest=kind, required=True, metavar=kind.upper())
     for name in names:
         source = Path(__file__).with_name(f"{prefix}{name}.py").read_bytes()
-        summary = ast.get_docstring(ast.parse(source))
+        summary = source.split(b'"""')[1].decode()
         commands.add_parser(
             name, module=prefix + name, help=summary, description=summary, allow_abbrev=False
         )

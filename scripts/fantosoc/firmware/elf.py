@@ -105,7 +105,9 @@ class Elf:
         layout, fields = _SYMBOL_LAYOUTS[table.elffile.elfclass]
         for entry in struct.iter_unpack("><"[table.elffile.little_endian] + layout, table.data()):
             start, value, size, info, section = fields(entry)
-            name = files.decode_text(names[start : names.index(0, start)])
+            if not info and names.startswith(b".L", start):
+                continue  # a label for the debugger: RISC-V's objects keep thousands
+            name = names[start : names.index(0, start)].decode(errors="replace")
             if not section:
                 self.undefined.add(name)
                 continue

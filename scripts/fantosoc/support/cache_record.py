@@ -1,8 +1,10 @@
 """Tells whether files are still as they were: those of a cache entry, and those its build read."""
 
+import functools
 import json
 import os
 import stat
+import time
 import zlib
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +15,13 @@ NAME = ".record.json"
 UNTRACKED = "<untracked>"  # among the paths that a build read, it keeps the entry from being reused
 
 _MAX_HASHED_BYTES = 256 * 1024  # larger files, such as libraries, are known by their inode's times
+_SETTLED_NS = 3_000_000_000  # after so long, no file system gives a new change the same time
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _hash_in_state(path: str, _state: object) -> str:
+    with open(path, "rb") as file:
+        return sha256(file.read()).hexdigest()
 
 
 def fingerprint(path: str) -> str:
@@ -26,10 +35,11 @@ def fingerprint(path: str) -> str:
             return repr(sorted(os.listdir(path)))
         if not stat.S_ISREG(status.st_mode):
             return "stream"
+        state = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if status.st_size > _MAX_HASHED_BYTES:
-            return repr((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-        with open(path, "rb") as file:
-            return sha256(file.read()).hexdigest()
+            return repr(state)
+        is_settled = time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) > _SETTLED_NS
+        return _hash_in_state(path, state if is_settled else object())
     except OSError:
         return "absent"
 
