@@ -3,7 +3,7 @@ PYTEST := .venv/bin/python -m pytest --numprocesses=auto --dist=loadfile
 C_SOURCES = $$(find sw sim tests -regex '.*\.\(c\|h\|cpp\)')
 
 .PHONY: bench paper setup setup-test nios2-gcc lint test test-full test-long ecp5 figures
-.PHONY: format sim campaigns clean lib lib-bench install host-figures
+.PHONY: format sim campaigns clean lib lib-bench install host-figures tool-bench
 
 bench: setup
 	$(FANTOSOC) bench --overview
@@ -62,6 +62,10 @@ campaigns: setup
 
 host-figures: setup
 	.venv/bin/python scripts/figures/measure_host.py
+
+# For some of it: make tool-bench WORKS="verify run --size small"
+tool-bench: setup
+	.venv/bin/python scripts/figures/tool_bench.py $(WORKS)
 
 clean:
 	rm -rf .venv build dist
