@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogFormatter, LogFormatterSciNotation
 
 from fantosoc.report.layout import Chart
 
@@ -37,6 +38,8 @@ def image(chart: Chart, form: str) -> bytes:
         figure = Figure((9.5, chart.height), layout="constrained")
         axes = figure.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label)
         chart.draw(axes)
+        if isinstance(axes.xaxis.get_major_formatter(), LogFormatterSciNotation):  # it writes TeX
+            axes.xaxis.set(major_formatter="{x:,.0f}", minor_formatter=LogFormatter())
         if axes.get_legend_handles_labels()[0]:
             figure.legend(loc="outside right upper")
         content = io.BytesIO()

@@ -72,6 +72,7 @@ def bar_chart(values: Mapping[str, int], unit: str, caption: str) -> Chart:
     def draw(axes: Axes) -> None:
         axes.bar_label(axes.barh([*values], [*values.values()]), fmt="{:,.0f}", padding=3)
         axes.invert_yaxis()
+        axes.locator_params("x", integer=True)
 
     return Chart(draw, unit, "", 0.9 + 0.36 * len(values), caption)
 

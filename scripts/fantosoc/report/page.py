@@ -1,5 +1,6 @@
 """Renders a report as a self-contained web page, in which no text acts as mark-up."""
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -40,7 +41,7 @@ def _part(part: Part) -> str:
 
             caption = f"<figcaption>{escape(part.caption)}</figcaption>"
             return f"<figure>{chart.svg(part)}{caption}</figure>"
-    return f"<p>{escape(part)}</p>"
+    return "<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(part)) + "</p>"
 
 
 def render(title: str, report: Report, tools: Mapping[str, str]) -> str:

@@ -30,7 +30,7 @@ def logarithmic(axes: Axes, side: str) -> None:
 
 def bars(rows: Sequence[Measurement]) -> Chart:
     rows = sorted(rows, key=lambda row: row.speed)
-    series = {("ours", _BLUE): {at: row.speed for at, row in enumerate(rows)}}
+    series = {("this run", _BLUE): {at: row.speed for at, row in enumerate(rows)}}
     if cpus := " or ".join(source.cpu for source in published.sources(row.paper for row in rows)):
         figures = {at: row.paper.cycles_per_byte for at, row in enumerate(rows) if row.paper}
         series[f"published, {cpus}", _ORANGE] = figures
