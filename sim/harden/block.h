@@ -29,7 +29,7 @@ struct Instruction {
 struct Machine {
     uint32_t allocatable;  // a bit for each register
     uint32_t stack_pointer;
-    uint32_t ram_base, ram_bytes, cache_bypass;
+    uint32_t ram_base, ram_bytes, cache_bypass, cache_bytes;
     uint32_t replay_window;       // as in fantosoc/cores/core.py
     uint32_t stores_read_cache;   // if not, their data goes through a register of its own
     uint32_t accesses_add_b;      // the ALU adds both operand buses during a load or a store
@@ -62,11 +62,13 @@ enum : Slot {
     kBesideNoMask,    // conflicts with whatever varies
     kBesideNoSecret,  // conflicts with whatever was made from a secret
     kBesideNothing,   // conflicts with itself
-    kFirstResult,     // then, for each instruction: its result, and its cell before and after
+    kFirstResult,     // then those below, for each instruction
 };
+// Its result; its cell before and after; and the word that the cache shows first.
+enum : Slot { kResult, kBefore, kAfter, kSeen, kSlotsEach };
 constexpr uint32_t kSpareWordsApart = 32;  // so that their offsets name register zero
 
-inline Slot result_of(size_t instruction) { return kFirstResult + 3 * instruction; }
+inline Slot result_of(size_t instruction) { return kFirstResult + kSlotsEach * instruction; }
 
 struct Node {
     Instruction instruction;
@@ -74,6 +76,7 @@ struct Node {
     uint32_t address;  // of a load or a store, in the block's first run
     bool is_device;
     bool isolated;  // the power test blamed it, so only public values may come beside it
+    bool may_miss = false;
 
     bool commutes() const {
         const Flow flow = instruction.effect.flow;
@@ -106,6 +109,7 @@ struct Step {
 
 struct Block {
     std::vector<Node> nodes;
+    bool is_crowded = false;  // it runs in a window whose data overflows the cache
     Slot at_exit[kRegisters];
     std::vector<Step> steps;
     std::vector<uint8_t> register_of;  // by slot

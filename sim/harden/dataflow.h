@@ -5,13 +5,15 @@
 #include <unordered_map>
 
 #include "block.h"
+#include "data_cache.h"
 #include "lanes.h"
 
 // These are mirrored in fantosoc/hardening/search.py.
 struct Retired {
     uint32_t instruction;  // its index in the call's table
     uint32_t result, address, stack_pointer;
-    uint32_t in_window, clears_stack, clears_registers;  // the last two, just before it
+    uint32_t in_window;
+    uint32_t clears_stack, clears_registers, clears_cache;  // just before it
 };
 
 struct Range {
@@ -32,7 +34,7 @@ struct Call {
 class Dataflow {
 public:
     Dataflow(const Machine &machine, Call &call, UnitModel unit_model)
-        : machine_(machine), call_(call), unit_model_(unit_model) {
+        : machine_(machine), call_(call), unit_model_(unit_model), cache_(machine.cache_bytes) {
         for (const Range &range : call.ranges)
             for (uint32_t i = 0; !range.gives_masks && i < range.bytes; i++) {
                 const uint32_t flips[kSecrets] = {0, draw(), draw(), draw()};
@@ -51,21 +53,41 @@ public:
             cells_.erase(machine_.cell_of(top - depth));
     }
 
-    // Gives three words: the instruction's result, and its cell before and after.
-    void run(const Retired &retired, Word *words) {
+    // Misses are followed only in a window that starts by clearing the cache.
+    bool start_block(const Retired &first) {
+        if (first.clears_registers) is_crowded_ = first.clears_cache && machine_.cache_bytes;
+        if (first.clears_cache) cache_.fill_with_code();
+        cache_.start_block();
+        return is_crowded_ && first.in_window;
+    }
+
+    Word seen(uint32_t address) {
+        const uint32_t own = machine_.cell_of(address);
+        return cell(is_crowded_ ? cache_.seen(own, false) : own);
+    }
+
+    // Fills the instruction's slots, and tells whether it may miss.
+    bool run(const Retired &retired, Word *words) {
         const Instruction &instruction = call_.instructions[retired.instruction];
         const Effect &effect = instruction.effect;
         const Operand &a = registers_[effect.a];
         const Operand b =
             effect.b == kImmediate ? Operand{effect.immediate, {}} : registers_[effect.b];
         const bool in_ram = effect.width && machine_.is_ram(retired.address);
-        words[0] = nullptr;
-        words[1] = words[2] = in_ram ? cell(retired.address) : nullptr;
-        if (instruction.stores() && in_ram) words[2] = store(retired.address, effect.width, b.word);
-        if (instruction.loads()) words[0] = load(retired.address, effect, words[1], a.word);
-        if (!instruction.destination) return;
-        if (!effect.width && (a.word || b.word)) words[0] = compute(retired, effect, a, b);
-        registers_[instruction.destination] = {retired.result, words[0]};
+        const uint32_t own = machine_.cell_of(retired.address);
+        const bool fills = in_ram && (instruction.loads() || !machine_.stores_read_cache);
+        const uint32_t shown = is_crowded_ && effect.width ? cache_.seen(own, fills) : own;
+        Word &result = words[kResult] = nullptr;
+        words[kBefore] = words[kAfter] = in_ram ? cell(own) : nullptr;
+        words[kSeen] = effect.width ? cell(shown) : nullptr;
+        if (!in_ram) words[kBefore] = words[kSeen];
+        if (instruction.stores() && in_ram)
+            words[kAfter] = store(retired.address, effect.width, b.word);
+        if (instruction.loads()) result = load(retired.address, effect, words[kAfter], a.word);
+        if (instruction.destination && !effect.width && (a.word || b.word))
+            result = compute(retired, effect, a, b);
+        if (instruction.destination) registers_[instruction.destination] = {retired.result, result};
+        return in_ram && shown != own;
     }
 
 private:
@@ -83,6 +105,8 @@ private:
     const Machine &machine_;
     Call &call_;
     const UnitModel unit_model_;
+    DataCache cache_;
+    bool is_crowded_ = false;
     Operand registers_[kRegisters]{};
     std::unordered_map<uint32_t, Word> cells_;
     std::mt19937 random_{1};

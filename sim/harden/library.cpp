@@ -68,17 +68,22 @@ private:
         PipelineState at_exit{};
 
         void restart(const Machine &machine) {
-            has_conflict = false, runs = 0, at_exit = {};
+            has_conflict = false, runs = 0;
             executions.clear(), meetings.clear();
+            predict(machine);
+        }
+
+        void predict(const Machine &machine) {
+            at_exit = {};
             const auto note = [&](Slot x, Slot y) { meetings[std::minmax(x, y)]; };
             for (const Step &step : block.steps) Pipeline(machine, block, at_exit, note).take(step);
         }
 
         void check(Execution values) {
             // No rewriting hides a value that follows the secrets by itself.
-            for (size_t slot = kFirstResult; slot < values.size(); slot += 3)
+            for (size_t slot = kFirstResult; slot < values.size(); slot += kSlotsEach)
                 if (conflict(values[slot].get(), nullptr))
-                    values[slot] = values[slot + 2] = nullptr;
+                    values[slot] = values[slot + kAfter] = nullptr;
             bool is_new = false;
             for (auto &[pair, conflicts] : meetings)
                 if (!conflicts && conflict(values, pair.first, pair.second))
@@ -126,13 +131,16 @@ private:
             for (size_t place = 0; at->clears_registers && place < kHeld; place++)
                 if (place >= kRegisters || !(kept >> place & 1)) values[place] = nullptr;
             values.resize(site.block.slots());
+            bool is_news = dataflow.start_block(*at) && !std::exchange(site.block.is_crowded, true);
             for (size_t i = 0; i < site.block.nodes.size(); i++, at++) {
                 if (at->clears_stack) dataflow.clear_stack(at->stack_pointer);
                 for (uint32_t spare = 0; !i && in_window && spare < 2; spare++)
                     values[kSpareWord + spare] =
-                        dataflow.cell(at->stack_pointer - kSpareWordsApart * (spare + 1));
-                dataflow.run(*at, &values[result_of(i)]);
+                        dataflow.seen(at->stack_pointer - kSpareWordsApart * (spare + 1));
+                if (dataflow.run(*at, &values[result_of(i)]) && in_window)
+                    is_news |= !std::exchange(site.block.nodes[i].may_miss, true);
             }
+            if (is_news) site.predict(machine_);
             site.runs += in_window;
             if (in_window && site.block.last().statement != kForeign &&
                 (site.runs <= kAlwaysChecked || site.runs % kThenEvery == 0))

@@ -15,6 +15,7 @@ struct PipelineState {
 
     Slot held[kHeld];
     Recent recent[2]{};
+    Slot missing[4]{};  // the last instructions' results, if they are loads that are run again
 
     PipelineState() {
         for (Slot slot = 0; slot < kHeld; slot++) held[slot] = slot;
@@ -41,15 +42,22 @@ public:
             return run(issue);
         }
         if (step.kind == Kind::kClearLoadedWord) {
-            issue.loads = true, issue.before = issue.result = kSpareWord + step.index;
+            issue.loads = true, issue.seen = issue.before = issue.result = kSpareWord + step.index;
             return run(issue);
         }
         const Node &node = block_.nodes[step.index];
         const Instruction &instruction = node.instruction;
         const Slot a = step.swapped ? node.b : node.a, b = step.swapped ? node.a : node.b;
         const Slot result = result_of(step.index);
-        issue = {&node,  block_.register_of[a], block_.register_of[b], block_.register_of[result],
-                 result, Slot(result + 1),      Slot(result + 2),      instruction.loads(),
+        issue = {&node,
+                 block_.register_of[a],
+                 block_.register_of[b],
+                 block_.register_of[result],
+                 result,
+                 Slot(result + kBefore),
+                 Slot(result + kAfter),
+                 Slot(result + kSeen),
+                 instruction.loads(),
                  0};
         if (held_[issue.a] != a || held_[issue.b] != b) return kBreaksProgram;
         if (!instruction.stores()) return run(issue);
@@ -68,7 +76,7 @@ private:
     struct Issue {
         const Node *node;  // none for an instruction that only clears
         uint32_t a, b, destination;
-        Slot result, before, after;
+        Slot result, before, after, seen;
         bool loads;
         uint16_t store;
     };
@@ -144,13 +152,29 @@ private:
             meet(issue.before, issue.after);
             if (isolated_ && issue.after) meet(issue.before, kBesideNoMask);
             if (!machine_.stores_read_cache) drive(kStoredWord, data);
-            if (machine_.stores_read_cache && !is_early) drive(kLoadedWord, issue.before);
+            if (machine_.stores_read_cache && !is_early) drive(kLoadedWord, issue.seen);
             return 0;
+        }
+        if (issue.node && issue.node->may_miss) {
+            meet(held_[kLoadedWord], issue.before);
+            drive(kLoadedWord, issue.seen);
         }
         drive(kLoadedWord, issue.before);
         if (issue.node && issue.node->is_device) drive(kLoadedWord, issue.result);
         if (is_early && machine_.has_few_shares) meet_(kBesideNothing, kBesideNothing);
         return is_early ? kReplayCycles : 0;
+    }
+
+    // A core that runs a load again after a miss has by then run four more instructions: two as
+    // they should be, and two on a word that is not the load's.
+    void follow_misses(const Issue &issue, Slot a, Slot b) {
+        Slot *const missing = state_.missing;
+        if (missing[2] || missing[3]) meet(a, kBesideNoMask), meet(b, kBesideNoMask);
+        for (const Slot load : {missing[0], missing[1]})
+            if (load >= kFirstResult && (issue.loads || issue.store))
+                meet(issue.seen, load + kBefore), meet(issue.seen, load + kSeen);
+        std::copy_backward(missing, missing + 3, missing + 4);
+        missing[0] = issue.loads && (!issue.node || issue.node->may_miss) ? issue.result : 0;
     }
 
     int run(const Issue &issue) {
@@ -172,6 +196,7 @@ private:
         if (machine_.mixes_operands && held_[kFinished] == held_[kUnitResult])
             meet(held_[kFinished], a), meet(held_[kFinished], b);
         drive(kOperandA, a), drive(kOperandB, b);
+        if (block_.is_crowded && machine_.replay_window) follow_misses(issue, a, b);
 
         const bool accesses = issue.loads || issue.store;
         const Slot sum = machine_.accesses_add_b ? b : Slot{kPublic};
@@ -199,6 +224,8 @@ private:
                 return kBreaksProgram;
         if (!machine_.has_few_shares) return 0;
         isolated_ = false;
+        for (const Slot load : state_.missing)
+            if (load) meet_(kBesideNothing, kBesideNothing);
         if (block_.last().jumps()) {
             for (Slot place = kOperandA; place <= kWritten; place++) drive(place, kPublic);
             return 0;

@@ -31,7 +31,8 @@ def weighted_sum(column: list[Nibble]) -> Nibble:
 
 @box
 def mix(column: list[Nibble]) -> list[Nibble]:
-    for _ in range(8):
+    """Two of the eight steps. Two shares of more would not fit the instruction cache."""
+    for _ in range(2):
         column = [*column[1:], weighted_sum(column)]
     return column
 
@@ -43,6 +44,8 @@ def photon256(s: list[Word]) -> list[Word]:
             for j in range(4):
                 s[32 * row + j] ^= (constant ^ ROW_CONSTANTS[row]) >> j & 1
         nibbles = [s_box(*s[start : start + 4]) for start in range(0, 256, 4)]
-        columns = [mix([nibbles[8 * row + (c + row) % 8] for row in range(8)]) for c in range(8)]
+        columns = [[nibbles[8 * row + (c + row) % 8] for row in range(8)] for c in range(8)]
+        for _ in range(4):
+            columns = [mix(column) for column in columns]
         s[:] = (bit for row in range(8) for column in columns for bit in column[row])
     return s

@@ -19,7 +19,7 @@ from fantosoc.support.resources import package_file, resource
 from fantosoc.targets.simulated import SimulatedTarget
 
 if TYPE_CHECKING:
-    from fantosoc.hardening.search import Search
+    from fantosoc.hardening.search import Rewriting
 
 _UNHARDENED = "-DMASKED_PLAIN_C"
 _BY_HAND = ".Lhardened_by_hand"  # as in sw/crypto/masking.h
@@ -61,12 +61,12 @@ class Hardener:
 
     def search(
         self, impl: Impl, texts: Mapping[str, str], calls: Sequence[tuple[Variant, int]]
-    ) -> "Search":
+    ) -> "Rewriting":
         from fantosoc.hardening import search, tracing  # NumPy is slow to import
 
         soc = self.soc
         is_compiled = all(source.suffix not in (".S", ".s") for source in impl.sources)
-        found = search.Search(assembly := Assembly(texts), soc, impl.shares, is_compiled)
+        found = search.Rewriting(assembly := Assembly(texts), soc, impl.shares, is_compiled)
         kernel = assembled(self.compiler, assembly.write({}, {}, with_table=True))
         target = SimulatedTarget(soc)
         for variant, length in calls:

@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.hardening.program import LinkedAssembly, mask_of
-from fantosoc.hardening.tracing import TracedCall
+from fantosoc.hardening.tracing import WindowedTrace
 from fantosoc.isa.isa import Isa
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES, PLACEMENT_BYTES, RANDOM_SOURCE
 from fantosoc.soc.system import System
 from fantosoc.targets.trace import STORE, Trace, records
 
-# As in sim/harden: how far a store reaches, and the deepest word that a clearing load may take.
-_MAX_DEPTH, _SPARE_DEPTH = 2048, 64
+_MAX_DEPTH = 2048  # that a store can reach
+_SPARE_DEPTH = 64 + CACHE_LINE_BYTES  # to the end of the line that a clearing load takes
 
 
-def stack_pointers(call: TracedCall, isa: Isa) -> NDArray[np.int64]:
+def stack_pointers(call: WindowedTrace, isa: Isa) -> NDArray[np.int64]:
     values = call.trace["written_value"][call.register_before(isa.abi.numbers["sp"])]
     return values.astype(np.int64)
 
@@ -39,10 +39,10 @@ class Openings:
         self.statements: dict[int, set[int]] = {}  # that those windows run
         self._uncleared: dict[int, list[int]] = {}
         self._heights: Counter[int] = Counter()  # how far above the stack pointer they reach
-        self._crowded: set[int] = set()  # their windows evict lines of the message
+        self.crowded: set[int] = set()  # their windows evict lines of the message
 
     def _clear_registers(
-        self, call: TracedCall, program: LinkedAssembly, at: int, spared: int = 0
+        self, call: WindowedTrace, program: LinkedAssembly, at: int, spared: int = 0
     ) -> list[int]:
         """Return the registers that are dead before an instruction, if it is one of ours."""
         if (number := program.statement_at.get(int(call.trace["pc"][at]))) is None:
@@ -57,7 +57,7 @@ class Openings:
         self._uncleared.setdefault(number, [n for n in dead if not constants.get(n)])
         return dead
 
-    def add(self, call: TracedCall, program: LinkedAssembly, by_marks: bool) -> None:
+    def add(self, call: WindowedTrace, program: LinkedAssembly, by_marks: bool) -> None:
         trace, isa, stack = call.trace, self._isa, stack_pointers(call, self._isa)
         edges = np.flatnonzero(np.diff(call.in_window, prepend=False, append=False))
         links = call.register_before(isa.abi.numbers["ra"])
@@ -75,7 +75,7 @@ class Openings:
             ran = map(program.statement_at.get, np.unique(inside["pc"]).tolist())
             self.statements.setdefault(number, set()).update(n for n in ran if n is not None)
             if is_crowded and 2 * _footprint(inside) > self._system.dcache_bytes > 0:
-                self._crowded.add(number)
+                self.crowded.add(number)
             self.stack_depths |= Counter(
                 {number: int(stack[site] - stack[start:end].min()) + _SPARE_DEPTH}
             )
@@ -107,7 +107,7 @@ class Openings:
             return
         code, end, line = names[dead[-1]], names[dead[-2]], RANDOM_SOURCE.base % PLACEMENT_BYTES
         yield f"{address} {code}, RAM_BASE"
-        if number in self._crowded:
+        if number in self.crowded:
             yield f"{address} {end}, RAM_BASE + {self._system.dcache_bytes}"
             yield f"9731: addi {end}, {end}, -{CACHE_LINE_BYTES}"
             yield from (f"{load} zero, 0({end})", f"bne {end}, {code}, 9731b")

@@ -17,7 +17,7 @@ from fantosoc.hardening import prefetch
 from fantosoc.hardening.assembly import Assembly, HardenedLine
 from fantosoc.hardening.openings import Openings, stack_pointers
 from fantosoc.hardening.program import ALL_REGISTERS, LinkedAssembly, with_registers
-from fantosoc.hardening.tracing import TracedCall
+from fantosoc.hardening.tracing import WindowedTrace
 from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.support import native, process
@@ -61,21 +61,22 @@ def _machine(system: System, shares: int) -> list[int]:
     abi, pipeline = system.isa.abi, system.cpu.open_rtl.pipeline
     return [
         *(ALL_REGISTERS & ~abi.reserved, abi.numbers["sp"]),
-        *(system.ram.base, system.ram.size, memory_map.CACHE_BYPASS, pipeline.replay_window),
+        *(system.ram.base, system.ram.size, memory_map.CACHE_BYPASS),
+        *(system.dcache_bytes if shares == 2 else 0, pipeline.replay_window),
         *pipeline.data_path[:3],
         any(unit.opcodes and not unit.latency for unit in system.units),
         shares <= _FEW_SHARES,
     ]
 
 
-class Search:
+class Rewriting:
     """Hardens what the windows of some calls run. `system` has the units that it runs beside."""
 
     def __init__(self, assembly: Assembly, system: System, shares: int, follows_abi: bool) -> None:
         self.assembly, self._system, self._follows_abi = assembly, system, follows_abi
         self._shares = shares
         self._openings = Openings(system)
-        self._calls: list[tuple[TracedCall, LinkedAssembly]] = []
+        self._calls: list[tuple[WindowedTrace, LinkedAssembly]] = []
         self._steps: set[int] = set()  # from statement to statement, in the windows so far
         self.origins: dict[int, tuple[Elf, range]] = {}  # where each of those statements was linked
         self.executions: Counter[int] = Counter()  # of each, in the call that has the most
@@ -95,7 +96,7 @@ class Search:
                 return None not in words
         return False
 
-    def add(self, runner: Runner, call: TracedCall) -> None:
+    def add(self, runner: Runner, call: WindowedTrace) -> None:
         """Take a call of the assembly as it was written, if its window takes any new step."""
         program = LinkedAssembly(self.assembly, runner.elf, self._system, self._follows_abi)
         addresses, index = np.unique(call.trace["pc"][call.in_window], return_inverse=True)
@@ -111,7 +112,7 @@ class Search:
         self._openings.add(call, program, bool(by_marks))
         self._calls.append((call, program))
 
-    def _submit(self, call: TracedCall, program: LinkedAssembly) -> None:
+    def _submit(self, call: WindowedTrace, program: LinkedAssembly) -> None:
         trace, openings = call.trace, self._openings
         addresses, index = np.unique(trace["pc"], return_inverse=True)
         table = np.array(
@@ -120,7 +121,7 @@ class Search:
         columns = (index, trace["written_value"], trace["address"])
         clears = (
             np.isin(table[:, -1], [*at])[index]
-            for at in (openings.stack_depths, openings.dead_registers)
+            for at in (openings.stack_depths, openings.dead_registers, openings.crowded)
         )
         retired = np.column_stack(
             [*columns, stack_pointers(call, self._system.isa), call.in_window, *clears]

@@ -20,7 +20,7 @@ from fantosoc.targets.trace import Trace
 _RANDOM_WORD_BYTES = 8  # the random source's fast word and its slow one
 
 
-class TracedCall(NamedTuple):
+class WindowedTrace(NamedTuple):
     trace: Trace
     in_window: NDArray[np.bool_]
     start: int  # where the function is entered
@@ -38,7 +38,7 @@ class _CallEnded(Exception):
     """Spares the job's second call."""
 
 
-def _window(runner: Runner, call: TracedCall) -> None:
+def _window(runner: Runner, call: WindowedTrace) -> None:
     """Mark the stretches that the power test records."""
     elf, variant, path = runner.elf, runner.variant, call.trace["pc"]
     opens = marks.function_entries(elf, variant.impl) or marks.addresses(elf, marks.OPEN)
@@ -52,7 +52,7 @@ def _window(runner: Runner, call: TracedCall) -> None:
             call.in_window[start : next(iter(ends[ends > start]), None)] = True
 
 
-def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> TracedCall:
+def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> WindowedTrace:
     """Take a runner with the power test's job, and run it with nothing in its mailbox."""
     operation, symbols = runner.variant.operation, runner.elf.symbols
     frame, end = operation.frame(case.inputs), symbols["power_call_ended"]
@@ -85,5 +85,5 @@ def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> Trac
         *((runner.message_address + frame.offsets[n], len(case.inputs[n]), False) for n in secrets),
     ]
     start = int(np.argmax(trace["pc"] == symbols[runner.variant.entry_point]))
-    _window(runner, call := TracedCall(trace, np.zeros(len(trace), np.bool_), start, ranges))
+    _window(runner, call := WindowedTrace(trace, np.zeros(len(trace), np.bool_), start, ranges))
     return call

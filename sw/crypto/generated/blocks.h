@@ -59,10 +59,10 @@ static void transpose_slices(uint32_t rows[LANES])
     }
 }
 
-ALWAYS_INLINE void put_shares(uint32_t *to, const shared_word shares)
+ALWAYS_INLINE void put_shares(uint32_t *to, const shared_word shares, uint32_t blind)
 {
     FOR_EACH_SHARE(i)
-        SHARE(to, i) = shares[i];
+        SET_SHARE(to, i, shares[i]);
 }
 
 /* Out of line, so that no unshared word is left in a register of run_circuit's caller. */
@@ -76,13 +76,14 @@ NEVER_INLINE void share_batch(uint32_t *work, const uint8_t *in, int blocks, cip
         for (int n = 0; n < LANES && column * LANES + n < BLOCK_REGISTERS; n++) {
             shared_word shares;
             share(shares, rows[POSITION(n, LANES)], rng);
-            put_shares(SLOT(work, column * LANES + n), shares);
+            put_shares(SLOT(work, column * LANES + n), shares, BLIND(work));
         }
     }
 }
 
 NEVER_INLINE void recombine_batch(uint8_t *out, uint32_t *work, int blocks)
 {
+    const uint32_t blind = BLIND(work);
     for (int column = 0; column < COLUMNS(BLOCK_BYTES); column++) {
         uint32_t rows[LANES];
         for (int n = 0; n < LANES; n++) {
@@ -108,7 +109,8 @@ ALWAYS_INLINE void share_key(context *ctx, const uint8_t *key, const uint8_t *tw
 }
 
 /* The refresh gives every lane of every batch a sharing of its own, as the verifier assumes. */
-NEVER_INLINE void spread_key(uint32_t *work, shared_word *columns, int count, cipher_rng *rng)
+NEVER_INLINE void spread_key(uint32_t *work, int first, shared_word *columns, int count,
+                             cipher_rng *rng)
 {
     for (int index = 0; index < count; index++) {
         const unsigned shift = POSITION((unsigned)index % LANES, LANES) * SLICE_BITS;
@@ -117,20 +119,22 @@ NEVER_INLINE void spread_key(uint32_t *work, shared_word *columns, int count, ci
         FOR_EACH_SHARE(i)
             shares[i] = (column[i] >> shift & SLICE_ONES) * (ALL_ONES / SLICE_ONES);
         masked_refresh(shares, rng);
-        put_shares(SLOT(work, index), shares);
+        put_shares(SLOT(work, first + index), shares, BLIND(work));
     }
 }
 
 static void run_batches(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    uint32_t work[WORK_WORDS], *key = SLOT(work, BLOCK_REGISTERS), *tweak = SLOT(key, KEY_REGISTERS);
+    uint32_t work[WORK_WORDS];
     while (blocks > 0) {
         const int count = blocks < LANES ? (int)blocks : LANES;
+        NEW_BLIND(work, ctx->rng);
         share_batch(work, in, count, ctx->rng);
         if (KEY_REGISTERS)
-            spread_key(key, ctx->columns, KEY_REGISTERS, ctx->rng);
+            spread_key(work, BLOCK_REGISTERS, ctx->columns, KEY_REGISTERS, ctx->rng);
         if (TWEAK_REGISTERS)
-            spread_key(tweak, ctx->columns + COLUMNS(KEY_BYTES), TWEAK_REGISTERS, ctx->rng);
+            spread_key(work, BLOCK_REGISTERS + KEY_REGISTERS, ctx->columns + COLUMNS(KEY_BYTES),
+                       TWEAK_REGISTERS, ctx->rng);
         run_circuit(work, ctx->rng);
         recombine_batch(out, work, count);
         in += count * BLOCK_BYTES;

@@ -4,9 +4,11 @@ void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source);
 void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source)
 {
     uint32_t work[WORK_WORDS];
+    NEW_BLIND(work, source);
+    const uint32_t blind = BLIND(work);
     for (int r = 0; r < INPUT_REGISTERS; r++)
         FOR_EACH_SHARE(i)
-            SHARE(SLOT(work, r), i) = *in++;
+            SET_SHARE(SLOT(work, r), i, *in++);
     run_circuit(work, source);
     for (int r = 0; r < OUTPUT_REGISTERS; r++)
         FOR_EACH_SHARE(i)

@@ -17,15 +17,33 @@ typedef uint32_t shared_word[SHARES];
 #if SHARES == 2
 #define SLOT_STEP 1
 #define SHARE_STEP ((WORK_SLOTS + 7) / 16 * 16 + 8)
-#define OPERAND(slot) ((const shared_word){(slot)[0], (slot)[SHARE_STEP]})
 #else
 #define SLOT_STEP SHARES
 #define SHARE_STEP 1
-#define OPERAND(slot) (slot)
 #endif
-#define WORK_WORDS ((WORK_SLOTS - 1) * SLOT_STEP + (SHARES - 1) * SHARE_STEP + 1)
+#define SLOT_WORDS ((WORK_SLOTS - 1) * SLOT_STEP + (SHARES - 1) * SHARE_STEP + 1)
 #define SLOT(first, index) ((first) + (index) * SLOT_STEP)
-#define SHARE(slot, i) (slot)[(i) * SHARE_STEP]
+
+/* If the slots crowd a data cache, its misses bring any two words together. So the second of two
+ * shares is then stored under one more mask, the `blind`, which follows the slots. */
+#if SHARES == 2 && WORK_SLOTS > 128 && defined RANDOM_SOURCE_0_BASE
+#define WORK_WORDS (SLOT_WORDS + 1)
+#define NEW_BLIND(work, rng) ((work)[SLOT_WORDS] = rng_word(rng))
+#define BLIND(work) ((work)[SLOT_WORDS])
+#else
+#define WORK_WORDS SLOT_WORDS
+#define NEW_BLIND(work, rng) ((void)0)
+#define BLIND(work) 0u
+#endif
+
+/* These need `blind`, from BLIND(work). */
+#define SHARE(slot, i) ((slot)[(i) * SHARE_STEP] ^ ((i) ? blind : 0))
+#define SET_SHARE(slot, i, value) ((slot)[(i) * SHARE_STEP] = (value) ^ ((i) ? blind : 0))
+#if SHARES == 2
+#define OPERAND(slot) ((const shared_word){SHARE(slot, 0), SHARE(slot, 1)})
+#else
+#define OPERAND(slot) ((void)blind, slot)
+#endif
 
 /* A table gives a slot by its offset in bytes. */
 #if WORK_SLOTS * SLOT_STEP * 4 <= UINT16_MAX

@@ -21,7 +21,7 @@ from fantosoc.errors import BadInput, CheckFailed
 from fantosoc.firmware.programs import assembly_texts
 from fantosoc.firmware.runner import POWER_JOB
 from fantosoc.hardening.program import statement_spans
-from fantosoc.hardening.search import Search
+from fantosoc.hardening.search import Rewriting
 from fantosoc.lab import Lab, simulating
 from fantosoc.report.coverage import Verdict
 from fantosoc.report.document import as_rows
@@ -59,7 +59,7 @@ def _leaks(rows: Sequence[PowerResult]) -> list[tuple[PowerResult, Peak]]:
 
 
 def _until_clean(
-    lab: Lab, variants: Sequence[Variant], search: Search, settings: PowerSettings
+    lab: Lab, variants: Sequence[Variant], search: Rewriting, settings: PowerSettings
 ) -> list[PowerResult]:
     """Test under a new seed each time, so that the last is one that no change has learnt from."""
     blamed: set[int] = set()

@@ -12,7 +12,7 @@ from fantosoc.commands.leakage.power.model import CAVEAT
 from fantosoc.commands.leakage.power.result import PowerResult
 from fantosoc.commands.leakage.result import LeakResult, Location
 from fantosoc.firmware.source_lines import SourceLines
-from fantosoc.hardening.search import Search
+from fantosoc.hardening.search import Rewriting
 from fantosoc.report.coverage import Obligation, Status, Verdict
 from fantosoc.report.document import AS_LEAKS, MERGED, Record
 from fantosoc.report.layout import Report, Table
@@ -67,7 +67,7 @@ class Hardened(Record):
         return cls(before.variant, name, after.bytes, *costs, *verdict, changes)
 
 
-def changes_of(search: Search) -> list[Change]:
+def changes_of(search: Rewriting) -> list[Change]:
     (replaced, before), statements = search.edits(), search.assembly.statements
     source_lines = functools.cache(SourceLines)
     found = [(number, "inserted", text) for number, lines in before.items() for text in lines]

@@ -10,6 +10,7 @@ from fantosoc.masking.emit.registers import ONES, REGISTER_BITS
 from fantosoc.masking.emit.routines import MaskedRoutine
 from fantosoc.masking.emit.steps import WITH_CONSTANT, Assignment, Shape
 
+_BLIND = "const uint32_t blind = BLIND(work);"
 _GADGETS = {Op.AND: "step_and", Op.OR: "step_or", Op.REFRESH: "step_refresh"}
 _EXPRESSIONS = {
     Op.XOR: "{a} ^ {b}",
@@ -136,7 +137,9 @@ class _RoutineWriter:
         ]
         if phase == self._last:
             outputs = enumerate(self._routine.shape.outputs)
-            lines += (f"SHARE(out{number}, i) = {self._share(value)};" for number, value in outputs)
+            lines += (
+                f"SET_SHARE(out{number}, i, {self._share(value)});" for number, value in outputs
+            )
         return ["STEP_SHARES(i, first, flat) {", *indented(lines), "}"] if lines else []
 
     def _declarations(self) -> Iterator[str]:
@@ -191,6 +194,6 @@ def definition(routine: MaskedRoutine) -> list[str]:
     return [
         f"{linkage} void {identifier(routine.name)}({parameters})",
         "{",
-        *indented([f"enum {{ flat = SHARES <= {routine.flat_shares} }};", *body]),
+        *indented([f"enum {{ flat = SHARES <= {routine.flat_shares} }};", _BLIND, *body]),
         "}",
     ]

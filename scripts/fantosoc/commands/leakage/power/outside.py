@@ -61,12 +61,14 @@ class _Rules:
         is_secret = _follows([bit], _OTHER_SECRETS)
         return self._mixed.get(bit) or ((_Origin.DATA, 1) if is_secret else self._mixed[0])
 
-    def _allows_xor(self, a: int, b: int) -> bool:
+    def _allows_xor(self, a: int, b: int, in_shares: bool) -> bool:
         if a ^ b in self._mixed:
             return True
         (origin_a, count_a), (origin_b, count_b) = self._parts(a), self._parts(b)
         origin, count = origin_a | origin_b, count_a + count_b
-        joins = _follows([a, b], _OTHER_MASKS) and not _follows([a ^ b], _OTHER_MASKS)
+        joins = (in_shares or _follows([a, b], _OTHER_MASKS)) and not _follows(
+            [a ^ b], _OTHER_MASKS
+        )
         self._mixed[a ^ b] = origin, 1 if joins and origin is _Origin.DATA else count
         if _Origin.KEY in origin:
             return origin is _Origin.KEY and count <= max(_MAX_KEY_BITS, self._shares)
@@ -87,7 +89,10 @@ class _Rules:
             return False
         if instruction.flow is Flow.XOR:
             whitens = self._whitens(a, b, first[1]) or self._whitens(b, a, first[0])
-            return sum(map(self._allows_xor, a, b)) == len(a) and not whitens
+            # By chance, one masked bit in 256 is the same in all the twins. Its word tells.
+            masked = [_follows([bit], _OTHER_MASKS) for bit in a if bit]
+            in_shares = [2 * sum(masked) > len(masked)] * len(a)
+            return sum(map(self._allows_xor, a, b, in_shares)) == len(a) and not whitens
         moves = {*result} <= {0, *a, *b}
         return moves or (instruction.flow in _ARITHMETIC_SHARING and _follows(a + b, _OTHER_MASKS))
 
