@@ -58,6 +58,7 @@ returns = "int"
 name = "c"
 function = "stir-{0}"
 sources = ["stir.c"]
+constant_time = "yes"
 """
 
 
@@ -101,12 +102,12 @@ def _write_input(path: Path) -> None:
         bench = ["bench", "--impl", "round", "--mode", "ctr", "--bytes", "16", "--json", str(path)]
         subprocess.run([sys.executable, "-m", "fantosoc", *bench], check=True, capture_output=True)
         saved = json.loads(path.read_text())
-        saved["results"] = [saved["results"][0] | {"bytes": 16 * n + 16} for n in range(int(size))]
+        saved["rows"] = [saved["rows"][0] | {"bytes": 16 * n + 16} for n in range(int(size))]
         path.write_text(json.dumps(saved))
     elif path.suffix == ".bin":
         path.write_bytes(source.randbytes({"1k": 1 << 10, "64M": 1 << 26}[kind]))
-    elif path.name in ("table", "no-table"):
-        _write_unit(path, path.name == "table")
+    elif path.name in ("table-unit", "gates-unit"):
+        _write_unit(path, path.name == "table-unit")
     elif path.name == "long-call":
         path.mkdir()
         (path / "stir.c").write_text("".join(map(_STIR.format, (2, 32))))
@@ -146,7 +147,7 @@ def _measure(name: str, interface: str, size: str, options: argparse.Namespace) 
     if interface == "command":
         for _ in range(runs):
             timing = _timed(["-m", "fantosoc", *words], words, options.package)
-        is_right = timing.status == work.get("exits", 0)
+        is_right: bool = timing.status == work.get("exits", 0)
     else:
         program = _TIMED_CALL.format(call=work["call"].format(value), runs=runs)
         timing = _timed(["-c", program], words, options.package)
