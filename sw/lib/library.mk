@@ -35,7 +35,7 @@ OBJECTS := $(patsubst %,$(BUILD)/%.o,fantomas $(KERNELS) $(DEPTHS))
 NOT_SHORT_avx512 := fantomas_avx512_groups whole_groups
 NOT_SHORT_avx2 := in_groups padded_group slice_group finish_group encrypt_group decrypt_group
 NOT_SHORT_bitsliced := in_batches padded_batch encrypt_batch decrypt_batch cbc_decrypt_batch \
-	ctr_batch encrypt_planes decrypt_planes ctr_in_parts ctr_pairs start_pair later_rounds
+	ctr_batch encrypt_planes decrypt_planes ctr_in_parts ctr_pair
 ONLY_LONG_avx2 := in_planes encrypt_planes decrypt_planes spread_bits transpose_bits
 NOT_SHORT_avx2_gfni := $(NOT_SHORT_avx2)
 ONLY_LONG_avx2_gfni := $(ONLY_LONG_avx2)

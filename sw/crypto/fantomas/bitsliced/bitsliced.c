@@ -181,11 +181,10 @@ NEVER_INLINE void ctr_in_parts(context *ctx, uint8_t *out, const uint8_t *in, si
     copy_block(counter, iv);
     uint32_t low = load_big_endian(iv, PAIRS - 1);
     while (blocks > 0) {
-        size_t part = smaller(blocks, blocks_before_carry(low)) / PAIR_BLOCKS * PAIR_BLOCKS;
-        if (part > 0) {
-            ctr_pairs(ctx->key, out, in, part, iv, low);
+        const size_t part = smaller(blocks, PAIR_BLOCKS);
+        if (part == PAIR_BLOCKS && part <= blocks_before_carry(low)) {
+            ctr_pair(ctx->key, out, in, low, iv);
         } else {
-            part = smaller(blocks, PAIR_BLOCKS);
             store_word(counter, PAIRS - 1, reverse_bytes(low));
             unpaired_ctr(ctx, out, in, part, counter);
         }
@@ -200,8 +199,8 @@ NEVER_INLINE void long_ctr(context *ctx, uint8_t *out, const uint8_t *in, size_t
                            const uint8_t *iv)
 {
     const uint32_t low = load_big_endian(iv, PAIRS - 1);
-    if (blocks % PAIR_BLOCKS == 0 && blocks <= blocks_before_carry(low))
-        ctr_pairs(ctx->key, out, in, blocks, iv, low);
+    if (blocks == PAIR_BLOCKS && blocks <= blocks_before_carry(low))
+        ctr_pair(ctx->key, out, in, low, iv);
     else
         ctr_in_parts(ctx, out, in, blocks, iv);
 }

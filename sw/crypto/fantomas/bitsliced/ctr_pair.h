@@ -1,12 +1,13 @@
 /* CTR on two batches at once, whose 64 counters differ only in their last two bytes.
  *
  * It saves work in three places. The first S-layer runs on one block, and its results are spread
- * into planes. Each key plane is loaded once for both batches. The last L-layer hands its results
- * to the transpose in registers. Part of bitsliced.c. */
+ * into planes. Each key plane is loaded once for both batches. The last L-layer's results stay in
+ * registers through the transpose, until they are added to the message. Part of bitsliced.c. */
 #ifndef FANTOMAS_CTR_PAIR_H
 #define FANTOMAS_CTR_PAIR_H
 
 #include "bitsliced_rounds.h"
+#include "transpose_halves.h"
 
 #define COUNTING_WORD (STATE_WORDS - 1)
 #define KEY_WORDS (offsetof(batch, planes) / WORD_BYTES)
@@ -90,8 +91,8 @@ ALWAYS_INLINE void first_s_pass(uint32_t planes[2 * PLANES], const uint32_t bloc
 }
 
 /* The key planes, and all that comes before the first L-layer. */
-NEVER_INLINE void start_pair(batch_pair *pair, const uint32_t key[PAIRS], const uint8_t *iv,
-                             uint32_t low)
+ALWAYS_INLINE void start_pair(batch_pair *pair, const uint32_t key[PAIRS], const uint8_t *iv,
+                              uint32_t low)
 {
     set_key_planes(&pair->first, key);
     uint32_t block[PAIRS];
@@ -143,45 +144,8 @@ ALWAYS_INLINE void add_number_to_pair(uint32_t planes[2 * PLANES], const int8_t 
             planes[b * PLANES + j] = x[b][j] ^ bits[j];
 }
 
-typedef uint16_t __attribute__((may_alias)) aliased_half;
-
-/* Of two planes, so that no store waits for a shift. */
-ALWAYS_INLINE void store_halves(aliased_half *to, const uint32_t x[2])
-{
-    uint32_t high[2];
-    EACH_ROW(i, 2) {
-        high[i] = x[i] >> 16;
-        OPAQUE(high[i]);
-    }
-    EACH_ROW(i, 2)
-        to[2 * i] = (uint16_t)x[i];
-    EACH_ROW(i, 2)
-        to[2 * (COLUMNS + i)] = (uint16_t)high[i];
-}
-
-/* The last L-layer, and all of the transpose but its exchange of bytes. Halves change places
- * between two words' planes as they are stored, so the results go 32 words lower, over the key. */
-ALWAYS_INLINE void last_l_pass(uint32_t *word)
-{
-    OPAQUE(word);
-    const uint32_t *const end = word + 2 * PLANES;
-    aliased_half *to = (aliased_half *)(word - 2 * COLUMNS);
-    size_t stride = 1; /* in turn, to the other halves and to the next two words */
-    do {
-        uint32_t x[COLUMNS];
-        lbox_planes(x, word, false);
-        EACH_ROW(group, 2) {
-            transpose_in_bytes(x + 8 * group);
-            EACH_ROW(i, 4)
-                store_halves(to + 2 * (8 * group + 2 * i), x + 8 * group + 2 * i);
-        }
-        to += stride;
-        stride ^= 1 ^ (4 * COLUMNS - 1);
-    } while ((word += COLUMNS) != end);
-}
-
-/* All that follows first_s_pass. */
-NEVER_INLINE void later_rounds(uint32_t *planes)
+/* All between first_s_pass and the last L-layer. */
+ALWAYS_INLINE void later_rounds(uint32_t *planes)
 {
     const int8_t(*number)[4] = &number_planes[2];
     for (;; number++) {
@@ -191,31 +155,83 @@ NEVER_INLINE void later_rounds(uint32_t *planes)
             break;
         add_number_to_pair(planes, *number);
     }
-    last_l_pass(planes);
 }
 
-/* As the second half of planes_to_blocks, on what last_l_pass leaves of one batch. */
-ALWAYS_INLINE void add_keystream(uint8_t *out, const uint8_t *in, const uint32_t *row,
-                                 const uint32_t whitening[PAIRS])
+typedef uint16_t __attribute__((may_alias)) aliased_half;
+
+/* L is the same for every word, so the last L-layer can take two words of sixteen blocks at once,
+ * which the transpose then turns into 32 bits of each block. This brings them together: an even
+ * word's planes get the batch's first sixteen blocks, and the next word's planes the others. */
+ALWAYS_INLINE void exchange_halves(uint32_t *planes)
 {
-    const uint32_t *const end = row + 8;
+    OPAQUE(planes);
+    const uint32_t *const end = planes + 2 * PLANES;
+    size_t stride = COLUMNS / 2; /* in turn, to a word's other planes and past the next word */
     do {
-        OPAQUE(row);
-        OPAQUE(in);
-        OPAQUE(out);
-        EACH_PAIR(word) {
-            uint32_t x[4], data[4];
+        EACH_ROW(part, 4) {
+            aliased_half *const at = (aliased_half *)(planes + 2 * part);
+            uint32_t halves[4];
             EACH_ROW(i, 4)
-                x[i] = row[32 * word + 8 * i];
+                halves[i] = at[i / 2 * 2 + (i % 2 ? 2 * COLUMNS : 1)];
             EACH_ROW(i, 4)
-                data[i] = load_here((const aliased_word *)EVERY_EIGHTH(in, i) + word);
-            swap_bits(x, 4, 1, 8, 0x00ff00ffu);
-            EACH_ROW(i, 4)
-                store_word(EVERY_EIGHTH(out, i), word, x[i] ^ whitening[word] ^ data[i]);
+                at[i / 2 * 2 + (i % 2 ? 1 : 2 * COLUMNS)] = (uint16_t)halves[i];
         }
-        in += BLOCK_BYTES;
-        out += BLOCK_BYTES;
-    } while (++row != end);
+        planes += stride;
+        stride ^= COLUMNS;
+    } while (planes != end);
+}
+
+/* The last L-layer, the transpose, and the addition to 32 bits of sixteen blocks. No keystream goes
+ * through memory, where it would compete with the message for the data cache. */
+ALWAYS_INLINE void finish_word(uint8_t *out, const uint8_t *in, const uint32_t planes[COLUMNS],
+                               const uint32_t *whitening)
+{
+    uint32_t x[COLUMNS];
+    lbox_planes(x, planes, false);
+    transpose_in_halves(x);
+    const uint32_t added = load_here(whitening);
+    EACH_ROW(part, 8) {
+        uint32_t data[2], *const two = x + 2 * part;
+        EACH_ROW(i, 2)
+            data[i] = load_here((const aliased_word *)in + (2 * part + i) * PAIRS);
+        EACH_ROW(i, 2)
+            two[i] ^= added;
+        EACH_ROW(i, 2)
+            two[i] ^= data[i];
+        EACH_ROW(i, 2)
+            store_word(out, (2 * part + i) * PAIRS, two[i]);
+    }
+}
+
+/* What waits in memory, since the passes need every register. */
+typedef struct {
+    uint32_t whitening[PAIRS];
+    uint8_t *volatile out;
+    const uint8_t *volatile in;
+} pair_output;
+
+ALWAYS_INLINE void finish_pair(const uint32_t *const first, pair_output *output)
+{
+    const uint32_t *planes = first;
+    uint8_t *out = output->out;
+    const uint8_t *in = output->in;
+    do {
+        const uint32_t *whitening = output->whitening;
+        do {
+            OPAQUE(planes);
+            OPAQUE(whitening);
+            OPAQUE(out);
+            OPAQUE(in);
+            finish_word(out, in, planes, whitening);
+            planes += 2 * COLUMNS;
+            out += WORD_BYTES;
+            in += WORD_BYTES;
+        } while (++whitening != output->whitening + PAIRS);
+        out += 15 * BLOCK_BYTES;
+        in += 15 * BLOCK_BYTES;
+        /* From a batch's even words back to its odd ones, and from those to the next batch. */
+        planes -= (planes - first) & COLUMNS ? COLUMNS : PLANES - COLUMNS;
+    } while (planes != first + 2 * PLANES);
 }
 
 /* How many blocks can be counted from `low` with no carry out of the last two bytes. */
@@ -224,27 +240,22 @@ ALWAYS_INLINE size_t blocks_before_carry(uint32_t low)
     return 0x10000 - (low & 0xffff);
 }
 
-/* Takes whole pairs, at least one and within blocks_before_carry. `low` replaces the last word of
- * `iv`. */
-NEVER_INLINE void ctr_pairs(const uint32_t key[PAIRS], uint8_t *out, const uint8_t *in,
-                            size_t blocks, const uint8_t *iv, uint32_t low)
+/* The pair must lie within blocks_before_carry. `low` replaces the last word of `iv`. */
+NEVER_INLINE void ctr_pair(const uint32_t key[PAIRS], uint8_t *out, const uint8_t *in, uint32_t low,
+                           const uint8_t *iv)
 {
-    batch_pair room, *const pair = &room;
-    const uint8_t *const end = in + blocks * BLOCK_BYTES;
-    do {
-        start_pair(pair, key, iv, low);
-        later_rounds(pair->words + KEY_WORDS);
-        uint32_t whitening[PAIRS];
-        set_ciphertext_whitening(whitening, key);
-        const uint32_t *rows = pair->words;
-        do {
-            OPAQUE(rows);
-            add_keystream(out, in, rows, whitening);
-            in += PLANE_BLOCKS * BLOCK_BYTES;
-            out += PLANE_BLOCKS * BLOCK_BYTES;
-        } while ((rows += PLANES) != pair->words + 2 * PLANES);
-        low += PAIR_BLOCKS;
-    } while (in != end);
+    struct {
+        batch_pair pair;
+        pair_output output;
+    } room;
+    uint32_t *const planes = room.pair.words + KEY_WORDS;
+    room.output.out = out;
+    room.output.in = in;
+    set_ciphertext_whitening(room.output.whitening, key);
+    start_pair(&room.pair, key, iv, low);
+    later_rounds(planes);
+    exchange_halves(planes);
+    finish_pair(planes, &room.output);
 }
 
 #endif
