@@ -15,6 +15,7 @@
 #endif
 
 #define ROUNDS 12
+#define FEWEST_ROUNDS 8
 
 /* Lanes 2 to 4 are kept inverted, so that the S-box needs no NOT. */
 typedef struct {
@@ -59,14 +60,22 @@ ALWAYS_INLINE void permute_in_line(ascon_state *state, unsigned rounds)
     }
 }
 
-/* A small copy for everything else. `rounds` is even. */
+/* A small copy for everything else. `rounds` is ROUNDS or FEWEST_ROUNDS. */
 NEVER_INLINE void permute(ascon_state *stored, unsigned rounds)
 {
     ascon_state state = *stored;
+#ifdef WHOLE_LANES /* such a CPU has cache to spare */
+    UNROLL(ROUNDS)
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        if (round >= ROUNDS - FEWEST_ROUNDS || rounds == ROUNDS)
+            run_round(&state, round);
+    }
+#else
     for (unsigned round = ROUNDS - rounds; round < ROUNDS; round += 2) {
         run_round(&state, round);
         run_round(&state, round + 1);
     }
+#endif
     *stored = state;
 }
 
@@ -74,7 +83,11 @@ NEVER_INLINE void permute(ascon_state *stored, unsigned rounds)
 ALWAYS_INLINE void initialize(ascon_state *state, lane x0, lane x1, lane x2, lane x3, lane x4)
 {
     *state = (ascon_state){{x0, x1, lane_not(x2), lane_not(x3), lane_not(x4)}};
+#ifdef WHOLE_LANES /* the compiler works out the hash's */
+    permute_in_line(state, ROUNDS);
+#else
     permute(state, ROUNDS);
+#endif
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #define RATE_LANES 2
 #define RATE (RATE_LANES * LANE_BYTES)
-#define BLOCK_ROUNDS 8
+#define BLOCK_ROUNDS FEWEST_ROUNDS
 #define IV ((lane){{0x808c0001u, 0x00001000u}})
 
 typedef struct {
