@@ -8,6 +8,7 @@ import pytest
 
 from fantosoc.commands.leakage.timing.command import leak_timing
 from fantosoc.commands.leakage.timing.memcheck import FOLLOWED
+from fantosoc.cores import host
 from fantosoc.lab import open_lab
 from fantosoc.support import tools
 
@@ -138,3 +139,13 @@ def test_a_decryption_may_release_only_its_verdict(tmp_path, released):
     (row,) = leak_timing(lab=lab, cpu="host", function="sealed", operation="decrypt", traces=2)
     failed = {found["what"] for found in row["coverage"] if found["status"] == "failed"}
     assert failed == ({"only the verdict is released"} if "tag" in released else set())
+
+
+@pytest.mark.full
+@pytest.mark.skipif(not {"avx2", "gfni"} <= host.features(), reason="this CPU lacks GFNI")
+def test_our_gfni_block_is_followed_once_its_instruction_is_plain_c():
+    header = Path(__file__).parents[1] / "host/c/plain_gfni.h"
+    lab = open_lab(cflags=[f"-include{header}"])
+    rows = leak_timing(lab=lab, cpu="host", impl="avx2-gfni", mode="cbc", traces=2)
+    followed = [found for row in rows for found in row["coverage"] if found["what"] == FOLLOWED]
+    assert [found["status"] for found in followed] == ["tested", "tested"]

@@ -15,10 +15,11 @@ struct cipher_rng {
 #define XOSHIRO_NEXT(type, state)                                                  \
     __extension__({                                                                \
         const type a = (state)[0], b = (state)[1], c = (state)[2], d = (state)[3]; \
-        (state)[0] = a ^ b ^ d;                                                    \
-        (state)[1] = a ^ b ^ c;                                                    \
-        (state)[2] = a ^ c ^ b << 9;                                               \
-        (state)[3] = (b ^ d) << 11 | (b ^ d) >> 21;                                \
+        const type ac = a ^ c, bd = b ^ d;                                         \
+        (state)[0] = a ^ bd;                                                       \
+        (state)[1] = b ^ ac;                                                       \
+        (state)[2] = ac ^ b << 9;                                                  \
+        (state)[3] = bd << 11 | bd >> 21;                                          \
         ((a + d) << 7 | (a + d) >> 25) + a;                                        \
     })
 
