@@ -1,6 +1,7 @@
 """On the host, Valgrind follows the secrets, and statistics alone clear nothing."""
 
 import platform
+import shlex
 import shutil
 from pathlib import Path
 
@@ -145,7 +146,7 @@ def test_a_decryption_may_release_only_its_verdict(tmp_path, released):
 @pytest.mark.skipif(not {"avx2", "gfni"} <= host.features(), reason="this CPU lacks GFNI")
 def test_our_gfni_block_is_followed_once_its_instruction_is_plain_c():
     header = Path(__file__).parents[1] / "host/c/plain_gfni.h"
-    lab = open_lab(cflags=[f"-include{header}"])
+    lab = open_lab(cflags=shlex.join(["-include", str(header)]))
     rows = leak_timing(lab=lab, cpu="host", impl="avx2-gfni", mode="cbc", traces=2)
     followed = [found for row in rows for found in row["coverage"] if found["what"] == FOLLOWED]
     assert [found["status"] for found in followed] == ["tested", "tested"]
