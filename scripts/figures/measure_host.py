@@ -18,7 +18,7 @@ from update_figures import place
 
 SHORT_TABLE, FULL_TABLE, LIBRARY_TABLE = TABLES = ("host-short", "host", "host-library")
 CIPHERS = ("fantomas", "present80")
-SHORT_FORM = ("table", "bitsliced", "sse-x16", "avx2", "avx512")
+SHORT_FORM = ("table", "bitsliced", "sse-x16", "avx2", "avx2-gfni", "avx512")
 CTR, LONG_CTR = "CTR", "CTR, 64 KiB"
 COLUMNS = {
     CTR: ("ctr", "encrypt", DEFAULT_BYTES),
