@@ -28,6 +28,7 @@ FLAGS_avx512_groups := $(FLAGS_avx512)
 FLAGS_avx2_gfni := -mavx2 -mgfni
 FLAGS_avx2 := -mavx2
 FLAGS_sse_x16 := -mssse3
+FLAGS_bitsliced := -fno-tree-vectorize
 DEPTHS := $(addsuffix _depth,$(filter-out avx512_groups,$(KERNELS)))
 OBJECTS := $(patsubst %,$(BUILD)/%.o,fantomas $(KERNELS) $(DEPTHS))
 
