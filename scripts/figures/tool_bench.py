@@ -147,7 +147,7 @@ def _measure(name: str, interface: str, size: str, options: argparse.Namespace) 
     if interface == "command":
         for _ in range(runs):
             timing = _timed(["-m", "fantosoc", *words], words, options.package)
-        is_right: bool = timing.status == work.get("exits", 0)
+        is_right: bool = timing.status in work.get("exits", [0])
     else:
         program = _TIMED_CALL.format(call=work["call"].format(value), runs=runs)
         timing = _timed(["-c", program], words, options.package)

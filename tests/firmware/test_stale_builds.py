@@ -15,6 +15,7 @@ from fantosoc.errors import CheckFailed
 from fantosoc.firmware.compiler import STRICT_FLAGS, Compiler
 from fantosoc.firmware.toolchain import toolchain_for
 from fantosoc.hdl import model_check
+from fantosoc.lab import Lab
 from fantosoc.masking import generated
 from fantosoc.soc.system import System
 from fantosoc.support import cache
@@ -258,3 +259,14 @@ def test_unit_is_tested_again_when_its_models_inputs_change(tmp_path, monkeypatc
         assert len(tested) == 1
     with pytest.raises(CheckFailed, match="disagrees"):
         verify("1")
+
+
+def test_our_firmware_is_not_built_again_in_another_working_folder(tmp_path, monkeypatch):
+    built = []
+    for name in ("one", "two"):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        lab = Lab()
+        variant, *_ = lab.variants({"impl": "parity", "mode": "ecb"})
+        built.append(lab.runner(variant).elf.path)
+    assert built[0] == built[1]

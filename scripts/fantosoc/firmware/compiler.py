@@ -16,7 +16,7 @@ from fantosoc.soc import memory_map
 from fantosoc.soc.system import System
 from fantosoc.soc.system_id import unit_mask
 from fantosoc.support import input_guard, process, tools
-from fantosoc.support.cache import cached, cached_files, check_can_execute
+from fantosoc.support.cache import cache_root, cached, cached_files, check_can_execute
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.progress import notice
 from fantosoc.support.resources import resource
@@ -78,6 +78,13 @@ def _checked(command: process.Command, failure: str) -> str:
 def _headers_in(preprocessed: str) -> set[str]:
     names = re.findall(r'^# \d+ "([^<].*[^/])"', preprocessed, re.MULTILINE)
     return {re.sub(r"\\(.)", r"\1", name) for name in set(names)}
+
+
+def _as_in_any_folder(text: str) -> str:
+    """Hide the working folder that GCC notes, so that one object serves a user's every folder."""
+    if not all(map(os.path.isabs, _headers_in(text))):
+        return text
+    return text.replace(f'\n# 1 "{os.getcwd()}//"', f'\n# 1 "{resource("")}//"', 1)
 
 
 def _preprocessed(command: Sequence[str], failure: str) -> tuple[str, list[str]]:
@@ -160,12 +167,13 @@ class Compiler:
 
         def build(folder: Path) -> list[str]:
             text, _ = _preprocessed(command, failure)
-            (folder / "text").write_bytes(text.encode())
+            (folder / "text").write_bytes(_as_in_any_folder(text).encode())
             searched = [flag[2:] for flag in self._include_flags]  # for a header that hides another
             searched.append(os.path.dirname(command[-1]))
             return [*_headers_in(text), *searched, *tool_reads.read_by_driver(command)]
 
-        key = [*self._command_key(command), os.getcwd()]  # the text names that folder
+        may_search_here = {"CPATH", "C_INCLUDE_PATH"} & os.environ.keys()
+        key = [*self._command_key(command), os.getcwd() if may_search_here else str(resource(""))]
         return (cached("preprocessed", key, build) / "text").read_bytes().decode()
 
     def compile(self, source: Path, flags: Sequence[str], suffix: str = ".o") -> Path:
@@ -188,6 +196,8 @@ class Compiler:
             else:
                 text, alias_flags = _preprocessed(preprocess, failure)
                 command += alias_flags
+                if ours or source.is_relative_to(cache_root()):
+                    text = _as_in_any_folder(text)
             name = source.stem + suffix
 
             def build(folder: Path) -> list[str]:
