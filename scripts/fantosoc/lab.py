@@ -124,7 +124,7 @@ class Lab:
         """Return one that traces on the simulator, also where firmware runs on a board."""
         simulated = replace(system, cpu=CPUS[system.cpu.firmware_name])
         compiler = self.compiler(system)
-        if self.board:
+        if self.board or not system.cpu.rtl:
             compiler = Compiler(
                 compiler.toolchain, simulated.with_units(self.units), self.known_units
             )

@@ -12,7 +12,11 @@
 // The value of each slot, in one execution of a block.
 using Execution = std::vector<Word>;
 
-inline bool conflict(const Execution &values, Slot x, Slot y) {
+inline bool conflict(const Execution &values, const Meeting &meeting) {
+    auto [x, y, z, w] = meeting;
+    if (z || w)
+        return cancel_together(
+            {values[x].get(), values[y].get(), values[z].get(), values[w].get()});
     if (x >= kBesideNoMask && x < kFirstResult) std::swap(x, y);
     if (y == kBesideNothing) return true;
     if (y == kBesideNoMask) return values[x] != nullptr;
@@ -60,7 +64,7 @@ public:
     }
 
 private:
-    static constexpr int kCycle = 100, kHot = 22, kCold = 6, kPatience = 4000;
+    static constexpr int kCycle = 100, kHot = 22, kCold = 6, kPatience = 4000, kRecentBits = 15;
     static constexpr int8_t kNotYet = -1;
 
     struct Outcome {
@@ -74,6 +78,7 @@ private:
     const std::vector<Execution> &executions_;
     std::vector<int8_t> known_;      // by pair of slots: whether they conflict
     std::vector<Outcome> outcomes_;  // by step
+    std::vector<std::pair<uint64_t, int8_t>> recent_{1 << kRecentBits};  // likewise, of four
     std::vector<uint8_t> allocatable_;
     std::mt19937 random_{1};
     int conflicts_ = 0, temperature_ = 0, penalty_ = 0;
@@ -86,18 +91,27 @@ private:
     int halvings() { return __builtin_ctz(random_() | 1u << 31); }
     int spread() { return below(2 << std::min(halvings(), 5)); }
 
-    bool conflicts(Slot x, Slot y) {
-        int8_t &known = known_[std::max(x, y) * block_.slots() + std::min(x, y)];
-        if (known == kNotYet)
-            known = std::any_of(executions_.begin(), executions_.end(),
-                                [&](const Execution &values) { return conflict(values, x, y); });
-        return known;
+    bool conflicts(const Meeting &meeting) {
+        const auto [x, y, z, w] = meeting;
+        int8_t *known = &known_[std::max(x, y) * block_.slots() + std::min(x, y)];
+        if (z || w) {
+            uint64_t key;
+            std::memcpy(&key, meeting.data(), sizeof key);
+            auto &recent = recent_[key * 0x9e3779b97f4a7c15 >> (64 - kRecentBits)];
+            if (recent.first != key) recent = {key, kNotYet};
+            known = &recent.second;
+        }
+        if (*known == kNotYet)
+            *known =
+                std::any_of(executions_.begin(), executions_.end(),
+                            [&](const Execution &values) { return conflict(values, meeting); });
+        return *known;
     }
 
     Outcome take(PipelineState &state, const Step &step) {
         Outcome outcome{state, 0, 0};
         int found = 0;
-        const auto count = [&](Slot x, Slot y) { found += conflicts(x, y); };
+        const auto count = [&](const Meeting &meeting) { found += conflicts(meeting); };
         outcome.cycles = Pipeline(machine_, block_, state, count).take(step);
         outcome.conflicts = found ? 1 + (found > 1) + (found > 3) : 0;
         return outcome;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "../taint/operation.h"
@@ -29,7 +30,9 @@ struct Instruction {
 struct Machine {
     uint32_t allocatable;  // a bit for each register
     uint32_t stack_pointer;
-    uint32_t ram_base, ram_bytes, cache_bypass, cache_bytes;
+    uint32_t ram_base, ram_bytes, cache_bypass;
+    uint32_t cache_bytes;  // 0 if its misses cannot join the shares
+    uint32_t has_two_shares;
     uint32_t replay_window;       // as in fantosoc/cores/core.py
     uint32_t stores_read_cache;   // if not, their data goes through a register of its own
     uint32_t accesses_add_b;      // the ALU adds both operand buses during a load or a store
@@ -66,6 +69,7 @@ enum : Slot {
 };
 // Its result; its cell before and after; and the word that the cache shows first.
 enum : Slot { kResult, kBefore, kAfter, kSeen, kSlotsEach };
+using Meeting = std::array<Slot, 4>;       // two that follow each other; or two pairs of operands
 constexpr uint32_t kSpareWordsApart = 32;  // so that their offsets name register zero
 
 inline Slot result_of(size_t instruction) { return kFirstResult + kSlotsEach * instruction; }

@@ -4,9 +4,11 @@
 // which it differs from the first run, which is the one that the simulator made.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 constexpr size_t kSecrets = 4, kMasks = 64, kLanes = kSecrets * kMasks, kBits = 32;
 
@@ -149,4 +151,35 @@ inline bool conflict(const Lanes *a, const Lanes *b) {
     // A mask of one bit, spread over a word, hides the mean but not the variance.
     for (size_t bit = kBits; bit--;) sum.add(bit, sum, 0);
     return follows_secrets(sum);
+}
+
+// Tells whether three or four of these words, XORed bit for bit, depend on the secrets.
+inline bool cancel_together(const std::array<const Lanes *, 4> &words) {
+    static const Planes kConstant{};
+    const Planes *planes[4];
+    unsigned products = 0, absent = 0;
+    for (size_t i = 0; i < 4; i++) {
+        planes[i] = words[i] ? &words[i]->planes() : &kConstant;
+        products |= (words[i] && words[i]->factors[0]) << i;
+        absent |= !words[i] << i;
+    }
+    for (const unsigned subset : {7, 11, 13, 14, 15}) {
+        if (subset & absent) continue;
+        uint64_t unmasked = 0;
+        for (size_t bit = 0; bit < kBits; bit++) {
+            uint64_t signature = 0, offsets = 0;
+            for (size_t i = 0; i < 4; i++)
+                if (subset >> i & 1)
+                    signature ^= planes[i]->signatures[bit], offsets ^= planes[i]->offsets[bit];
+            unmasked |= signature ? 0 : offsets;
+        }
+        if (unmasked) return true;
+        if (!(subset & products)) continue;  // only a product is biased
+        Planes sum{};
+        for (size_t i = 0; i < 4; i++)
+            for (size_t bit = 0; subset >> i & 1 && bit < kBits; bit++)
+                sum.add(bit, *planes[i], bit);
+        if (follows_secrets(sum)) return true;
+    }
+    return false;
 }

@@ -64,7 +64,7 @@ private:
         bool annealed = false, has_conflict = false;
         size_t runs = 0;                      // in a window
         std::vector<Execution> executions{};  // a few, and those with a conflict that is new
-        std::map<std::pair<Slot, Slot>, bool> meetings{};
+        std::map<Meeting, bool> meetings{};
         PipelineState at_exit{};
 
         void restart(const Machine &machine) {
@@ -75,7 +75,7 @@ private:
 
         void predict(const Machine &machine) {
             at_exit = {};
-            const auto note = [&](Slot x, Slot y) { meetings[std::minmax(x, y)]; };
+            const auto note = [&](const Meeting &meeting) { meetings[meeting]; };
             for (const Step &step : block.steps) Pipeline(machine, block, at_exit, note).take(step);
         }
 
@@ -85,9 +85,8 @@ private:
                 if (conflict(values[slot].get(), nullptr))
                     values[slot] = values[slot + kAfter] = nullptr;
             bool is_new = false;
-            for (auto &[pair, conflicts] : meetings)
-                if (!conflicts && conflict(values, pair.first, pair.second))
-                    is_new = conflicts = true;
+            for (auto &[meeting, conflicts] : meetings)
+                if (!conflicts && conflict(values, meeting)) is_new = conflicts = true;
             has_conflict |= is_new;
             // The first executions may be special, as when a register is still zero.
             const bool is_sample = runs <= kAlwaysKept || (runs < 20 && runs % 5 == 0);
@@ -142,8 +141,10 @@ private:
             }
             if (is_news) site.predict(machine_);
             site.runs += in_window;
+            // With more than two shares, only leftovers conflict, and those show at once.
             if (in_window && site.block.last().statement != kForeign &&
-                (site.runs <= kAlwaysChecked || site.runs % kThenEvery == 0))
+                (site.runs <= (machine_.has_two_shares ? kAlwaysChecked : kAlwaysKept) ||
+                 site.runs % kThenEvery == 0))
                 site.check(values);
             for (size_t place = 0; place < kHeld; place++)
                 if (site.at_exit.held[place] != place)

@@ -27,11 +27,11 @@ struct PipelineState {
 
 constexpr int kBreaksProgram = -1;
 
-// Calls `meet` with each two slots that follow each other.
+// Calls `meet` with each Meeting.
 template <typename Meet> class Pipeline {
 public:
     Pipeline(const Machine &machine, const Block &block, PipelineState &state, Meet meet)
-        : machine_(machine), block_(block), state_(state), held_(state.held), meet_(meet) {}
+        : machine_(machine), block_(block), state_(state), held_(state.held), report_(meet) {}
 
     // Returns the cycles that a step takes, or kBreaksProgram.
     int take(const Step &step) {
@@ -85,18 +85,20 @@ private:
     const Block &block_;
     PipelineState &state_;
     Slot *const held_;
-    Meet meet_;
+    Meet report_;
     bool isolated_ = false;
+
+    void meet_exactly(Slot x, Slot y) { report_({x, y, kPublic, kPublic}); }
 
     void meet(Slot x, Slot y) {
         if (x == kAnyRegister) std::swap(x, y);
         if (y != kAnyRegister) {
-            if (x != y) meet_(x, y);
+            if (x != y) meet_exactly(x, y);
             return;
         }
         if (!x) return;
         for (uint32_t number = 1; number < kRegisters; number++)
-            meet_(held_[number], x == kAnyRegister ? Slot{kBesideNoSecret} : x);
+            meet_exactly(held_[number], x == kAnyRegister ? Slot{kBesideNoSecret} : x);
     }
 
     void drive(uint32_t place, Slot value) {
@@ -126,7 +128,7 @@ private:
                 if (machine_.has_few_shares)
                     for (const Slot value : {awaited->stale, held_[issue.a], held_[issue.b],
                                              held_[kOperandA], held_[kOperandB]})
-                        meet_(value, kBesideNoSecret);
+                        meet_exactly(value, kBesideNoSecret);
         return cycles;
     }
 
@@ -135,7 +137,7 @@ private:
         if (number == kUnknownRegister) return kAnyRegister;
         if (number == kDestination) number = issue.destination;
         if (const auto *awaited = pending(number); awaited && machine_.has_few_shares)
-            meet_(awaited->stale, kBesideNoMask), meet_(held_[number], kBesideNoMask);
+            meet_exactly(awaited->stale, kBesideNoMask), meet_exactly(held_[number], kBesideNoMask);
         return held_[number];
     }
 
@@ -161,7 +163,7 @@ private:
         }
         drive(kLoadedWord, issue.before);
         if (issue.node && issue.node->is_device) drive(kLoadedWord, issue.result);
-        if (is_early && machine_.has_few_shares) meet_(kBesideNothing, kBesideNothing);
+        if (is_early && machine_.has_few_shares) meet_exactly(kBesideNothing, kBesideNothing);
         return is_early ? kReplayCycles : 0;
     }
 
@@ -189,6 +191,11 @@ private:
         if (machine_.mixes_operands) {
             meet(held_[kOperandA], b), meet(held_[kOperandB], a);
             if (!issue.a != !issue.b && b != kAnyRegister) meet(a, b);
+            Meeting all{held_[kOperandA], held_[kOperandB], a, b};
+            std::replace_if(
+                all.begin(), all.end(),
+                [](Slot slot) { return slot >= kAnyRegister && slot < kFirstResult; }, kPublic);
+            if (std::count(all.begin(), all.end(), kPublic) < 2) report_(all);
         }
         // The unit's output is its last result, if the instruction before was its own.
         if (machine_.mixes_operands && flow == Flow::kCustom)
@@ -225,18 +232,18 @@ private:
         if (!machine_.has_few_shares) return 0;
         isolated_ = false;
         for (const Slot load : state_.missing)
-            if (load) meet_(kBesideNothing, kBesideNothing);
+            if (load) meet_exactly(kBesideNothing, kBesideNothing);
         if (block_.last().jumps()) {
             for (Slot place = kOperandA; place <= kWritten; place++) drive(place, kPublic);
             return 0;
         }
         for (const auto &recent : state_.recent)
             if (recent.late)
-                meet_(recent.stale, kBesideNoSecret),
-                    meet_(held_[recent.destination], kBesideNoSecret);
+                meet_exactly(recent.stale, kBesideNoSecret),
+                    meet_exactly(held_[recent.destination], kBesideNoSecret);
         for (const Slot value : {held_[kOperandA], held_[kOperandB]})
             if (value == kAnyRegister || value == kBesideNoMask)
-                meet_(kBesideNothing, kBesideNothing);
+                meet_exactly(kBesideNothing, kBesideNothing);
         return 0;
     }
 };

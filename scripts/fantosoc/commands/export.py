@@ -11,6 +11,7 @@ from fantosoc.errors import BadInput
 from fantosoc.firmware import system_header
 from fantosoc.firmware.compiler import Compiler, hal_sources
 from fantosoc.firmware.programs import kernel_flags, masking_flags
+from fantosoc.hardening import kernels
 from fantosoc.lab import Lab
 from fantosoc.soc.system import Size, System
 from fantosoc.soc.user_system import system_for
@@ -112,6 +113,11 @@ def write_bsp(
         raise BadInput(f"a BSP is for a soft CPU; leave out `--cpu {cpu}`.")
     compiler = lab.compiler(system)
     contents = {str(_name(path)): path.read_bytes() for path in sorted(_copied(compiler))}
+    for impl in _kernels(lab, system):
+        if kernels.is_wanted(impl, system, lab.cflags):
+            texts = lab.hardener(System(system.cpu), lab.cflags).hardened(impl, compiler)
+            for source, text in zip(impl.sources, texts.values(), strict=True):
+                contents[str(_name(source).with_suffix(".s"))] = files.encode_text(text)
     header = system_header.for_soc(lab.soc(system), lab.known_units)
     contents["system.h"] = files.encode_text(header)
     contents["bsp.mk"] = files.encode_text(_makefile(lab, system, compiler))

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _UNHARDENED = "-DMASKED_PLAIN_C"
 _BY_HAND = ".Lhardened_by_hand"  # as in sw/crypto/masking.h
+_MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
 _ODD_BLOCKS = 3  # a pair and a single one, for code that takes two at once
 
 
@@ -53,7 +54,8 @@ class Hardener:
         """Yield each operation on a few blocks, and those of the first mode on a whole batch."""
         operations = [*filter(impl.offers, impl.function.operations((), (), ()))]
         for operation in operations:
-            counts = {1 if impl.is_generated or not operation.has_message else _ODD_BLOCKS}
+            is_short = impl.is_generated or impl.shares > 2 or not operation.has_message
+            counts = {1 if is_short else _ODD_BLOCKS}
             if operation.mode and operation.mode == operations[0].mode and not impl.is_generated:
                 counts.add(impl.batch_blocks)
             for count in sorted(counts):
@@ -74,7 +76,8 @@ class Hardener:
             source, reference = random.Random(0), self.reference(variant)
             case = variant.operation.power_case(length, source, reference, True, False)
             found.add(firmware, tracing.trace_call(target, firmware, case))
-        found.run(f"Hardening {impl.function.name} {impl.label}")
+        if impl.shares <= _MAX_SEARCHED_SHARES:
+            found.run(f"Hardening {impl.function.name} {impl.label}")
         return found
 
     def hardened(self, impl: Impl, compiler: Compiler) -> dict[str, str]:

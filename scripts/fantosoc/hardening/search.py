@@ -62,7 +62,7 @@ def _machine(system: System, shares: int) -> list[int]:
     return [
         *(ALL_REGISTERS & ~abi.reserved, abi.numbers["sp"]),
         *(system.ram.base, system.ram.size, memory_map.CACHE_BYPASS),
-        *(system.dcache_bytes if shares == 2 else 0, pipeline.replay_window),
+        *(system.dcache_bytes if shares == 2 else 0, shares == 2, pipeline.replay_window),
         *pipeline.data_path[:3],
         any(unit.opcodes and not unit.latency for unit in system.units),
         shares <= _FEW_SHARES,
@@ -106,7 +106,8 @@ class Rewriting:
             return
         self._steps |= steps
         self.origins |= {n: (runner.elf, span) for n, span in program.spans.items()}
-        visits = Counter(call.trace["pc"].tolist())
+        visited, counts = np.unique(call.trace["pc"], return_counts=True)
+        visits = Counter(dict(zip(visited.tolist(), counts.tolist(), strict=True)))
         self.executions |= Counter({n: visits[span[0]] for n, span in program.spans.items()})
         by_marks = marks.addresses(runner.elf, marks.OPEN) and not runner.variant.impl.window
         self._openings.add(call, program, bool(by_marks))

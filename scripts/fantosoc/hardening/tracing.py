@@ -17,6 +17,7 @@ from fantosoc.targets.session import Session
 from fantosoc.targets.simulated import SimulatedTarget
 from fantosoc.targets.trace import Trace
 
+_PATIENCE = 2_000_000  # instructions with no new one among them, after which a trace is cut short
 _RANDOM_WORD_BYTES = 8  # the random source's fast word and its slow one
 
 
@@ -35,7 +36,7 @@ class WindowedTrace(NamedTuple):
 
 
 class _CallEnded(Exception):
-    """Spares the job's second call."""
+    """Spares the rest of the job."""
 
 
 def _window(runner: Runner, call: WindowedTrace) -> None:
@@ -62,11 +63,16 @@ def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> Wind
         random.Random(0).randbytes(SEED_BYTES),
     )
     parts: list[Trace] = []
+    reached: dict[int, int] = {}  # the part that first held each address, counted from 1
+    shares = runner.variant.impl.shares
     with target.start(runner.elf) as console:
 
         def collect() -> None:
             parts.append(console.simulator.take_trace())
-            if end in parts[-1]["pc"]:
+            for address in np.unique(parts[-1]["pc"]).tolist():
+                reached.setdefault(address, len(parts))
+            since_news = sum(map(len, parts[max(reached.values(), default=0) :]))
+            if end in reached or since_news > _PATIENCE // (2 if shares > 2 else 1):
                 raise _CallEnded
 
         session = Session(console, runner, target.system.units)
@@ -77,7 +83,8 @@ def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> Wind
             collect()
         mailbox = int.from_bytes(console.read_ram(symbols["power_mailbox"], 4), "little")
     trace = np.concatenate(parts)
-    trace = trace[: np.argmax(trace["pc"] == end)]
+    jumps = np.flatnonzero(np.diff(trace["pc"]) != 4)  # a trace that was cut short ends with one
+    trace = trace[: np.argmax(trace["pc"] == end) or jumps[-1] + 1]
     secrets = [*(case.key.names if runner.variant.impl.key_shared else ()), *case.input.names]
     ranges = [
         (memory_map.RANDOM_SOURCE.base, _RANDOM_WORD_BYTES, True),

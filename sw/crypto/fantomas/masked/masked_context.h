@@ -41,15 +41,11 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
     rng_require_seeded(rng);
     ctx->rng = rng;
     uint32_t block[PAIRS], words[STATE_WORDS];
-#if LANES == 2
-    load_block_key(block, key);
-    load_words(words, (const uint8_t *)block, (const uint8_t *)block);
-#else /* whole words are complemented, since a leakage test cannot tell a constant from a nonce */
     EACH_PAIR(i)
         block[i] = load_little_endian(key, i);
     load_words(words, (const uint8_t *)block, (const uint8_t *)block);
+    /* Whole words are complemented, since a leakage test cannot tell a constant from a nonce */
     complement(words, S_INPUT_COMPLEMENTS ^ S_OUTPUT_COMPLEMENTS);
-#endif
     share_words(&ctx->key, words, rng);
 }
 
