@@ -68,6 +68,10 @@ class Assembly:
                     starts |= not _FOR_DEBUGGERS.fullmatch(part)
         return parts
 
+    def labels_beside(self, number: int | None) -> list[str]:
+        parts = next((parts for parts in self._files.values() if number in parts), [])
+        return [part[:-1] for part in parts if isinstance(part, str) and part.endswith(":")]
+
     def unchanged(self, number: int) -> list[HardenedLine]:
         return [HardenedLine(number, self.statements[number].text)]
 

@@ -55,6 +55,7 @@ class LinkedAssembly:
     def __init__(self, assembly: Assembly, elf: Elf, system: System, follows_abi: bool) -> None:
         self.elf, self._system, self._isa = elf, system, system.isa
         self._statements, self._follows_abi = assembly.statements, follows_abi
+        self._assembly = assembly
         self._decode = functools.cache(self._isa.decode)
         self.spans = {
             number: span
@@ -69,6 +70,16 @@ class LinkedAssembly:
             for at, reads, writes in flows:
                 self._live[at] = self.live_after(at) & ~writes | reads
             flows = [] if self._live == before else flows
+
+    def tables_beside(self, number: int | None) -> dict[str, int]:
+        """Return the address of each datum that the file of a statement defines."""
+        start, symbols = self.elf.symbols["__stack_top"], self.elf.symbols
+        labels = self._assembly.labels_beside(number)
+        return {
+            name: symbols[name]
+            for name in labels
+            if symbols.get(name, 0) >= start and name[0] != "."
+        }
 
     def jumps(self, address: int) -> bool:
         instruction = self._decode(self.elf.word_at(address))
