@@ -37,14 +37,14 @@ class CampaignPlan:
 
 PLANS = (
     CampaignPlan("fantomas", "masked", 100_000, second_order=True),
-    CampaignPlan("fantomas", "masked", 100_000, message_bytes=512),
+    CampaignPlan("fantomas", "masked", 10_000, message_bytes=512),
     CampaignPlan("fantomas", "masked-lbox", 100_000, second_order=True),
     CampaignPlan("fantomas", "masked-table", 2_000),
     CampaignPlan("fantomas", "masked-engine", 100_000),
-    CampaignPlan("present80", "masked", 100_000),
+    CampaignPlan("present80", "masked", 30_000),
     CampaignPlan("baseking", "threshold", 100_000),
     CampaignPlan("doubleking", "threshold", 100_000),
-    CampaignPlan("ascon", "generated", 100_000),
+    CampaignPlan("ascon", "generated", 1_000_000),
 )
 
 

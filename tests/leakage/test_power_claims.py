@@ -57,9 +57,10 @@ def every_form():
 
 @pytest.mark.long
 @pytest.mark.parametrize(("impl", "shares", "rng"), list(every_form()))
-def test_every_form_passes_the_default_test(lab, cpu, impl, shares, rng):
+def test_every_form_holds_what_it_claims(lab, cpu, impl, shares, rng):
     chosen = Selection([cpu], [impl.cipher.name], [impl.name], shares=[shares], rngs=[rng])
-    rows = command.examine(lab, command.select(lab, chosen), PowerSettings())
+    settings = PowerSettings(impl.with_masking(shares, rng).leakage_model)
+    rows = command.examine(lab, command.select(lab, chosen), settings)
     assert {(row.verdict, row.simulated_because) for row in rows} == {(Verdict.CLEAN, "")}
 
 

@@ -73,7 +73,11 @@ class Impl:
 
     def with_masking(self, shares: int, rng: str) -> "Impl":
         """Return a copy. Other shares or masks are other code, which unhardened claims values."""
-        keeps_claim = self.harden or (shares, rng) == (self.shares, self.rng)
+        # Two shares and the DRBG may overflow the instruction cache, whose misses can join them.
+        keeps_claim = (self.harden and (shares, rng) != (2, "drbg")) or (shares, rng) == (
+            self.shares,
+            self.rng,
+        )
         model = self.leakage_model if keeps_claim else "value"
         return replace(self, shares=shares, rng=rng, leakage_model=model)
 

@@ -24,9 +24,10 @@ typedef uint32_t shared_word[SHARES];
 #define SLOT_WORDS ((WORK_SLOTS - 1) * SLOT_STEP + (SHARES - 1) * SHARE_STEP + 1)
 #define SLOT(first, index) ((first) + (index) * SLOT_STEP)
 
-/* If the slots crowd a data cache, its misses bring any two words together. So the second of two
- * shares is then stored under one more mask, the `blind`, which follows the slots. */
-#if SHARES == 2 && WORK_SLOTS > 128 && defined RANDOM_SOURCE_0_BASE
+/* If slots, constants or masks crowd the data cache, its misses bring any two words together. So
+ * the second share is then stored under one more mask, the `blind`, which follows the slots. */
+#if SHARES == 2 && defined RANDOM_SOURCE_0_BASE && \
+    (WORK_SLOTS > 128 || 4 * CONSTANT_BYTES > 3 * ALT_CPU_DCACHE_SIZE || defined rng_reserve)
 #define WORK_WORDS (SLOT_WORDS + 1)
 #define NEW_BLIND(work, rng) ((work)[SLOT_WORDS] = rng_word(rng))
 #define BLIND(work) ((work)[SLOT_WORDS])

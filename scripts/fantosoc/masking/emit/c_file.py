@@ -34,7 +34,7 @@ class CFile:
         lowered = on_registers(circuit, slicing)
         plan = slots.allocate(lowered, steps.cut(lowered))
         self.name = identifier(circuit.name)
-        self._code = circuit_text.write(plan)
+        self._code, constant_bytes = circuit_text.write(plan)
         self._origin = (
             f"/* {self.name}, masked by `fantosoc mask emit`. The circuit, with its refreshes\n"
             f" * ({circuit.count(Op.REFRESH)}), is secure against probing in the {analysis.model} "
@@ -46,6 +46,7 @@ class CFile:
             "INPUT_REGISTERS": len(lowered.inputs),
             "OUTPUT_REGISTERS": len(lowered.outputs),
             "WORK_SLOTS": plan.slots,
+            "CONSTANT_BYTES": constant_bytes,
             "MOST_UNROLLED_SHARES": _MAX_UNROLLED_SHARES,
         }
         self._has_bytes = description is not None and slicing.fills_registers

@@ -10,21 +10,30 @@ from fantosoc.masking.emit.registers import ONES
 from fantosoc.masking.emit.routine_text import indented
 from fantosoc.masking.emit.slots import PlacedSegment, Plan
 
+_MAX_RESERVED_MASKS = 264  # as in sw/crypto/rng/drbg_words.h
+
 
 def _array(kind: str, name: str, items: Iterable[str]) -> list[str]:
     lines = textwrap.wrap(", ".join(items), 96, break_on_hyphens=False)
     return [f"static const {kind} {name}[] = {{", *indented(lines), "};"]
 
 
+def _masks_of(stage: PlacedSegment) -> int:
+    """Count the random words that a stage takes on two shares."""
+    return sum(len(run.rows) * run.shape.number_of(*GADGETS) for run in stage.runs)
+
+
 class _CircuitWriter:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._routines = plan, routines.choose(plan)
         self._tables: dict[tuple[int, ...], str] = {}
+        self._masks = sum(map(_masks_of, plan.stages))
+        self.constant_bytes = 0
 
     def _calls(self, stage: PlacedSegment) -> Iterator[str]:
         used = 0
-        if gadgets := sum(len(run.rows) * run.shape.number_of(*GADGETS) for run in stage.runs):
-            yield f"MASKED_PAUSE_TO_RESERVE(rng, {gadgets});"
+        if self._masks > _MAX_RESERVED_MASKS and _masks_of(stage):
+            yield f"MASKED_PAUSE_TO_RESERVE(rng, {_masks_of(stage)});"
         for run in stage.runs:
             routine = self._routines[run.shape]
             if table := routine.table(run):
@@ -70,6 +79,7 @@ class _CircuitWriter:
             kind, items = "int8_t", ["-1" if value else "0" for value in values]
         else:
             kind, items = "uint32_t", [f"0x{value:x}" for value in values]
+        self.constant_bytes = len(values) * (1 if kind == "int8_t" else 4)
         return [f"typedef {kind} constant;", *_array("constant", "all_constants", items)]
 
     def paragraphs(self) -> Iterator[list[str]]:
@@ -80,6 +90,8 @@ class _CircuitWriter:
             yield _array("slot", name, (f"AT({slot})" for slot in table))
         yield from map(routine_text.definition, self._routines.values())
         body = ["(void)work, (void)rng;", "CLEAR_REGISTERS();", "MASKED_WINDOW_OPEN();"]
+        if self._masks <= _MAX_RESERVED_MASKS:
+            body.insert(1, f"MASKED_RESERVE(rng, {self._masks});")
         body += ["const constant *constants = all_constants;"] if constants else []
         yield [
             "NEVER_INLINE void run_circuit(uint32_t *work, cipher_rng *rng)",
@@ -89,5 +101,8 @@ class _CircuitWriter:
         ]
 
 
-def write(plan: Plan) -> str:
-    return "\n".join("\n".join(lines) + "\n" for lines in _CircuitWriter(plan).paragraphs())
+def write(plan: Plan) -> tuple[str, int]:
+    """Return the text, and the size of its table of constants."""
+    writer = _CircuitWriter(plan)
+    text = "\n".join("\n".join(lines) + "\n" for lines in writer.paragraphs())
+    return text, writer.constant_bytes
