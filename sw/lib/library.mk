@@ -1,4 +1,4 @@
-# Builds and installs libfantomas. The Makefile at the root runs it; see docs/host.md.
+# Builds and installs libfantomas. The Makefile at the root runs it; see README.md.
 BUILD ?= build/lib
 export PREFIX ?= /usr/local
 export DESTDIR

@@ -1,4 +1,4 @@
-/* The boot loader of the open SoCs, for both CPUs. docs/loader.md gives its protocol, and
+/* The boot loader of the open SoCs, for both CPUs. README.md gives its protocol, and
  * fantosoc/targets/loader.py is its other end. It works in registers alone, so that a program may
  * fill the whole RAM, and reaches memory only past the data cache.
  *
