@@ -17,6 +17,7 @@ def test_built_in_functions_are_selected_only_by_name(fantosoc):
     assert [(row["impl"], row["operations"]) for row in rows] == [
         ("plain", ["encrypt", "decrypt"]),
         ("sigma", ["encrypt", "decrypt"]),
+        ("zbkb", ["encrypt", "decrypt"]),
     ]
     assert "ascon-hash256" in fantosoc("list").err
 

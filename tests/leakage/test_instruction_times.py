@@ -104,7 +104,8 @@ def test_the_probes_cover_the_instruction_set(measured):
         "vexriscv": {Flow.NOR, Flow.ROTATE_LEFT, Flow.ROTATE_RIGHT},
         "nios2": {Flow.MIX, Flow.DIVIDE},  # they trap
     }
-    assert set(Flow) - flows == {Flow.UNKNOWN, *lacking[cpu]}
+    only_with_extensions = {Flow.NAMED}
+    assert set(Flow) - flows == {Flow.UNKNOWN, *only_with_extensions, *lacking[cpu]}
     if cpu == "nios2":
         words = nios2_isa.OP | {
             name: code << 11 | nios2_isa.R_TYPE for name, code in nios2_isa.OPX.items()

@@ -8,7 +8,7 @@ import pytest
 import trsfile
 from scipy import stats
 
-from fantosoc.commands.leakage.power import batches, device, tuples
+from fantosoc.commands.leakage.power import batches, device, lengths, tuples
 from fantosoc.commands.leakage.power.model import CAVEAT
 from fantosoc.support.progress import Progress
 
@@ -97,6 +97,8 @@ def test_window_that_misses_the_secret_is_inconclusive(row):
 def test_window_that_is_cut_short_is_inconclusive(row, monkeypatch):
     cycles = row(flaw="LATE")["findings"][0]["cycle"]
     monkeypatch.setattr(device, "MAX_CYCLES", cycles - 3)
+    assert row("--model", "transition", flaw="LATE")["leaks"]  # in the window's second part
+    monkeypatch.setattr(lengths, "MAX_CALL_CYCLES", cycles - 3)
     short = row("--model", "transition", flaw="LATE")
     assert (short["leaks"], short["window"]["cut_short"]) == (None, True)
     assert any("cut short" in reason for reason in short["inconclusive_because"])

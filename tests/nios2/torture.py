@@ -94,7 +94,8 @@ class Bench:
             simulator.watch(0, ())
             while simulator.pc != memory_map.NIOS2_BREAK_ADDRESS:
                 stop = simulator.run(_SLICE_CYCLES)
-                if stop is not Stop.BUDGET or simulator.cycles > _MOST_CYCLES:
+                has_ended = stop is Stop.PARKED and simulator.pc == memory_map.NIOS2_BREAK_ADDRESS
+                if not (stop is Stop.BUDGET or has_ended) or simulator.cycles > _MOST_CYCLES:
                     return f"{stop.name} at {simulator.pc:#x}"
             return int.from_bytes(simulator.read_ram(RAM_BASE + _STATUS_OFFSET, 4), "little")
 

@@ -10,11 +10,12 @@ from fantosoc.report.document import as_rows
 
 bench = as_rows(measure.bench)
 # CTR cycles per byte: the most allowed on each of OPEN_CPUS, and the published figure.
+# Masked PRESENT's round keys crowd the data cache of nios2, which hardening clears for each window.
 PROMISES = {
     ("present80", "bitsliced"): ((108, 108), 132.25),
-    ("present80", "masked"): ((650, 650), 774.19),
+    ("present80", "masked"): ((600, 720), 774.19),
     ("present128", "bitsliced"): ((108, 108), 132.25),
-    ("present128", "masked"): ((650, 650), 774.19),
+    ("present128", "masked"): ((600, 720), 774.19),
     ("doubleking", "bitsliced"): ((46, 40), 44.31),
     ("doubleking", "threshold"): ((245, 210), 201.88),
 }
