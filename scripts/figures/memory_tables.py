@@ -102,7 +102,8 @@ def _built_in(cpu: str) -> list[Variant]:
 
 
 def systems(cpu: str) -> str:
-    variants = _built_in(cpu)
+    """Leave out hardened code, which is other code for each size of cache."""
+    variants = [variant for variant in _built_in(cpu) if not variant.impl.harden]
     columns = [
         bench(lab, _on(System.named(cpu, **choices), variants)) for choices in SYSTEMS.values()
     ]

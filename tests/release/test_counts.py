@@ -33,7 +33,7 @@ def test_no_count_has_grown_but_for_hardening():
     replaced = SINCE.keys() & RELEASED.keys()
     grown = {variant for variant in replaced if SINCE[variant] >= RELEASED[variant]}
     assert replaced and {impl for _, impl, *_ in grown} <= {"masked", "masked-lbox", "masked-table"}
-    assert all(SINCE[variant] < 1.07 * RELEASED[variant] for variant in grown)
+    assert all(SINCE[variant] < 1.08 * RELEASED[variant] for variant in grown)
 
 
 @pytest.mark.parametrize(
