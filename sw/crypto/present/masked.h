@@ -90,8 +90,8 @@ static void setup(context *ctx, const uint8_t *key, const uint8_t *tweak, cipher
 }
 
 /* out = in, XORed with `key` if `add_key` is set. */
-ALWAYS_INLINE void move_state(shared_row out[ROWS], const shared_row in[ROWS],
-                              const round_key key, bool add_key)
+ALWAYS_INLINE void move_state(shared_row out[ROWS], const shared_row in[ROWS], const round_key key,
+                              bool add_key)
 {
     FOR_EACH_SHARE(s) {
         uint32_t added[ROWS];
