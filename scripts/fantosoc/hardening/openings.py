@@ -78,13 +78,15 @@ class Openings:
             ):
                 self._data[bases[base][0]].add((bases[base][1], (address - base) & -_DATA_STEP))
 
-    def add(self, call: WindowedTrace, program: LinkedAssembly, by_marks: bool) -> None:
+    def add(self, call: WindowedTrace, program: LinkedAssembly) -> None:
         trace, isa, stack = call.trace, self._isa, stack_pointers(call, self._isa)
         edges = np.flatnonzero(np.diff(call.in_window, prepend=False, append=False))
         links = call.register_before(isa.abi.numbers["ra"])
         is_crowded = _footprint(trace[call.start :]) > self._system.dcache_bytes
         for start, end in edges.reshape(-1, 2).tolist():
-            site = start if by_marks else start - 1  # or else the call of the window's function
+            site = (
+                start if call.is_marked else start - 1
+            )  # or else the call of the window's function
             if (number := program.statement_at.get(int(trace["pc"][site]))) is None:
                 continue
             # A word of the function's own frame is free only before that frame is made.

@@ -54,8 +54,7 @@ class LinkedAssembly:
 
     def __init__(self, assembly: Assembly, elf: Elf, system: System, follows_abi: bool) -> None:
         self.elf, self._system, self._isa = elf, system, system.isa
-        self._statements, self._follows_abi = assembly.statements, follows_abi
-        self._assembly = assembly
+        self._assembly, self._follows_abi = assembly, follows_abi
         self._decode = functools.cache(self._isa.decode)
         self.spans = {
             number: span
@@ -135,7 +134,7 @@ class LinkedAssembly:
             buses[1] = _DESTINATION
         pinned, glued, ends = True, False, True
         if number is not None:
-            text, span = self._statements[number].text, self.spans[number]
+            text, span = self._assembly.statements[number].text, self.spans[number]
             units = [unit for unit in self._system.units if not unit.stateful]
             opcodes = [opcode for unit in units for opcode in unit.opcode_range]
             pinned, glued = (
@@ -144,7 +143,7 @@ class LinkedAssembly:
             )
             goes_on = self.statement_at.get(span.stop) == number + 1 and not self.jumps(address)
             starts = goes_on and (
-                self._statements[number + 1].starts_block or number + 1 in block_starts
+                self._assembly.statements[number + 1].starts_block or number + 1 in block_starts
             )
             ends = address == span[-1] and (starts or not goes_on)
             if _SYMBOLIC.search(text) and fields:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from fantosoc.firmware import marks
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
 from fantosoc.hardening import prefetch
@@ -109,8 +108,7 @@ class Rewriting:
         visited, counts = np.unique(call.trace["pc"], return_counts=True)
         visits = Counter(dict(zip(visited.tolist(), counts.tolist(), strict=True)))
         self.executions |= Counter({n: visits[span[0]] for n, span in program.spans.items()})
-        by_marks = marks.addresses(runner.elf, marks.OPEN) and not runner.variant.impl.window
-        self._openings.add(call, program, bool(by_marks))
+        self._openings.add(call, program)
         self._calls.append((call, program))
 
     def _submit(self, call: WindowedTrace, program: LinkedAssembly) -> None:

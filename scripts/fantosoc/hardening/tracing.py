@@ -24,6 +24,7 @@ _RANDOM_WORD_BYTES = 8  # the random source's fast word and its slow one
 class WindowedTrace(NamedTuple):
     trace: Trace
     in_window: NDArray[np.bool_]
+    is_marked: bool  # its windows open at marks, and not at the calls of functions
     start: int  # where the function is entered
     ranges: Sequence[tuple[int, int, bool]]  # each `Range` of sim/harden/dataflow.h
 
@@ -43,13 +44,12 @@ def _window(runner: Runner, call: WindowedTrace) -> None:
     """Mark the stretches that the power test records."""
     elf, variant, path = runner.elf, runner.variant, call.trace["pc"]
     opens = marks.function_entries(elf, variant.impl) or marks.addresses(elf, marks.OPEN)
-    by_marks = bool(opens) and not variant.impl.window
     closes = np.flatnonzero(np.isin(path, marks.addresses(elf, marks.CLOSE)))
     links = call.register_before(variant.system.isa.abi.numbers["ra"])
     for start in np.flatnonzero(np.isin(path, opens or elf.symbols[variant.entry_point])).tolist():
         if not call.in_window[start]:
             back = call.trace["written_value"][links[start]]
-            ends = closes if by_marks else np.flatnonzero(path == back)
+            ends = closes if call.is_marked else np.flatnonzero(path == back)
             call.in_window[start : next(iter(ends[ends > start]), None)] = True
 
 
@@ -92,5 +92,7 @@ def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> Wind
         *((runner.message_address + frame.offsets[n], len(case.inputs[n]), False) for n in secrets),
     ]
     start = int(np.argmax(trace["pc"] == symbols[runner.variant.entry_point]))
-    _window(runner, call := WindowedTrace(trace, np.zeros(len(trace), np.bool_), start, ranges))
+    is_marked = bool(marks.addresses(runner.elf, marks.OPEN)) and not runner.variant.impl.window
+    call = WindowedTrace(trace, np.zeros(len(trace), np.bool_), is_marked, start, ranges)
+    _window(runner, call)
     return call
