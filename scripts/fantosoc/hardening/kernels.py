@@ -12,6 +12,7 @@ from fantosoc.firmware import runner
 from fantosoc.firmware.compiler import Compiler
 from fantosoc.firmware.programs import assembly_texts
 from fantosoc.functions.reference import Reference
+from fantosoc.hardening import NATIVE_FOLDERS
 from fantosoc.hardening.assembly import Assembly
 from fantosoc.soc.system import System
 from fantosoc.support.cache import KeyPart, cached_files, cached_value
@@ -92,5 +93,5 @@ class Hardener:
             repr(soc.caches),
             str(any(unit.opcodes and not unit.latency for unit in soc.units)),
         ]
-        key += [*map(package_file, ("hardening", "cores", "isa")), resource("sim/harden")]
+        key += [*map(package_file, ("hardening", "cores", "isa")), *map(resource, NATIVE_FOLDERS)]
         return cached_value("hardened", key, lambda _: self.search(impl, texts, calls).texts())

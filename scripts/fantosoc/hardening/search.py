@@ -5,14 +5,13 @@ import enum
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
-from fantosoc.hardening import prefetch
+from fantosoc.hardening import NATIVE_FOLDERS, prefetch
 from fantosoc.hardening.assembly import Assembly, HardenedLine
 from fantosoc.hardening.openings import Openings, stack_pointers
 from fantosoc.hardening.program import ALL_REGISTERS, LinkedAssembly, with_registers
@@ -48,14 +47,6 @@ class LineKind(enum.IntEnum):
     CLEAR_CELL = enum.auto()
 
 
-def sources() -> list[Path]:
-    return [
-        resource("sim/harden"),
-        resource("sim/taint/operation.h"),
-        resource("sim/taint/value.h"),
-    ]
-
-
 def _machine(system: System, shares: int) -> list[int]:
     abi, pipeline = system.isa.abi, system.cpu.open_rtl.pipeline
     return [
@@ -80,7 +71,9 @@ class Rewriting:
         self.origins: dict[int, tuple[Elf, range]] = {}  # where each of those statements was linked
         self.executions: Counter[int] = Counter()  # of each, in the call that has the most
         flags = "-O3 -march=native -fvisibility=hidden -ffp-contract=off"
-        built = native.build("harden", resource("sim/harden/library.cpp"), flags, *sources())
+        built = native.build(
+            "harden", resource("sim/harden/library.cpp"), flags, *map(resource, NATIVE_FOLDERS)
+        )
         self._library, self._unit_model = native.load(built, _PROTOTYPES), _UnitModel(self._compute)
         machine = np.array(_machine(system, shares), np.uint32)
         self._handle = self._library.harden_create(machine.ctypes.data, self._unit_model)
