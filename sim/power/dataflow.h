@@ -33,6 +33,8 @@ struct NoReplay : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+constexpr char kDependsOnData[] = "its timing or its path may depend on the data";
+
 struct Value {
     uint64_t ones;  // the bits that are set for every input
     uint32_t node;  // 0 for a constant
@@ -56,7 +58,7 @@ inline uint32_t reversed(uint32_t word) {
     return __builtin_bswap32((word & 0x0f0f0f0f) << 4 | (word >> 4 & 0x0f0f0f0f));
 }
 
-inline uint64_t compute(Op op, uint64_t a, uint64_t b) {
+__attribute__((always_inline)) inline uint64_t compute(Op op, uint64_t a, uint64_t b) {
     switch (op) {
         case Op::And: return a & b;
         case Op::Or: return a | b;
@@ -89,7 +91,7 @@ public:
         return append({op, 0, 0, number, 0, bits});
     }
 
-    Value apply(Op op, Value a, Value b) {
+    __attribute__((always_inline)) Value apply(Op op, Value a, Value b) {
         return a.node | b.node ? symbolic(op, a, b) : Value{compute(op, a.ones, b.ones), 0};
     }
 
@@ -102,32 +104,35 @@ public:
 
     // `for_each_root` calls its argument on every value that is still held.
     template <typename Roots> void collect(Roots for_each_root) {
-        const std::vector<Node> young(nodes.begin() + kept_, nodes.end());
         const uint32_t first = kept_;
-        std::vector<bool> used(young.size());
+        std::vector<uint32_t> ranks(nodes.size() - first);  // of those in use, counted from 1
         const auto use = [&](uint32_t node) {
-            if (node >= first) used[node - first] = true;
+            if (node >= first) ranks[node - first] = 1;
         };
         for_each_root([&](Value &value) { use(value.node); });
-        for (size_t i = young.size(); i--;)
-            if (used[i]) use(young[i].a), use(young[i].b);
+        std::vector<Node> young{Node{}};  // the latest first
+        for (size_t i = ranks.size(); i--;) {
+            if (!ranks[i]) continue;
+            ranks[i] = young.size();
+            young.push_back(nodes[first + i]);
+            use(young.back().a), use(young.back().b);
+        }
 
         nodes.resize(first);
         std::vector<Value> moved(young.size());
         const auto find = [&](const Node &node, uint32_t which) {
-            return which >= first ? moved[which - first] : operand(node, which);
+            return which >= first ? moved[ranks[which - first]] : operand(node, which);
         };
         merging_ = true;
-        for (size_t i = 0; i < young.size(); i++) {
+        for (size_t i = young.size(); --i;) {
             const Node &node = young[i];
-            if (!used[i]) continue;
             moved[i] = node.a | node.b
                            ? as_slice(apply(node.op, find(node, node.a), find(node, node.b)))
                            : append(node);
         }
         merging_ = false;
         for_each_root([&](Value &value) {
-            if (value.node >= first) value = moved[value.node - first];
+            if (value.node >= first) value = moved[ranks[value.node - first]];
         });
         kept_ = nodes.size();
         if (kept_ - part_start_ > kMaxNodes)
@@ -136,7 +141,7 @@ public:
 
     // Collects all the nodes since the last call of this, and so drops that part's samples.
     template <typename Roots> void end_part(Roots for_each_root) {
-        std::fill(recent_.begin(), recent_.end(), 0);
+        std::fill(recent_.begin(), recent_.end(), Recent{});
         kept_ = part_start_;
         collect(for_each_root);
         part_start_ = kept_;
@@ -157,26 +162,30 @@ private:
     uint32_t kept_ = 1, part_start_ = 1;
     bool merging_ = false;
     // A cache of recent nodes by their hash. A miss costs only a duplicate.
-    std::vector<uint32_t> recent_ = std::vector<uint32_t>(1 << 18);
+    struct Recent {
+        uint32_t node, tag;
+    };
+    std::vector<Recent> recent_ = std::vector<Recent>(1 << 16);
 
-    Value append(const Node &node) {
+    __attribute__((always_inline)) Value append(const Node &node) {
         nodes.push_back(node);
         return {node.ones, static_cast<uint32_t>(nodes.size() - 1)};
     }
 
-    Value merge(const Node &node) {
+    __attribute__((noinline)) Value merge(const Node &node) {
         uint64_t hash = static_cast<uint64_t>(node.op);
         for (const uint64_t part : {node.constant, uint64_t{node.a} << 32 | node.b})
             hash = (hash ^ hash >> 32 ^ part) * 0x9e3779b97f4a7c15;
-        uint32_t &known = recent_[(hash >> 40) % recent_.size()];
-        const Node &old = nodes[known];
-        if (std::tie(old.op, old.a, old.b, old.constant) !=
-            std::tie(node.op, node.a, node.b, node.constant))
-            known = append(node).node;
-        return {node.ones, known};
+        Recent &known = recent_[hash >> 48];
+        const Node &old = nodes[known.node];
+        if (const uint32_t tag = hash >> 16;
+            known.tag != tag || std::tie(old.op, old.a, old.b, old.constant) !=
+                                    std::tie(node.op, node.a, node.b, node.constant))
+            known = {append(node).node, tag};
+        return {node.ones, known.node};
     }
 
-    Value symbolic(Op op, Value a, Value b) {
+    __attribute__((always_inline)) Value symbolic(Op op, Value a, Value b) {
         if (op <= Op::Distance && a.node < b.node) std::swap(a, b);
         if (a.node == b.node) {
             if (op == Op::And || op == Op::Or) return a;
@@ -190,11 +199,12 @@ private:
         const uint64_t varies = varying_bits(op, a, b);
         const uint64_t ones = compute(op, a.ones, b.ones) & ~varies;
         if (!varies) return {ones, 0};
-        const Node node{op, a.node, b.node, !a.node ? a.ones : !b.node ? b.ones : 0, ones, varies};
-        return merging_ ? merge(node) : append(node);
+        const uint64_t constant = !a.node ? a.ones : !b.node ? b.ones : 0;
+        if (merging_) return merge({op, a.node, b.node, constant, ones, varies});
+        return append({op, a.node, b.node, constant, ones, varies});
     }
 
-    uint64_t varying_bits(Op op, Value a, Value b) const {
+    __attribute__((always_inline)) uint64_t varying_bits(Op op, Value a, Value b) const {
         const uint64_t either = varying(a) | varying(b);
         uint64_t largest;
         switch (op) {
@@ -219,33 +229,46 @@ private:
         }
     }
 
-    struct Bit {
+    struct Origin {
         uint32_t node;
         int position;
+        uint64_t alike;  // the bits of the first word that come the same way
     };
 
-    // The earliest bit of which this varying one is a mere copy.
-    Bit origin(Bit bit) const {
+    // The earliest bit of which this varying one is a mere copy. Its `neighbours` vary too.
+    Origin origin(uint32_t word, const int position, uint64_t neighbours) const {
+        Origin bit{word, position, neighbours};
+        bool is_reversed = false;
         for (;;) {
             const Node &node = nodes[bit.node];
-            const auto may_be_set = [&](uint32_t which) {
-                return possible(operand(node, which)) >> bit.position & 1;
-            };
-            if (node.op == Op::Or && may_be_set(node.a) != may_be_set(node.b)) {
-                bit.node = may_be_set(node.a) ? node.a : node.b;
+            if (node.op == Op::Or) {
+                const uint64_t a = possible(operand(node, node.a)),
+                               b = possible(operand(node, node.b));
+                const auto keep = [&](uint64_t bits) {
+                    const uint64_t turned = is_reversed ? uint64_t{reversed(bits)} : bits;
+                    const int shift = (is_reversed ? 31 - bit.position : bit.position) - position;
+                    const uint64_t set = shift < 0 ? turned << -shift : turned >> shift;
+                    bit.alike &= set >> position & 1 ? set : ~set;
+                };
+                keep(a), keep(b);
+                if (is_reversed && (a | b) >> 32) bit.alike = uint64_t{1} << position;
+                if (!((a ^ b) >> bit.position & 1)) break;
+                bit.node = a >> bit.position & 1 ? node.a : node.b;
                 continue;
             }
-            if (node.b) return bit;
+            if (node.b) break;
             if (node.op == Op::ShiftLeft)
                 bit.position -= node.constant;
             else if (node.op == Op::ShiftRight)
                 bit.position += node.constant;
             else if (node.op == Op::Reverse)
-                bit.position = 31 - bit.position;
+                bit.position = 31 - bit.position, is_reversed = !is_reversed;
             else if (node.op != Op::And)
-                return bit;
+                break;
             bit.node = node.a;
         }
+        if (is_reversed) bit.alike = uint64_t{1} << position;
+        return bit;
     }
 
     // Hardware takes words apart and joins them again: in byte lanes, or reversed for a shifter.
@@ -254,13 +277,14 @@ private:
         const uint64_t bits = varying(value);
         if (!bits || value.ones) return value;
         const int lowest = __builtin_ctzll(bits);
-        const Bit first = origin({value.node, lowest});
+        const Origin first = origin(value.node, lowest, bits);
         if (first.node == value.node) return value;
         const int shift = first.position - lowest;
-        for (uint64_t rest = bits & (bits - 1); rest; rest &= rest - 1) {
+        for (uint64_t rest = bits & ~first.alike; rest;) {
             const int position = __builtin_ctzll(rest);
-            const Bit bit = origin({value.node, position});
+            const Origin bit = origin(value.node, position, rest);
             if (bit.node != first.node || bit.position != position + shift) return value;
+            rest &= ~bit.alike;
         }
         const Value source{nodes[first.node].ones, first.node};
         const Value distance{static_cast<uint64_t>(shift < 0 ? -shift : shift), 0};

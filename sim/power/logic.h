@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 // A smaller number is an Op of dataflow.h, applied to the operands a and b.
 enum class TermKind : int32_t {
@@ -16,12 +17,16 @@ enum class TermKind : int32_t {
 struct Term {
     TermKind kind;
     int32_t a, b, c;
+
+    bool operator==(const Term &other) const { return !std::memcmp(this, &other, sizeof other); }
 };
 
 // When `clock` rises, the bits of `value` under `mask` go to one cell of an array.
 struct Update {
     int32_t clock, mask, value, index;  // operands
     int32_t first_cell, cell_count;
+
+    bool operator==(const Update &other) const { return !std::memcmp(this, &other, sizeof other); }
 };
 
 constexpr int32_t kTransparent = INT32_MAX;  // in place of a clock, for a latch
@@ -48,4 +53,5 @@ struct Logic {
     Table<Update> updates;
     Table<Storage> state;    // every cell but the clock's
     Table<Storage> signals;  // the memories, and what probes may read
+    Table<int32_t> watched;  // operands, whose values the prover gets
 };

@@ -11,15 +11,15 @@
 struct Replay {
     SymbolicSoc soc;
     const Probes &probes;
+    const size_t watched;  // operands
     Sampler<SymbolicSoc> sampler{soc, probes};
-    std::vector<int32_t> watched{};  // operands
-    std::vector<Value> history{};    // their values at the start of each cycle
-    std::vector<Value> results{};    // of each instruction so far
-    size_t earlier_results = 0;      // that the earlier parts of the window gave
+    std::vector<Value> history{};  // their values at the start of each cycle
+    std::vector<Value> results{};  // of each instruction so far
+    size_t earlier_results = 0;    // that the earlier parts of the window gave
 
-    template <typename Visit> void visit_state(Visit visit, size_t first_result) {
-        for (std::vector<Value> *roots : {&soc.cells, &sampler.held})
-            for (Value &value : *roots) visit(value);
+    template <typename Visit> void visit_state(Visit visit, size_t first_result, bool is_whole) {
+        soc.visit_state(visit, is_whole);
+        for (Value &value : sampler.held) visit(value);
         for (size_t i = first_result; i < results.size(); i++) visit(results[i]);
     }
 
@@ -28,8 +28,8 @@ struct Replay {
         const size_t width = wanted ? probes.samples_per_cycle() : 0, first_result = results.size();
         std::vector<Value> samples(cycles * width), seen;
         for (size_t cycle = 0; cycle < cycles; cycle++) {
-            for (const int32_t operand : watched) seen.push_back(soc.read(operand));
-            soc.step();
+            soc.step(wanted);
+            for (size_t i = 0; i < watched; i++) seen.push_back(soc.watched(i));
             wanted ? sampler.sample(&samples[cycle * width]) : sampler.skip();
             if (!soc.control(probes.retirement.valid)) continue;
             soc.control(probes.retirement.pc_rdata);
@@ -38,16 +38,17 @@ struct Replay {
         for (size_t i = 0; i < samples.size(); i++)
             if (!wanted[i]) samples[i] = {};
         soc.graph.collect([&](auto visit) {
-            visit_state(visit, first_result);
+            visit_state(visit, first_result, false);
             for (std::vector<Value> *roots : {&samples, &seen})
                 for (Value &value : *roots) visit(value);
         });
+        soc.forget_stores();
         history.insert(history.end(), seen.begin(), seen.end());
         for (const Value &sample : samples) *named++ = sample.node ? sample.node : ~sample.ones;
     }
 
     void end_part() {
-        soc.graph.end_part([&](auto visit) { visit_state(visit, earlier_results); });
+        soc.graph.end_part([&](auto visit) { visit_state(visit, earlier_results, true); });
         earlier_results = results.size();
     }
 };
@@ -55,6 +56,7 @@ struct Replay {
 static thread_local std::string refusal;
 
 template <typename Work> static auto unless_refused(Work work) -> decltype(work()) try {
+    const std::lock_guard lock(SymbolicSoc::code_lock);
     return work();
 } catch (const NoReplay &reason) {
     refusal = reason.what();
@@ -78,13 +80,13 @@ void sum_products(const Products *products, const uint16_t *traces, size_t count
 // Why this thread's last call returned null.
 const char *replay_refusal() { return refusal.c_str(); }
 
-Replay *replay_create(const Logic *logic, const Probes *probes) {
-    return unless_refused([&] { return new Replay{{*logic, *probes}, *probes}; });
+Replay *replay_create(const Logic *logic, const Probes *probes, bool keeps_history) {
+    const size_t watched = keeps_history ? logic->watched.count : 0;
+    return unless_refused([&] { return new Replay{{*logic, *probes}, *probes, watched}; });
 }
 void replay_destroy(Replay *replay) { delete replay; }
 
-// These three serve the prover.
-void replay_watch(Replay *replay, int32_t operand) { replay->watched.push_back(operand); }
+// These two serve the prover.
 const Value *replay_history(const Replay *replay) { return replay->history.data(); }
 const Node *replay_nodes(const Replay *replay) { return replay->soc.graph.nodes.data(); }
 

@@ -18,7 +18,7 @@ from fantosoc.soc.protocol import SEED_BYTES
 from fantosoc.support import bindings
 from fantosoc.support.progress import Progress
 
-_CYCLES_AT_ONCE = 1024
+_CYCLES_AT_ONCE = 512
 _RANDOM_WORD = f"{memory_map.RANDOM_SOURCE.name}.readdata"
 _OUTPUTS = ("words", "samples", "powers", "sums", "starts")  # mirrors sim/power/vector_program.h
 
@@ -32,7 +32,7 @@ def _check(library: ctypes.CDLL, result: int | None) -> None:
         raise NoReplay(library.replay_refusal().decode())
 
 
-def _start(scope: Scope, logic: Logic) -> bindings.NativeObject:
+def _start(scope: Scope, logic: Logic, watched: Sequence[str]) -> bindings.NativeObject:
     """Give the SoC's logic to a new symbolic run, with the state of the simulator's snapshot."""
     if logic.refusal:
         raise NoReplay(logic.refusal)
@@ -51,6 +51,12 @@ def _start(scope: Scope, logic: Logic) -> bindings.NativeObject:
             return None
         return address + storage.offset, storage.element_bytes, storage.elements, storage.operand
 
+    def operand(name: str) -> int:
+        found = [part for part in logic.state + logic.signals if part.path.endswith(f".{name}")]
+        if not found:
+            raise NoReplay(f"Yosys' netlist lacks {name}")
+        return found[0].operand
+
     state = list(map(located, logic.state))
     if None in state:
         raise NoReplay(f"the simulator does not show {logic.state[state.index(None)].path}")
@@ -60,10 +66,12 @@ def _start(scope: Scope, logic: Logic) -> bindings.NativeObject:
         np.array(logic.updates, np.int32),
         np.array(state, np.int64),
         np.array(signals, np.int64),
+        np.array(list(map(operand, watched)), np.int32),
     ]
     pointers = np.array([(table.ctypes.data, len(table)) for table in tables], np.uintp)
     scope.restore(np.zeros(scope.setup.mailbox_bytes, np.uint8))
-    return bindings.NativeObject(scope.replay_library, "replay", pointers, scope.probes)
+    library, keeps_history = scope.replay_library, not scope.setup.part
+    return bindings.NativeObject(library, "replay", pointers, scope.probes, keeps_history)
 
 
 class VectorProgram:
@@ -123,13 +131,9 @@ class SymbolicCall:
 
     def __init__(self, scope: Scope, watched: Sequence[str] = ()) -> None:
         logic: Logic = pickle.loads(scope.setup.probed.pickled_logic)
-        self._scope, self.native = scope, _start(scope, logic)  # the scope owns the probes
+        self._scope = scope  # which owns the probes
+        self.native = _start(scope, logic, (_RANDOM_WORD, *watched))
         _check(scope.replay_library, self.native.handle)
-        for name in () if scope.setup.part else (_RANDOM_WORD, *watched):
-            found = [part for part in logic.state + logic.signals if part.path.endswith(f".{name}")]
-            if not found:
-                raise NoReplay(f"Yosys' netlist lacks {name}")
-            self.native.watch(found[0].operand)
         self.cycles, self.watched = 0, 1 + len(watched)
 
     def follow(self, cycles: int, wanted: object = None, nodes: object = None) -> None:
