@@ -9,7 +9,7 @@
 #include "lanes.h"
 #include "pipeline.h"
 
-// The value of each slot, in one execution of a block.
+// The value of each slot, in one execution of a block. None leaks by itself.
 using Execution = std::vector<Word>;
 
 inline bool conflict(const Execution &values, const Meeting &meeting) {
@@ -22,7 +22,7 @@ inline bool conflict(const Execution &values, const Meeting &meeting) {
     if (y == kBesideNothing) return true;
     if (y == kBesideNoMask) return values[x] != nullptr;
     if (y == kBesideNoSecret) return values[x] && values[x]->touches_secrets;
-    return conflict(values[x].get(), values[y].get());
+    return values[x] && values[y] && conflict(values[x].get(), values[y].get());
 }
 
 class Annealing {
@@ -51,12 +51,13 @@ public:
     // Changes only the surroundings of conflicts, so that the blocks after it mostly stay sound.
     void repair() {
         temperature_ = kCold, penalty_ = 8 * kCycle;
-        for (int patience = kPatience, fewest = conflicts_; conflicts_ && patience--;) {
-            size_t at = below(steps_.size());
-            while (!outcomes_[at].conflicts) at = (at + 1) % steps_.size();
-            try_move(std::clamp<int>(at + 1 - spread(), 0, steps_.size() - 2));
-            if (conflicts_ < fewest) fewest = conflicts_, patience = kPatience;
-        }
+        wander(&Annealing::try_move);
+        // What is left needs several steps at once. It must go, whatever that costs.
+        penalty_ = 100 * kCycle;
+        for (size_t length = 1; length <= kLongestPadding; length++)
+            for (size_t at = 0; at < steps_.size(); at++)
+                if (outcomes_[at].conflicts) try_each_padding(at, length);
+        wander(&Annealing::try_padded_move);
         for (size_t at = steps_.size(); at--;) {
             if (steps_[at].kind == Kind::kEnd) continue;
             temperature_ = 0;
@@ -66,7 +67,9 @@ public:
 
 private:
     static constexpr int kCycle = 100, kHot = 22, kCold = 6, kPatience = 4000, kRecentBits = 15;
+    static constexpr size_t kLongestPadding = 4;  // what a core runs after a load that misses
     static constexpr int8_t kNotYet = -1;
+    static constexpr Step kNop{Kind::kClearRegister, 0};
 
     struct Outcome {
         PipelineState before;
@@ -199,10 +202,10 @@ private:
     }
 
     // Lets two registers change places in the results of some steps.
-    void try_renaming(size_t first) {
+    void try_renaming(size_t first, size_t reach = 24) {
         const uint8_t old = destination(steps_[first]), other = any_register();
         if (!(machine_.allocatable >> old & 1)) return;
-        const size_t end = std::min(first + 1 + (below(2) ? 0 : below(24)), steps_.size() - 1);
+        const size_t end = std::min(first + 1 + (below(2) ? 0 : below(reach)), steps_.size() - 1);
         propose(first, end);
         for (Step &step : proposal_)
             if (const uint8_t number = destination(step); number == old || number == other)
@@ -212,7 +215,7 @@ private:
 
     void try_inserting(size_t at) {
         if (below(2) && !(node_of(steps_[at]) && node_of(steps_[at])->instruction.jumps())) at++;
-        if (node_of(steps_[at]) && node_of(steps_[at])->instruction.glued) return;
+        if (is_glued(at)) return;
         const uint8_t soon = destination(steps_[std::min(at + spread(), steps_.size() - 1)]);
         const uint8_t cleared[] = {0, soon, soon, any_register()};
         const uint8_t number = cleared[below(4)];
@@ -246,5 +249,66 @@ private:
         if (choice < 9) return try_reordering(at);
         if (choice < 12) return try_renaming(at);
         choice < 15 ? try_varying(at) : try_inserting(at);
+    }
+
+    bool is_glued(size_t at) const {
+        return node_of(steps_[at]) && node_of(steps_[at])->instruction.glued;
+    }
+
+    // Tells whether new steps may come before this one.
+    bool has_room(size_t at) const {
+        const Node *before = at ? node_of(steps_[at - 1]) : nullptr;
+        return !is_glued(at) && !(before && before->instruction.jumps());
+    }
+
+    void try_each_padding(size_t conflict, size_t length) {
+        for (size_t at = conflict + 1; at-- && at + kLongestPadding >= conflict;) {
+            if (!has_room(at)) continue;
+            const int before = conflicts_;
+            proposal_.assign(length, kNop);
+            decide(at, at);
+            if (conflicts_ < before) return;
+        }
+    }
+
+    // Renames the value that a step reads only because its constant names that register.
+    void try_vacating(size_t at) {
+        const Node *node = node_of(steps_[at]);
+        while (node && at--)
+            if (destination(steps_[at]) == node->instruction.bus_b) return try_renaming(at, 200);
+    }
+
+    // Clears the data path before a step, and may also give its result a clear register.
+    void try_padded_move(size_t at) {
+        if (!below(4)) return try_vacating(at);
+        if (below(2) || !has_room(at)) return try_move(at);
+        const auto pad = [&] {
+            proposal_.insert(proposal_.end(), below(kLongestPadding + 1), kNop);
+        };
+        const size_t end = std::min<size_t>(at + 1 + below(3), steps_.size() - 1);
+        proposal_.clear();
+        pad();
+        if (below(2)) proposal_.push_back({Kind::kClearLoadedWord, uint16_t(below(2))}), pad();
+        Step step = steps_[at];
+        if (const Node *node = node_of(step); node && node->instruction.stores() && below(2))
+            step.clears_cell = !node->instruction.pinned;
+        if (below(2)) rename(step, any_register());
+        if (const uint8_t number = destination(step);
+            below(2) && machine_.allocatable >> number & 1)
+            proposal_.push_back({Kind::kClearRegister, number});
+        for (size_t i = at; i < end; i++) {
+            proposal_.push_back(i == at ? step : steps_[i]);
+            if (has_room(i + 1) && below(2)) pad();
+        }
+        decide(at, end);
+    }
+
+    void wander(void (Annealing::*move)(size_t)) {
+        for (int patience = kPatience, fewest = conflicts_; conflicts_ && patience--;) {
+            size_t at = below(steps_.size());
+            while (!outcomes_[at].conflicts) at = (at + 1) % steps_.size();
+            (this->*move)(std::clamp<int>(at + 1 - spread(), 0, steps_.size() - 2));
+            if (conflicts_ < fewest) fewest = conflicts_, patience = kPatience;
+        }
     }
 };

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <utility>
 
 constexpr size_t kSecrets = 4, kMasks = 64, kLanes = kSecrets * kMasks, kBits = 32;
@@ -39,6 +40,8 @@ public:
     uint32_t flips[kLanes];
     bool touches_secrets;                     // or else it was made of masks alone
     std::shared_ptr<const Lanes> factors[2];  // if it is the AND or the OR of two that vary
+
+    mutable std::optional<bool> leaks_alone;  // once that is known
 
     const Planes &planes() const {
         if (!planes_) slice();
@@ -151,6 +154,11 @@ inline bool conflict(const Lanes *a, const Lanes *b) {
     // A mask of one bit, spread over a word, hides the mean but not the variance.
     for (size_t bit = kBits; bit--;) sum.add(bit, sum, 0);
     return follows_secrets(sum);
+}
+
+inline bool leaks_alone(const Lanes *word) {
+    if (word && !word->leaks_alone) word->leaks_alone = conflict(word, nullptr);
+    return word && *word->leaks_alone;
 }
 
 // Tells whether three or four of these words, XORed bit for bit, depend on the secrets.

@@ -92,9 +92,8 @@ private:
         // Returns whether any conflict is new.
         bool check(Execution values) {
             // No rewriting hides a value that follows the secrets by itself.
-            for (size_t slot = kFirstResult; slot < values.size(); slot += kSlotsEach)
-                if (conflict(values[slot].get(), nullptr))
-                    values[slot] = values[slot + kAfter] = nullptr;
+            for (Word &value : values)
+                if (leaks_alone(value.get())) value = nullptr;
             bool is_new = false;
             for (auto &[meeting, conflicts] : meetings)
                 if (!conflicts && conflict(values, meeting)) is_new = conflicts = true;

@@ -11,6 +11,8 @@ _LABEL = re.compile(r"\s*([\w.$]+):")
 _FOR_DEBUGGERS = re.compile(r"\.L(BB|BE|BI|VL|CFI|tmp)\d+:|\.cfi_.*")
 _REPEATS, _ENDS = (".macro", ".rept", ".irp", ".if"), (".endm", ".endr", ".endif")
 _OPENING_MARK = re.compile(r"\.4byte 1b, 1$")
+# A load that misses would still be in the window while it fetches unshared words; a nop is not.
+_CLOSING_MARK = re.compile(r"\.4byte 1b, 3; \.popsection")
 _MAX_BLOCK = 1024  # statements, since the search keeps a table of all pairs of values
 
 
@@ -39,6 +41,7 @@ class Assembly:
 
     def _parse(self, name: str, text: str) -> list[str | int]:
         """Return the directives and labels, with the number of each statement in its place."""
+        text = _CLOSING_MARK.sub(r"\g<0>; nop", text)
         bare = _TOKEN.sub(lambda m: m[1] or ("\0" if m[2] else "\n" * m[0].count("\n")), text)
         parts: list[str | int] = []
         file, line, position, starts, depth = f'"{name}"', 0, "", True, 0

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from fantosoc.hardening.search import Rewriting
 
 _UNHARDENED = "-DMASKED_PLAIN_C"
-_STEP_WINDOWS = "-DSTEP_WINDOWS"  # as in sw/crypto/generated/steps.h
+# As in sw/crypto/masking.h and generated/steps.h.
+_COMPACT_FORMS = ((), *(("-DSTEP_WINDOWS", f"-DSTEP_GROWTH={times}") for times in (1, 2, 4)))
 _BY_HAND = ".Lhardened_by_hand"  # as in sw/crypto/masking.h
 _MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
 _ODD_BLOCKS = 3  # a pair and a single one, for code that takes two at once
@@ -86,17 +87,20 @@ class Hardener:
     def search(
         self, impl: Impl, compiler: Compiler, calls: Sequence[tuple[Variant, int]]
     ) -> "Rewriting":
-        """If generated code overflows the instruction cache, give each of its steps a window."""
-        label = f"Hardening {impl.function.name} {impl.label}"
-        for flags in ([], [_STEP_WINDOWS]):
-            found = self._traced(
-                impl, assembly_texts(compiler, impl, [*self.cflags, *flags]), calls
-            )
-            is_final = bool(flags) or not impl.is_generated
-            if impl.shares <= _MAX_SEARCHED_SHARES and (is_final or found.fits_icache()):
+        """If a window overflows the instruction cache, try the code's more compact forms."""
+        label, tried = f"Hardening {impl.function.name} {impl.label}", []
+        for flags in _COMPACT_FORMS:
+            if (texts := assembly_texts(compiler, impl, [*self.cflags, *flags])) in tried:
+                continue
+            tried.append(texts)
+            found = self._traced(impl, texts, calls)
+            if impl.shares > _MAX_SEARCHED_SHARES:
+                return found
+            if found.fits_icache():
                 found.run(label)
-            if is_final or found.fits_icache():
-                break
+                if found.fits_icache():
+                    return found
+        found.run(label)
         return found
 
     def hardened(self, impl: Impl, compiler: Compiler) -> dict[str, str]:

@@ -7,11 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fantosoc.hardening.program import LinkedAssembly, mask_of
 from fantosoc.hardening.tracing import WindowedTrace
-from fantosoc.isa.isa import Isa
 from fantosoc.soc.memory_map import CACHE_BYPASS, CACHE_LINE_BYTES, PLACEMENT_BYTES, RANDOM_SOURCE
 from fantosoc.soc.system import System
 from fantosoc.support.groups import grouped
@@ -22,19 +20,6 @@ _DATA_STEP = CACHE_LINE_BYTES // 2  # so that any alignment is covered
 _FRAMES_IN_USE = 3  # of a step, of its kernel, and of the caller that holds the state
 _RECENT = 1000  # instructions, after which what was loaded may have left the cache
 _SPARE_DEPTH = 64 + CACHE_LINE_BYTES  # to the end of the line that a clearing load takes
-
-
-Pointers = NDArray[np.int64]
-
-
-def stack_pointers(call: WindowedTrace, isa: Isa) -> Pointers:
-    values = call.trace["written_value"][call.register_before(isa.abi.numbers["sp"])]
-    return values.astype(np.int64)
-
-
-def _frame_maker(stack: Pointers, at: int) -> int:
-    """Return the instruction that made the frame in which another runs."""
-    return int(np.flatnonzero(stack[:at] > stack[at]).max(initial=0))
 
 
 def _footprint(trace: Trace) -> int:
@@ -107,17 +92,17 @@ class Openings:
         return {program.statement_at.get(pc, -1) for pcs in evicting for pc in pcs.tolist()}
 
     def _note_frames(
-        self, call: WindowedTrace, program: LinkedAssembly, stack: Pointers, site: int, count: int
+        self, call: WindowedTrace, program: LinkedAssembly, site: int, count: int
     ) -> None:
         """Have the innermost frames cleared. Their words are free only before they are made."""
         for _ in range(count):
-            maker = _frame_maker(stack, site)
+            maker, stack = call.frame_makers[site], call.stack
             if (owner := program.statement_at.get(int(call.trace["pc"][maker]))) is not None:
                 self.stack_depths |= Counter({owner: int(stack[maker] - stack[site])})
             site = maker
 
     def add(self, call: WindowedTrace, program: LinkedAssembly) -> None:
-        trace, isa, stack = call.trace, self._isa, stack_pointers(call, self._isa)
+        trace, isa, stack = call.trace, self._isa, call.stack
         links, cache_bytes = call.register_before(isa.abi.numbers["ra"]), self._system.dcache_bytes
         ours = np.array(list(program.statement_at))
         overflows = _footprint(trace[call.start :]) > cache_bytes > 0
@@ -125,7 +110,7 @@ class Openings:
             site = start if call.is_marked else start - 1  # the call of the window's function
             if (number := program.statement_at.get(int(trace["pc"][site]))) is None:
                 continue
-            entry, inside = _frame_maker(stack, site), trace[start:end]
+            entry, inside = int(call.frame_makers[site]), trace[start:end]
             self.dead_registers[number] = self._clear_registers(call, program, site)
             # The function would save its caller's leftovers beside the words that it works on.
             self._clear_registers(call, program, links[entry], isa.abi.scratch)
@@ -149,7 +134,7 @@ class Openings:
             stored = inside["address"][inside["flags"] & STORE != 0]
             uses_own = ((stored >= stack[site]) & (stored < stack[entry])).any()
             frames = _FRAMES_IN_USE if number in self.crowded else int(uses_own)
-            self._note_frames(call, program, stack, site, frames)
+            self._note_frames(call, program, site, frames)
 
     @property
     def sites(self) -> list[int]:

@@ -13,7 +13,7 @@ from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
 from fantosoc.hardening import NATIVE_FOLDERS, prefetch
 from fantosoc.hardening.assembly import Assembly, HardenedLine
-from fantosoc.hardening.openings import Openings, stack_pointers
+from fantosoc.hardening.openings import Openings
 from fantosoc.hardening.program import ALL_REGISTERS, LinkedAssembly, with_registers
 from fantosoc.hardening.tracing import WindowedTrace
 from fantosoc.soc import memory_map
@@ -120,9 +120,7 @@ class Rewriting:
             np.isin(table[:, -1], [*at])[index]
             for at in (openings.stack_depths, openings.dead_registers, openings.crowded)
         )
-        retired = np.column_stack(
-            [*columns, stack_pointers(call, self._system.isa), call.in_window, *clears]
-        )
+        retired = np.column_stack([*columns, call.stack, call.in_window, *clears])
         arrays = [np.array(rows).astype(np.uint32, "C") for rows in (table, retired, call.ranges)]
         arguments = (part for array in arrays for part in (array.ctypes.data, len(array)))
         self._library.harden_add_call(self._handle, *arguments)
@@ -220,8 +218,9 @@ class Rewriting:
             regions = sorted(prefetched.get(number, ()), key=min)
             before[number] = [*self._openings.lines(number, prefetch.calls(self.assembly, regions))]
         words = {number: len(span) for number, (_, span) in self.origins.items()}
+        crowded = set().union(*(prefetched.get(site, ()) for site in self._openings.crowded))
         for region in sorted(set().union(*prefetched.values()), key=min):
-            prefetch.plant(self.assembly, region, words, replaced, before)
+            prefetch.plant(self.assembly, region, words, replaced, before, region in crowded)
         return replaced, before
 
     def texts(self, with_table: bool = False) -> dict[str, str]:

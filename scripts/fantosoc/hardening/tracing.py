@@ -1,9 +1,10 @@
 """Traces one call of masked code on the simulator, and finds its window."""
 
 import contextlib
+import functools
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from fantosoc.firmware import marks
 from fantosoc.firmware.runner import Runner
 from fantosoc.functions.cases import PowerCase
+from fantosoc.isa.isa import Abi
 from fantosoc.soc import memory_map
 from fantosoc.soc.protocol import SEED_BYTES, Request
 from fantosoc.targets.session import Session
@@ -21,12 +23,15 @@ _PATIENCE = 2_000_000  # instructions with no new one among them, after which a 
 _RANDOM_WORD_BYTES = 8  # the random source's fast word and its slow one
 
 
-class WindowedTrace(NamedTuple):
+@dataclass(frozen=True)
+class WindowedTrace:
+    abi: Abi
     trace: Trace
     in_window: NDArray[np.bool_]
     is_marked: bool  # its windows open at marks, and not at the calls of functions
     start: int  # where the function is entered
     ranges: Sequence[tuple[int, int, bool]]  # each `Range` of sim/harden/dataflow.h
+    _writers: dict[int, NDArray[np.intp]] = field(default_factory=dict)
 
     @property
     def windows(self) -> list[list[int]]:
@@ -36,10 +41,30 @@ class WindowedTrace(NamedTuple):
 
     def register_before(self, register: int) -> NDArray[np.intp]:
         """Return, for each instruction, the last one before it that wrote a register; or -1."""
-        writes = np.where(
-            self.trace["written_register"] == register, np.arange(len(self.trace)), -1
-        )
-        return np.append(-1, np.maximum.accumulate(writes)[:-1])
+        if register not in self._writers:
+            is_write = self.trace["written_register"] == register
+            writes = np.where(is_write, np.arange(len(self.trace)), -1)
+            self._writers[register] = np.append(-1, np.maximum.accumulate(writes)[:-1])
+        return self._writers[register]
+
+    @functools.cached_property
+    def stack(self) -> NDArray[np.int64]:
+        """Return the stack pointer of each instruction."""
+        writers = self.register_before(self.abi.numbers["sp"])
+        return self.trace["written_value"][writers].astype(np.int64)
+
+    @functools.cached_property
+    def frame_makers(self) -> NDArray[np.intp]:
+        """Return, for each instruction, the one that made the frame in which it runs."""
+        stack, frames, makers = self.stack, [(2**32, 0)], []
+        starts = np.flatnonzero(np.diff(stack, prepend=-1))
+        for start, pointer in zip(starts.tolist(), stack[starts].tolist(), strict=True):
+            while frames[-1][0] < pointer:
+                frames.pop()
+            if frames[-1][0] > pointer:
+                frames.append((pointer, max(start - 1, 0)))
+            makers.append(frames[-1][1])
+        return np.repeat(makers, np.diff(starts, append=len(stack)))
 
 
 class _CallEnded(Exception):
@@ -51,7 +76,7 @@ def _window(runner: Runner, call: WindowedTrace) -> None:
     elf, variant, path = runner.elf, runner.variant, call.trace["pc"]
     opens = marks.function_entries(elf, variant.impl) or marks.addresses(elf, marks.OPEN)
     closes = np.flatnonzero(np.isin(path, marks.addresses(elf, marks.CLOSE)))
-    links = call.register_before(variant.system.isa.abi.numbers["ra"])
+    links = call.register_before(call.abi.numbers["ra"])
     for start in np.flatnonzero(np.isin(path, opens or elf.symbols[variant.entry_point])).tolist():
         if not call.in_window[start]:
             back = call.trace["written_value"][links[start]]
@@ -99,6 +124,7 @@ def trace_call(target: SimulatedTarget, runner: Runner, case: PowerCase) -> Wind
     ]
     start = int(np.argmax(trace["pc"] == symbols[runner.variant.entry_point]))
     is_marked = bool(marks.addresses(runner.elf, marks.OPEN)) and not runner.variant.impl.window
-    call = WindowedTrace(trace, np.zeros(len(trace), np.bool_), is_marked, start, ranges)
+    abi, in_window = runner.variant.system.isa.abi, np.zeros(len(trace), np.bool_)
+    call = WindowedTrace(abi, trace, in_window, is_marked, start, ranges)
     _window(runner, call)
     return call

@@ -76,11 +76,24 @@ ALWAYS_INLINE uint32_t *slots_from(uint32_t *work, slot offset)
         call;                                             \
     } while (0)
 
+/* The hardener raises this if a step with a window of its own is longer than was estimated. */
+#ifndef STEP_GROWTH
+#define STEP_GROWTH 1
+#endif
+
+/* A step that takes one share at a time may still be too long for the instruction cache. While a
+ * core waits for code it may work on any registers, so those then hold no other share. */
+ALWAYS_INLINE void end_share(int flat)
+{
+    if (SHARES == 2 && HAS_STEP_WINDOWS && !flat)
+        CLEAR_REGISTERS();
+}
+
 /* A `flat` step has its share loops unrolled and its gadgets inlined, since that fits the cache.
  * Constants are public and join one share only: `first` is all ones there, and 0 elsewhere. */
 #define STEP_SHARES(i, first, flat) \
     UNROLL(((flat) ? SHARES : 1))   \
-    for (uint32_t i = 0, first = ALL_ONES; i < SHARES; i++, first &= 0)
+    for (uint32_t i = 0, first = ALL_ONES; i < SHARES; i++, first &= 0, end_share(flat))
 #define STEP_ROWS(at, entries, columns)                                             \
     OPAQUE(entries); /* or GCC would copy the step for each row of a short table */ \
     for (const slot *end = at + entries; at != end; at += columns)

@@ -194,7 +194,7 @@ def definition(routine: MaskedRoutine) -> list[str]:
         body = [f"STEP_ROWS(at, entries, {len(routine.columns)}) {{", *indented(body), "}"]
     parameters = ", ".join(kind + name for name, kind in _parameters(routine).items())
     linkage = "INLINED_STEP" if routine.call_sites == 1 else "NEVER_INLINE"
-    fits = int(routine.shape.instructions(2, flat=True) <= MAX_STEP_INSTRUCTIONS)
+    fits = f"STEP_GROWTH * {routine.shape.instructions(2, flat=True)} <= {MAX_STEP_INSTRUCTIONS}"
     flat = f"SHARES == 2 && HAS_STEP_WINDOWS ? {fits} : SHARES <= {routine.flat_shares}"
     return [
         f"{linkage} void {identifier(routine.name)}({parameters})",
