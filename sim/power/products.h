@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <cstring>
+#include <memory>
 
 // Mirrored in moments.py.
 struct Products {
@@ -17,14 +18,16 @@ struct Products {
 class ProductSums {
 public:
     explicit ProductSums(const Products &products)
-        : products_(products), centred_(products.samples * kLanes) {}
+        : products_(products), centred_(new Lanes[products.samples]) {}
 
-    // `traces` has a row for each. `sums` gains the sum of each product, and then of each square.
+    // `traces` has a column for each. `sums` gains the sum of each product, and then of each square.
     void add(const uint16_t *traces, size_t count, double *sums) {
         for (size_t done = 0; done < count; done += kLanes) {
-            load(traces + done * products_.samples, std::min(kLanes, count - done));
+            load(traces + done, count, std::min(kLanes, count - done));
 #ifdef __x86_64__
-            if (__builtin_cpu_supports("avx2"))
+            if (__builtin_cpu_supports("avx512f"))
+                with_avx512(sums);
+            else if (__builtin_cpu_supports("avx2"))
                 with_avx2(sums);
             else
 #endif
@@ -34,29 +37,34 @@ public:
 
 private:
     // The order of the additions is the same on every machine, and so is their rounding.
-    static constexpr size_t kLanes = 256, kWidth = 8;
-    using Floats = float __attribute__((vector_size(kWidth * sizeof(float)), aligned(4)));
+    static constexpr size_t kLanes = 256, kWidth = 16;
+    using Floats = float __attribute__((vector_size(kWidth * sizeof(float)), aligned(64)));
+    using Half = float __attribute__((vector_size(sizeof(Floats) / 2)));
+    using Quarter = float __attribute__((vector_size(sizeof(Floats) / 4)));
+
+    struct Lanes {
+        Floats parts[kLanes / kWidth];
+    };
 
     const Products &products_;
-    std::vector<float> centred_;  // by sample and lane; zero in a lane with no trace
+    const std::unique_ptr<Lanes[]> centred_;  // by sample; zero in a lane with no trace
 
-    void load(const uint16_t *traces, size_t count) {
-        const size_t samples = products_.samples;
-        for (size_t sample = 0; sample < samples; sample++)
-            for (size_t lane = 0; lane < kLanes; lane++)
-                centred_[sample * kLanes + lane] =
-                    lane < count ? traces[lane * samples + sample] - products_.centres[sample] : 0;
+    void load(const uint16_t *traces, size_t row_length, size_t count) {
+        for (size_t sample = 0; sample < products_.samples; sample++, traces += row_length) {
+            float lanes[kLanes] = {};
+            for (size_t i = 0; i < count; i++) lanes[i] = traces[i] - products_.centres[sample];
+            std::memcpy(&centred_[sample], lanes, sizeof lanes);
+        }
     }
 
 #ifdef __x86_64__
+    __attribute__((target("avx512f"), flatten)) void with_avx512(double *sums) { add_block(sums); }
     __attribute__((target("avx2"), flatten)) void with_avx2(double *sums) { add_block(sums); }
 #endif
 
     void add_block(double *sums) {
         const bool triples = products_.order == 3;
-        const auto lanes = [&](int32_t sample) {
-            return reinterpret_cast<const Floats *>(&centred_[sample * kLanes]);
-        };
+        const auto lanes = [&](int32_t sample) { return centred_[sample].parts; };
         for (size_t number = 0; number < products_.tuple_count; number++) {
             const int32_t *tuple = products_.tuples + number * products_.order;
             const Floats *x = lanes(tuple[0]), *y = lanes(tuple[1]), *z = lanes(tuple[2 * triples]);
@@ -73,7 +81,13 @@ private:
     }
 
     static float total(const Floats (&halves)[2]) {
-        const Floats v = halves[0] + halves[1];
-        return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+        const Floats whole = halves[0] + halves[1];
+        Half half[2];
+        std::memcpy(half, &whole, sizeof whole);
+        half[0] += half[1];
+        Quarter quarter[2];
+        std::memcpy(quarter, half, sizeof quarter);
+        const Quarter sum = quarter[0] + quarter[1];
+        return (sum[0] + sum[2]) + (sum[1] + sum[3]);
     }
 };

@@ -10,7 +10,7 @@
 // Only one of the first four is set. Mirrored in replay.py.
 struct Outputs {
     uint32_t *words;    // a row for each trace, if the program gives words in place of samples
-    uint16_t *samples;  // a row for each trace
+    uint16_t *samples;  // a column for each trace
     double *powers;     // the sum of each sample; then those of its second, third and fourth powers
     int32_t *sums;      // rows with a column for each trace, to one of which each sample is added
     const size_t *starts;  // where that row starts
@@ -117,7 +117,7 @@ private:
 
     struct Block {
         const uint8_t *mailboxes;
-        size_t mailbox_bytes, traces;
+        size_t mailbox_bytes, traces, all_traces;
         Outputs outputs;
     };
 
@@ -160,9 +160,9 @@ private:
         const std::unique_ptr<Slot<Word>[]> slots(new Slot<Word>[slot_count_]());
         for (size_t done = 0; done < traces; done += kLanes) {
             const size_t lanes = std::min(kLanes, traces - done);
-            Block block{mailboxes + done * mailbox_bytes, mailbox_bytes, lanes, outputs};
+            Block block{mailboxes + done * mailbox_bytes, mailbox_bytes, lanes, traces, outputs};
             if (outputs.words) block.outputs.words += done * samples_;
-            if (outputs.samples) block.outputs.samples += done * samples_;
+            if (outputs.samples) block.outputs.samples += done;
             if (outputs.sums) block.outputs.sums += done;
 #ifdef __x86_64__
             if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512dq"))
@@ -243,8 +243,8 @@ private:
             return;
         }
         if (block.outputs.samples) {
-            for (size_t i = 0; i < block.traces; i++)
-                block.outputs.samples[i * samples_ + sample] = lane(i);
+            uint16_t *const row = block.outputs.samples + sample * block.all_traces;
+            for (size_t i = 0, traces = block.traces; i < traces; i++) row[i] = lane(i);
             return;
         }
         const uint32_t traces = block.traces;

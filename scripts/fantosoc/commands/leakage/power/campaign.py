@@ -23,6 +23,7 @@ from fantosoc.report.coverage import Verdict
 THRESHOLD = 4.5  # of the second set, and the least of the first
 # Before the last look, only a peak that chance would hardly give is worth a second set.
 _EARLY_MARGIN = 1.5
+_MANY_TESTS = 100_000  # a look at more, or at products, costs more than a few hundred traces
 # The second set's sizes, as multiples of the first's, each with the t below which it refutes a
 # peak. A leak whose true t is at the threshold lies at least three deviations above each of these.
 SECOND_LOOKS = ((1, 1.5), (2, 3.0), (4, 3.0))
@@ -130,10 +131,8 @@ class TvlaCampaign:
         everything, fixed = np.arange(self.tested.shape[1]), list(range(FIXED_VALUES))
         threshold, recorded = self._threshold, 0
         for count in _looks(traces):
-            # A look at millions of products costs more than the first few hundred traces.
-            if count in self._history or (
-                len(self.tested) == 1 and count < min(first_look, traces)
-            ):
+            is_dear = len(self.tested) == 1 or self.tested.size > _MANY_TESTS
+            if count in self._history or (is_dear and count < min(first_look, traces)):
                 continue
             t, error = self._t(0, fixed, everything, count, traces) * self.tested
             peak, last, self._second = float(np.abs(t).max()), count == traces, {}

@@ -24,6 +24,7 @@ from fantosoc.support.progress import Progress
 
 MIN_TIMED_TRACES = 1000
 _SCREENING_TRACES = 100
+_TIMED_SAMPLES = 200_000_000  # some hundredths of a second
 _MAX_PROVED_TRANSITIONS = 5000  # about a second
 # For each trace of a t-test: half a trace of each class, and a fifth more for second sets.
 _RECORDED_PER_TRACE = 1.2 * (batches.FIXED_VALUES + 1) / 2
@@ -95,10 +96,13 @@ class PowerEvaluation:
         screening = batches.Batch(2, batches.RANDOM, range(_SCREENING_TRACES))
         experiments = map(self.experiment, self.device.layout.varied)
         samples = np.concatenate([batches.record(test, columns, screening) for test in experiments])
-        first = np.sort(np.unique(samples, axis=1, return_index=True)[1])
-        varying = first[np.ptp(samples[:, first], axis=0) > 0]
+        hashes = np.einsum(
+            "t,ts", np.random.default_rng(0).integers(2**48, size=len(samples)), samples
+        )
+        first = np.sort(np.unique(hashes, return_index=True)[1])
+        varying = first[np.ptp(samples, axis=0)[first] > 0]
         kept = varying if varying.size else first[:1]
-        columns, centres, found = columns[kept], samples[:, kept].mean(axis=0, dtype=np.float32), []
+        columns, centres, found = columns[kept], samples.mean(axis=0, dtype=np.float32)[kept], []
         for order in orders:
             chosen, span = tuples.neighbours(len(columns), order)
             distant, span = chosen[:0], span if span < len(columns) else 0
@@ -121,14 +125,17 @@ class PowerEvaluation:
         if self.proof.proved.all() and not self._higher_orders:
             return MIN_TIMED_TRACES
         experiment, seconds = self.experiment(next(iter(self.device.layout.varied))), 0.0
-        count = self._batch_traces if self.source.replay else max(1, self._batch_traces // 10)
+        per_trace = _RECORDED_PER_TRACE * len(self.device.layout.varied)
         for _, columns, products, *_ in (self._first_order, *self._higher_orders):
-            count = min(count, 4 * LANES) if products else count
-            batches.record(experiment, columns, batches.Batch(2, 0, range(1)))  # makes its program
+            tests = len(products.tuples if products else columns)
+            count = min(self._batch_traces, LANES * max(1, _TIMED_SAMPLES // LANES // tests))
+            count = count if self.source.replay else max(1, min(count, self._batch_traces // 10))
+            self.source.prepare(columns)
             start = time.thread_time()
             batches.summarise(experiment, columns, products, batches.Batch(2, 0, range(count)))
-            seconds += (time.thread_time() - start) / count
-        seconds *= _RECORDED_PER_TRACE * len(self.device.layout.varied)
+            seconds += per_trace * (time.thread_time() - start) / count
+            if seconds * MIN_TIMED_TRACES > self.settings.seconds:
+                return MIN_TIMED_TRACES
         affordable = self.settings.seconds / max(seconds, 1e-9)
         return min(max(int(float(f"{affordable:.2g}")), MIN_TIMED_TRACES), MAX_TRACES)
 

@@ -11,7 +11,7 @@ import numpy as np
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.power import device, window
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
-from fantosoc.commands.leakage.power.scope import InstructionLog, Part, Scope, Setup
+from fantosoc.commands.leakage.power.scope import InstructionLog, Part, Setup, scope_for
 from fantosoc.commands.leakage.power.settings import (
     MAX_BYTES,
     MAX_CALL_CYCLES,
@@ -64,7 +64,7 @@ def _parts(setup: Setup, log: InstructionLog) -> tuple[Part, ...]:
 def _follow(prepared: DeviceUnderTest) -> ChosenCall:
     """Run a call. From then on, sample throughout it the stateful units that its window uses."""
     setup, marks = prepared.setup, prepared.setup.marks
-    log = Scope(setup).instructions(setup.self_check_mailboxes[0])
+    log = scope_for(setup).instructions(setup.self_check_mailboxes[0])
     entry = prepared.elf.symbols[prepared.variant.entry_point]
     path, inside = log.addresses, window.instructions_inside(marks, log.addresses)
     is_entered = np.logical_or.accumulate(path == entry)

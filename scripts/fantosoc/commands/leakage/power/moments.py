@@ -4,6 +4,7 @@ The tests of the variance, and of centred products, follow Schneider and Moradi,
 methodology", CHES 2015.
 """
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.count + other.count, self.powers + other.powers)
 
+    @functools.cached_property
     def estimates(self) -> tuple[Floats, Floats]:
         """Return the means, and a row of variances if four powers allow; then their variances."""
         mean, square, *higher = self.powers / self.count
@@ -65,15 +67,15 @@ class Products(NamedTuple):
         shape = {"tuple_count": len(tuples), "order": tuples.shape[1]}
         products = bindings.structure(centres=centres, samples=len(centres), tuples=tuples, **shape)
         sums, count = np.zeros((2, len(tuples))), 0
-        for chunk in map(np.ascontiguousarray, chunks):
-            sum_products(products, chunk, len(chunk), sums)
+        for chunk in chunks:
+            sum_products(products, np.ascontiguousarray(chunk.T), len(chunk), sums)
             count += len(chunk)
         return Moments(count, sums)
 
 
 def welch_t(fixed: Moments, varied: Moments) -> tuple[Floats, Floats]:
     """Return t for each estimate, and the standard error that it was divided by."""
-    (value_f, variance_f), (value_v, variance_v) = fixed.estimates(), varied.estimates()
+    (value_f, variance_f), (value_v, variance_v) = fixed.estimates, varied.estimates
     difference, error = value_f - value_v, np.sqrt(variance_f + variance_v)
     difference[np.abs(difference) < 1e-9] = 0  # rounding, between samples that never vary
     return np.clip(difference / np.maximum(error, 1e-12), -MAX_T, MAX_T), error

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fantosoc.commands.leakage.power.bit_signatures import CALLS, aligned_values, signatures
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
 from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicCall
-from fantosoc.commands.leakage.power.scope import Bytes, InstructionLog, Scope, Words
+from fantosoc.commands.leakage.power.scope import Bytes, InstructionLog, Scope, Words, scope_for
 from fantosoc.commands.leakage.power.settings import KEY
 from fantosoc.commands.leakage.power.source import TraceSource
 from fantosoc.commands.leakage.power.window import Flags, instructions_inside
@@ -154,7 +154,7 @@ def find_work(device: DeviceUnderTest, source: TraceSource | None) -> list[int]:
     """
     isa, marks, mailboxes = device.setup.system.isa, device.setup.marks, _mailboxes(device)
     decode = functools.cache(lambda address: isa.decode(device.elf.word_at(address)))
-    values = _values(source.scope if source else Scope(device.setup), source, mailboxes, decode)
+    values = _values(scope_for(device.setup), source, mailboxes, decode)
     secret = (values[:_TWINS, :, :3] != values[_OTHER_SECRETS:, :, :3]).any(axis=(0, 2))
     rules, work = _Rules(device, mailboxes), []
     words = signatures(values[:, secret, :3])

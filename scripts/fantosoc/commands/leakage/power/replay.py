@@ -98,11 +98,13 @@ class VectorProgram:
         return varying
 
     def samples(self, mailboxes: Bytes) -> Samples:
-        varying = np.empty((len(mailboxes), self._count), np.uint16)
+        varying = np.empty((self._count, len(mailboxes)), np.uint16)
         self._run(mailboxes, samples=varying)
-        samples = np.tile((~self._nodes).astype(np.uint16), (len(mailboxes), 1))
-        samples[:, self._varies] = varying
-        return samples
+        if self._varies.all():
+            return varying.T
+        samples = np.repeat((~self._nodes).astype(np.uint16)[:, None], len(mailboxes), axis=1)
+        samples[self._varies] = varying
+        return samples.T
 
     def sums(self, mailboxes: Bytes, width: int) -> NDArray[np.int32]:
         """Return, for each trace, the sum of every `width` samples in turn."""

@@ -1,9 +1,11 @@
 """Drives `sim/power/recorder.cpp` and `simulated_soc.h`: the oscilloscope on a simulated SoC."""
 
+import copy
 import ctypes
 import functools
 import itertools
 import re
+import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -24,6 +26,7 @@ from fantosoc.support import bindings, cache, native
 from fantosoc.targets.simulator import Simulator, Stop
 
 _WORD_BYTES = 4
+_KEPT_SCOPES = 16
 _PART_MARGIN = 256  # cycles, so that a window's end is seen while its last work is under way
 _MAX_SEPARATE_WORDS = 64  # a larger variable is a memory, and gives one sample
 _FAULT = (
@@ -127,7 +130,7 @@ class Scope:
         library = bindings.load(native.as_file(setup.probed.library), "sim/power/recorder.cpp")
         self._recorder = bindings.NativeObject(library, "power", self.simulator.handle)
         self.replay_library = bindings.load(native.as_file(setup.replay_library), REPLAY_SOURCE)
-        weakref.finalize(self, self.simulator.close)
+        weakref.finalize(self._recorder, self.simulator.close)
 
         # Newer Verilators keep the backslash and the space around an escaped name.
         listing = re.sub(r"[\\ ]", "", self._recorder.variables().decode())
@@ -224,3 +227,18 @@ class Scope:
         retires, retired, stages = places[:, 0] != 0, places[:, 1].copy(), places[:, 2:]
         before = recording.cycles_before, recording.instructions_before
         return Run(*before, samples, retires, retired, stages + self._offsets)
+
+
+@functools.lru_cache(_KEPT_SCOPES)
+def _kept(_thread: int, _call: str) -> list[Scope]:
+    return []
+
+
+def scope_for(setup: Setup) -> Scope:
+    """Reuse this thread's snapshot of the same call, since a new one costs a warm-up."""
+    call = replace(setup, marks=setup.marks._replace(unit_starts=()), max_cycles=0, part=None)
+    if not (kept := _kept(threading.get_ident(), call.key)):
+        kept.append(Scope(setup))
+    scope = copy.copy(kept[0])
+    scope.setup = setup
+    return scope

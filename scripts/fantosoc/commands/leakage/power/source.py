@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fantosoc.commands.leakage.power import window
 from fantosoc.commands.leakage.power.moments import Moments, Products, Samples
 from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicRun, VectorProgram
-from fantosoc.commands.leakage.power.scope import Bytes, Run, Scope, Setup
+from fantosoc.commands.leakage.power.scope import Bytes, Run, Scope, Setup, scope_for
 
 _CHUNK_SAMPLES = 2_000_000  # bounds the memory of a batch, however long its traces
 # Either takes a second or two, so that Ctrl-C does not wait long.
@@ -33,9 +33,6 @@ class TraceSource:
         self.replay: SymbolicRun | None = earlier.replay if earlier else None
         self.why_simulated = ""
         checks = setup.self_check_mailboxes
-        if earlier:
-            self._local.scope = earlier.scope
-            self.scope.setup = setup
         # A replay that has passed the checks refuses by itself if the timing starts to vary.
         runs = list(map(self.scope.run, checks[:1] if self.replay else checks))
         self.window = window.find(self.scope, runs)
@@ -80,7 +77,7 @@ class TraceSource:
     @property
     def scope(self) -> Scope:
         if not hasattr(self._local, "scope"):
-            self._local.scope = Scope(self.setup)
+            self._local.scope = scope_for(self.setup)
         scope: Scope = self._local.scope
         return scope
 
@@ -99,6 +96,10 @@ class TraceSource:
                     self._programs.popitem()
                 self._programs[key] = replay.program(self._nodes[columns])
             return self._programs[key]
+
+    def prepare(self, columns: Columns) -> None:
+        if self.replay:
+            self._program(self.replay, columns)
 
     def samples(self, mailboxes: Bytes, columns: Columns) -> Samples:
         """Return a trace for each row of `mailboxes`."""

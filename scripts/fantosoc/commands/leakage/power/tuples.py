@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,12 @@ def neighbours(count: int, order: int) -> tuple[Tuples, int]:
     shapes = np.array([(0, *others) for others in offsets], np.int32)
     tuples = (np.arange(count, dtype=np.int32)[:, None, None] + shapes).reshape(-1, order)
     return tuples[tuples[:, -1] < count], span
+
+
+def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Do as `np.unique`, which hashes, and takes ten times as long if few numbers repeat."""
+    numbers.sort()
+    return np.compress(np.diff(numbers, prepend=~numbers[:1]) != 0, numbers)
 
 
 def with_common_masks(
@@ -54,7 +61,7 @@ def with_common_masks(
     samples = source.representative_of(columns)[cycles * len(window.signals)]
     tested = (cycles >= 0) & (samples >= 0)
     bits = signatures(results[:, tested]) >> 1  # the first call's is always 0
-    held = np.unique((bits << 32 | samples[tested, None].astype(np.uint64))[bits != 0])
+    held = _distinct((bits << 32 | samples[tested, None].astype(np.uint64))[bits != 0])
     bit, sample = held >> 32, (held % (1 << 32)).astype(int)
     pairs = [
         (sample[:-step] << 32 | sample[step:])[
@@ -62,4 +69,4 @@ def with_common_masks(
         ]
         for step in range(1, _MAX_PARTNERS + 1)
     ]
-    return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), 1 << 32)).astype(np.int32)
+    return np.column_stack(np.divmod(_distinct(np.concatenate(pairs)), 1 << 32)).astype(np.int32)
