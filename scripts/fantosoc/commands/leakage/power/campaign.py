@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.power.batches import FIXED_VALUES, RANDOM, Batch, plan
-from fantosoc.commands.leakage.power.moments import Floats, Moments, welch_t
+from fantosoc.commands.leakage.power.moments import Floats, Moments, against
 from fantosoc.commands.leakage.power.resume import Checkpoint
 from fantosoc.report.coverage import Verdict
 
@@ -102,7 +102,7 @@ class TvlaCampaign:
             done = 2 * sum(sums[group].count for group in wanted if group in sums) // len(wanted)
             self.show(f"{'confirming, ' if which else ''}{done:,} of {goal:,}")
             self._checkpoint.save_if_due()
-        return np.array([welch_t(sums[group], sums[RANDOM]) for group in fixed]).swapaxes(0, 1)
+        return against([sums[group] for group in fixed], sums[RANDOM])
 
     def _follow_up(self, t: Floats, traces: int, last: bool) -> tuple[Floats, Floats]:
         """Return the peaks of the first set that a second confirms, and those that stay open."""
@@ -134,8 +134,9 @@ class TvlaCampaign:
             is_dear = len(self.tested) == 1 or self.tested.size > _MANY_TESTS
             if count in self._history or (is_dear and count < min(first_look, traces)):
                 continue
-            t, error = self._t(0, fixed, everything, count, traces) * self.tested
-            peak, last, self._second = float(np.abs(t).max()), count == traces, {}
+            t, error = found = self._t(0, fixed, everything, count, traces)
+            found *= self.tested
+            peak, last, self._second = float(max(t.max(), -t.min())), count == traces, {}
             confirmed = unresolved = np.zeros(t.shape[1:])
             stands_out = peak > threshold + _EARLY_MARGIN and count >= first_look
             if stands_out or (last and peak > threshold):
@@ -144,14 +145,14 @@ class TvlaCampaign:
             if last or confirmed.any():
                 break
             self._history[count] = peak
-        t = np.abs(t)
+        strongest, t = np.abs(t, out=t).max(axis=(1, 2)).argmax(), t.max(axis=0)
         return TTest(
             traces=count,
             recorded=recorded + sum(moments.count for moments in self._first.values()),
-            t=t.max(axis=0),
-            strongest=int(t.max(axis=(1, 2)).argmax()),
+            t=t,
+            strongest=int(strongest),
             threshold=threshold,
-            peaks=int(np.count_nonzero(t.max(axis=(0, 1)) > threshold)),
+            peaks=int(np.count_nonzero(t.max(axis=0) > threshold)),
             resolution=threshold * error.max(axis=0),
             confirmed=confirmed,
             unresolved=unresolved,

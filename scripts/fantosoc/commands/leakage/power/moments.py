@@ -5,7 +5,7 @@ methodology", CHES 2015.
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from fantosoc.support import bindings, native
 MAX_T = 9999.0  # stands for the infinite t of two different constants
 REPLAY_SOURCE = "sim/power/replay.cpp"
 POWERS = np.array([[1], [2], [3], [4]])
+_COLUMNS_AT_ONCE = 4096
 
 Samples = NDArray[np.uint16]  # a row for each trace
 Floats = NDArray[np.float64]
@@ -79,3 +80,15 @@ def welch_t(fixed: Moments, varied: Moments) -> tuple[Floats, Floats]:
     difference, error = value_f - value_v, np.sqrt(variance_f + variance_v)
     difference[np.abs(difference) < 1e-9] = 0  # rounding, between samples that never vary
     return np.clip(difference / np.maximum(error, 1e-12), -MAX_T, MAX_T), error
+
+
+def against(fixed: Sequence[Moments], varied: Moments) -> Floats:
+    """Return t and its error, each by fixed class. A few columns at a time stay in the cache."""
+    powers, columns = varied.powers.shape
+    found = np.empty((2, len(fixed), powers // 2, columns))
+    for start in range(0, columns, _COLUMNS_AT_ONCE):
+        some = np.s_[..., start : start + _COLUMNS_AT_ONCE]
+        other, *own = (Moments(part.count, part.powers[some]) for part in (varied, *fixed))
+        for number, moments in enumerate(own):
+            found[0, number][some], found[1, number][some] = welch_t(moments, other)
+    return found
