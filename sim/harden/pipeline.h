@@ -17,6 +17,10 @@ struct PipelineState {
     Recent recent[2]{};
     Slot added{};       // to an address, if the last instruction had one
     Slot missing[4]{};  // the last instructions' results, if they are loads that are run again
+    struct Undone {
+        uint16_t destination;
+        Slot stale;  // what that register still holds, if such a load misses
+    } undone[4]{};
 
     PipelineState() {
         for (Slot slot = 0; slot < kHeld; slot++) held[slot] = slot;
@@ -73,6 +77,7 @@ public:
 
 private:
     static constexpr int kReplayCycles = 5;
+    static constexpr Instruction kClearing{};
 
     struct Issue {
         const Node *node;  // none for an instruction that only clears
@@ -124,6 +129,13 @@ private:
         newer = issued;
     }
 
+    // A load's shadow is counted in cycles. It is kept in instructions too, in case none is lost.
+    void stall() {
+        advance({});
+        for (size_t i = 3; i; i--)
+            if (!state_.missing[i]) state_.missing[i] = state_.missing[i - 1];
+    }
+
     const PipelineState::Recent *pending(uint32_t number) const {
         for (const auto &recent : state_.recent)
             if (recent.late && recent.destination == number) return &recent;
@@ -134,7 +146,7 @@ private:
     int wait_for(const Issue &issue) {
         int cycles = 0;
         for (const uint32_t number : {issue.a, issue.b})
-            for (; const auto *awaited = pending(number); cycles++, advance({}))
+            for (; const auto *awaited = pending(number); cycles++, stall())
                 if (machine_.has_few_shares)
                     for (const Slot value : {awaited->stale, held_[issue.a], held_[issue.b],
                                              held_[kOperandA], held_[kOperandB]})
@@ -178,19 +190,32 @@ private:
     }
 
     // A core that runs a load again after a miss has by then run four more instructions: two as
-    // they should be, and two on a word that is not the load's.
+    // they should be, and two on words that are not the load's or that of any since.
     void follow_misses(const Issue &issue, Slot a, Slot b) {
         Slot *const missing = state_.missing;
-        if (missing[2] || missing[3]) meet(a, kBesideNoMask), meet(b, kBesideNoMask);
+        if (missing[2] || missing[3]) {
+            const Instruction &own = issue.node ? issue.node->instruction : kClearing;
+            meet(a, kBesideNoMask), meet(b, kBesideNoMask);
+            for (const auto &[number, stale] : state_.undone)
+                if (number == (issue.a ? issue.a : own.bus_a) ||
+                    number == (issue.b ? issue.b : own.bus_b))
+                    meet(stale, kBesideNoMask);
+            for (const Slot load : {missing[2], missing[3]})
+                if (load >= kFirstResult && (load == a || load == b))
+                    meet(load + kSeen, kBesideNoMask);
+        }
         for (const Slot load : {missing[0], missing[1]})
             if (load >= kFirstResult && (issue.loads || issue.store))
                 meet(issue.seen, load + kBefore), meet(issue.seen, load + kSeen);
         std::copy_backward(missing, missing + 3, missing + 4);
         missing[0] = issue.loads && (!issue.node || issue.node->may_miss) ? issue.result : 0;
+        std::copy_backward(state_.undone, state_.undone + 3, state_.undone + 4);
+        const bool is_undone = missing[0] || missing[1] || missing[2] || missing[3];
+        const uint16_t written = is_undone ? issue.destination : 0;
+        state_.undone[0] = {written, held_[written]};
     }
 
     int run(const Issue &issue) {
-        static const Instruction kClearing{};
         const Instruction &instruction = issue.node ? issue.node->instruction : kClearing;
         const Flow flow = instruction.effect.flow;
         isolated_ = issue.node && issue.node->isolated;

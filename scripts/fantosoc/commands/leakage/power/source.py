@@ -17,6 +17,7 @@ from fantosoc.commands.leakage.power.scope import Bytes, Run, Scope, Setup, scop
 _CHUNK_SAMPLES = 2_000_000  # bounds the memory of a batch, however long its traces
 # Either takes a second or two, so that Ctrl-C does not wait long.
 _SIMULATED_CYCLES_IN_A_BATCH, _REPLAYED_SAMPLES_IN_A_BATCH = 2_000_000, 500_000_000
+_LONG_JOB_CYCLES = 1_000_000  # its own length then checks the replay on enough words
 LANES = 256  # the replay and the products take so many traces at once
 
 Columns = NDArray[np.intp]  # samples of the window, counted cycle by cycle
@@ -33,8 +34,9 @@ class TraceSource:
         self.replay: SymbolicRun | None = earlier.replay if earlier else None
         self.why_simulated = ""
         checks = setup.self_check_mailboxes
-        # A replay that has passed the checks refuses by itself if the timing starts to vary.
-        runs = list(map(self.scope.run, checks[:1] if self.replay else checks))
+        # The replay refuses by itself if the timing varies, and all the checks are then run.
+        count = 1 if self.replay else 2 if setup.job_cycles > _LONG_JOB_CYCLES else len(checks)
+        runs = list(map(self.scope.run, checks[:count]))
         self.window = window.find(self.scope, runs)
         try:
             self.replay = self.replay or SymbolicRun(self.scope)
