@@ -5,7 +5,7 @@ import re
 import pytest
 
 from fantosoc.cores import CPUS
-from fantosoc.hardening import frames
+from fantosoc.hardening import frames, prefetch
 from fantosoc.hardening.assembly import Assembly, HardenedLine
 from fantosoc.hardening.program import with_registers
 
@@ -81,3 +81,19 @@ def test_a_frame_is_spread_to_every_other_word():
 @pytest.mark.parametrize("line", ["addi\ta0,sp,4", "lw\ta1,20(sp)", "call\tg"])
 def test_a_frame_that_others_may_reach_is_left_alone(line):
     assert frames.spread(FRAME % line, is_generated=False) == FRAME % line
+
+
+def test_no_load_comes_straight_after_a_closing_mark():
+    source = '1: .pushsection .debug_masking, ""; .4byte 1b, 3; .popsection\n\tlw s0, 8(sp)\n'
+    assert [own.text for own in Assembly({"f.s": source}).statements] == ["nop", "lw s0, 8(sp)"]
+
+
+@pytest.mark.parametrize("load", range(12))
+def test_prefetching_pushes_no_work_into_the_shadow_of_a_load(load):
+    work = ["xor a1, a1, a2"]
+    lines = [*work * load, "lw a0, 0(sp)", *work * 2, "li t0, 0", "li t0, 0", *work * 12]
+    assembly, replaced, region = Assembly({"f.s": "\n".join(lines)}), {}, range(len(lines))
+    prefetch.plant(assembly, region, dict.fromkeys(region, 1), replaced, {}, may_miss=True)
+    planted = [line.text for number in region for line in replaced[number]]
+    assert any("beq sp, gp" in text for text in planted)
+    assert work[0] not in planted[planted.index(lines[load]) :][3:5]

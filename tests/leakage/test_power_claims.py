@@ -66,6 +66,13 @@ def test_description_that_overflows_the_instruction_cache_gets_a_window_for_each
     assert (row.verdict, row.window.openings > 2) == (Verdict.CLEAN, True)
 
 
+@pytest.mark.full
+def test_load_that_misses_shows_no_share_in_the_registers_that_it_leaves_unwritten(lab):
+    forms = lab.select(Selection(["vexriscv"], ["subterranean"], rngs=["slow"]))
+    (row,) = command.examine(lab, forms, PowerSettings(traces=1000, message_bytes=33))
+    assert row.verdict is Verdict.CLEAN
+
+
 def every_form():
     for impl, shares, rng in itertools.product(MASKED, (2, 3, 4), RNGS):
         name = f"{impl.cipher.name} {impl.name}"
