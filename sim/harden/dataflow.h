@@ -120,12 +120,13 @@ private:
         const std::shared_ptr<Lanes> lanes(new Lanes);
         uint32_t any = 0;
         for (size_t i = 0; i < kLanes; i++) any |= lanes->flips[i] = flips(i);
-        lanes->touches_secrets = is_secret;
+        lanes->touches_secrets = is_secret, lanes->varying = any;
         return any ? lanes : nullptr;
     }
 
     static Word product(std::shared_ptr<Lanes> result, const Word &a, const Word &b) {
-        if (result && a && b && !a->factors[0] && !b->factors[0])
+        // An OR that only joins the two parts of a rotation is linear.
+        if (result && a && b && a->varying & b->varying && !a->factors[0] && !b->factors[0])
             result->factors[0] = a, result->factors[1] = b;
         return result;
     }

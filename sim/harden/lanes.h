@@ -37,9 +37,9 @@ struct Planes {
 
 class Lanes {
 public:
-    uint32_t flips[kLanes];
+    uint32_t flips[kLanes], varying;
     bool touches_secrets;                     // or else it was made of masks alone
-    std::shared_ptr<const Lanes> factors[2];  // if it is the AND or the OR of two that vary
+    std::shared_ptr<const Lanes> factors[2];  // if it is the AND or the OR of two that overlap
 
     mutable std::optional<bool> leaks_alone;  // once that is known
 

@@ -243,6 +243,11 @@ private:
         const bool accesses = issue.loads || issue.store;
         const Slot sum = machine_.accesses_add_b ? b : Slot{kPublic};
         if (accesses) meet_sum(sum, held_[kExecuted]), meet_sum(sum, held_[kFinished]);
+        // A bubble before a load brings the last sum to the register that takes loaded words.
+        if (machine_.loads_share_result && issue.loads) {
+            meet(held_[kFinished], issue.result);
+            meet_sum(state_.added, issue.result), meet_sum(sum, issue.result);
+        }
         drive(kExecuted, accesses ? sum : instruction.late ? held_[issue.a] : issue.result);
         drive(kFinished, accesses ? sum : issue.result);
         meet_sum(state_.added, held_[kExecuted]), meet_sum(state_.added, held_[kFinished]);

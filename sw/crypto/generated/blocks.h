@@ -126,6 +126,7 @@ NEVER_INLINE void spread_key(uint32_t *slots, uint32_t blind, shared_word *colum
 static void run_batches(context *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
 {
     uint32_t work[WORK_WORDS];
+    CLEAR_SLOTS(work);
     while (blocks > 0) {
         const int count = blocks < LANES ? (int)blocks : LANES;
         NEW_BLIND(work, ctx->rng);

@@ -4,6 +4,7 @@ void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source);
 void RUN_SHARED(uint32_t *out, const uint32_t *in, void *source)
 {
     uint32_t work[WORK_WORDS];
+    CLEAR_SLOTS(work);
     NEW_BLIND(work, source);
     const uint32_t blind = BLIND(work);
     for (int r = 0; r < INPUT_REGISTERS; r++)

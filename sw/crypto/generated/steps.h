@@ -39,6 +39,16 @@ typedef uint32_t shared_word[SHARES];
 #define BLIND(work) 0u
 #endif
 
+/* A store shows what its word held before, and the stack may still hold unshared words. */
+#if SHARES > 1 && defined RANDOM_SOURCE_0_BASE && !defined MASKED_PLAIN_C
+#define CLEAR_SLOTS(work)                       \
+    UNROLL(4)                                   \
+    for (int word = 0; word < SLOT_WORDS; word++) \
+        ((volatile uint32_t *)(work))[word] = 0
+#else
+#define CLEAR_SLOTS(work) ((void)0)
+#endif
+
 /* These need `blind`, from BLIND(work). One miss after another may also join a slot with a spilled
  * word of the other share. Beside the DRBG's cost, it is cheap to hide the first share too. */
 #ifdef MASKS_ARE_AHEAD
