@@ -34,8 +34,9 @@ struct Call {
 
 class Dataflow {
 public:
-    Dataflow(const Machine &machine, Call &call, UnitModel unit_model)
-        : machine_(machine), call_(call), unit_model_(unit_model), cache_(machine.cache_bytes) {
+    Dataflow(const Machine &machine, Call &call, UnitModel unit_model, uint32_t seed)
+        : machine_(machine), call_(call), unit_model_(unit_model), cache_(machine.cache_bytes),
+          random_(seed) {
         for (const Range &range : call.ranges)
             for (uint32_t i = 0; !range.gives_masks && i < range.bytes; i++) {
                 const uint32_t flips[kSecrets] = {0, draw(), draw(), draw()};
@@ -110,7 +111,7 @@ private:
     bool is_crowded_ = false;
     Operand registers_[kRegisters]{};
     std::unordered_map<uint32_t, Word> cells_;
-    std::mt19937 random_{1};
+    std::mt19937 random_;
 
     uint32_t draw() { return random_(); }
 
@@ -129,6 +130,17 @@ private:
         if (result && a && b && a->varying & b->varying && !a->factors[0] && !b->factors[0])
             result->factors[0] = a, result->factors[1] = b;
         return result;
+    }
+
+    // A product stays one if it is added to its own factors, as in an OR. The sum is then biased.
+    static Word sum(std::shared_ptr<Lanes> result, const Word &term) {
+        if (!result || !term || !term->factors[0]) return result;
+        int set = 0;
+        for (const uint32_t flips : result->flips)
+            set += flips >> __builtin_ctz(result->varying) & 1;
+        const bool is_biased =
+            std::abs(2 * set - int(kLanes)) > int(kLanes) / 4;  // four deviations
+        return is_biased ? product(result, term->factors[0], term->factors[1]) : result;
     }
 
     // Also stands for what cannot be followed. The power test finds what that hides.
@@ -179,8 +191,11 @@ private:
             return known->second;
         }
         if (evaluate(effect.operation(), a.value, b.value) != retired.result) return fresh_mask();
+        if (const Word &only = a.word ? a.word : b.word; !(a.word && b.word) && only->factors[0])
+            return product(by(effect.flow), only->factors[0], only->factors[1]);  // moved, say
         switch (effect.flow) {
-            case Flow::kXor: return by(Flow::kXor);
+            case Flow::kXor:
+                return sum(by(Flow::kXor), a.word && a.word->factors[0] ? a.word : b.word);
             case Flow::kAnd: return product(by(Flow::kAnd), a.word, b.word);
             case Flow::kOr: return product(by(Flow::kOr), a.word, b.word);
             case Flow::kAdd: return by(Flow::kAdd);

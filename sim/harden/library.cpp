@@ -25,9 +25,16 @@ public:
     // beyond the last changes.
     size_t mend(bool is_whole) {
         for (auto &[key, site] : sites_) site.restart(machine_);
+        // Four sets of secrets may agree in a bit, so code that runs seldom gets several draws.
+        size_t length = 1;
+        for (const Call &call : calls) length += call.trace.size();
+        const size_t draws = machine_.has_two_shares
+                                 ? std::clamp<size_t>(kDrawnInstructions / length, 1, kMaxDraws)
+                                 : 1;
         for (Call &call : calls) {
             const size_t horizon = std::exchange(call.horizon, 0);
-            if (is_whole || horizon) follow(call, is_whole ? call.trace.size() : horizon);
+            for (size_t draw = 0; draw < (call.unit_results.empty() ? draws : 1); draw++)
+                if (is_whole || horizon) follow(call, is_whole ? call.trace.size() : horizon, draw);
         }
         size_t instructions = 1, changed = 0;
         for (auto &[key, site] : sites_)
@@ -38,7 +45,8 @@ public:
             Annealing search(machine_, site.block, site.executions);
             const int before = search.conflicts();
             if (!std::exchange(site.annealed, true))
-                search.anneal(site.block.nodes.size() * effort / (site.runs < kHotRuns ? 10 : 1));
+                search.anneal(site.block.nodes.size() * effort /
+                              (site.runs_in_first_draw < kHotRuns ? 10 : 1));
             search.repair();
             if (search.conflicts() >= before) continue;
             changed++;
@@ -64,21 +72,22 @@ public:
 
 private:
     static constexpr size_t kMoves = 600'000, kHotRuns = 6, kBeyond = 2000;
+    static constexpr size_t kDrawnInstructions = 600'000, kMaxDraws = 8;
     static constexpr size_t kAlwaysKept = 3, kMaxKept = 24, kAlwaysChecked = 64, kThenEvery = 37;
     static constexpr uint32_t kForeign = UINT32_MAX;  // the statement of code that is not ours
 
     struct Site {
         Block block;
         bool annealed = false, has_conflict = false;
-        size_t runs = 0;                      // in a window
-        std::vector<Execution> executions{};  // a few, and those with a conflict that is new
+        size_t runs = 0, runs_in_first_draw = 0;  // in a window
+        std::vector<Execution> executions{};      // a few, and those with a conflict that is new
         std::map<Meeting, bool> meetings{};
         PipelineState at_exit{};
         Call *call = nullptr;  // that showed its last new conflict
         size_t position = 0;
 
         void restart(const Machine &machine) {
-            has_conflict = false, runs = 0;
+            has_conflict = false, runs = runs_in_first_draw = 0;
             executions.clear(), meetings.clear();
             predict(machine);
         }
@@ -130,8 +139,8 @@ private:
         return site;
     }
 
-    void follow(Call &call, size_t length) {
-        Dataflow dataflow(machine_, call, unit_model_);
+    void follow(Call &call, size_t length, size_t draw) {
+        Dataflow dataflow(machine_, call, unit_model_, 1 + draw);
         Execution values(kHeld), next(kHeld);
         for (const Retired *at = call.trace.data(); at < call.trace.data() + length;) {
             Site &site = site_at(call, at);
@@ -151,7 +160,7 @@ private:
                     is_news |= !std::exchange(site.block.nodes[i].may_miss, true);
             }
             if (is_news) site.predict(machine_);
-            site.runs += in_window;
+            site.runs += in_window, site.runs_in_first_draw += in_window && !draw;
             // With more than two shares, only leftovers conflict, and those show at once.
             if (in_window && site.block.last().statement != kForeign &&
                 (site.runs <= (machine_.has_two_shares ? kAlwaysChecked : kAlwaysKept) ||

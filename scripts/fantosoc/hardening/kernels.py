@@ -23,10 +23,8 @@ if TYPE_CHECKING:
     from fantosoc.hardening.search import Rewriting
 
 _UNHARDENED = "-DMASKED_PLAIN_C"
-# As in sw/crypto/masking.h and generated/steps.h.
-_COMPACT_FORMS = ((), *(("-DSTEP_WINDOWS", f"-DSTEP_GROWTH={times}") for times in (1, 2, 4)))
+_STEP_WINDOWS = "-DSTEP_WINDOWS"  # as in sw/crypto/masking.h
 _BY_HAND = ".Lhardened_by_hand"  # as in sw/crypto/masking.h
-_MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
 _ODD_BLOCKS = 3  # a pair and a single one, for code that takes two at once
 
 
@@ -74,7 +72,7 @@ class Hardener:
         # These are the forms whose frames may leave the data cache during a window.
         if is_compiled and (impl.rng == "drbg" or (impl.is_generated and impl.shares == 2)):
             texts = {name: frames.spread(text, impl.is_generated) for name, text in texts.items()}
-        found = search.Rewriting(assembly := Assembly(texts), soc, impl.shares, is_compiled)
+        found = search.Rewriting(assembly := Assembly(texts), soc, impl, is_compiled)
         kernel = assembled(self.compiler, assembly.write({}, {}, with_table=True))
         target = SimulatedTarget(soc)
         for variant, length in calls:
@@ -87,15 +85,13 @@ class Hardener:
     def search(
         self, impl: Impl, compiler: Compiler, calls: Sequence[tuple[Variant, int]]
     ) -> "Rewriting":
-        """If a window overflows the instruction cache, try the code's more compact forms."""
+        """If a window overflows the instruction cache, give each of its steps one of its own."""
         label, tried = f"Hardening {impl.function.name} {impl.label}", []
-        for flags in _COMPACT_FORMS:
+        for flags in ([], [_STEP_WINDOWS]):
             if (texts := assembly_texts(compiler, impl, [*self.cflags, *flags])) in tried:
                 continue
             tried.append(texts)
             found = self._traced(impl, texts, calls)
-            if impl.shares > _MAX_SEARCHED_SHARES:
-                return found
             if found.fits_icache():
                 found.run(label)
                 if found.fits_icache():

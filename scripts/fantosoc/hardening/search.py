@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fantosoc.catalog.impl import Impl
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
 from fantosoc.hardening import NATIVE_FOLDERS, prefetch
@@ -23,6 +24,7 @@ from fantosoc.support.groups import grouped
 from fantosoc.support.progress import Progress
 from fantosoc.support.resources import resource
 
+MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
 _FEW_SHARES = 3  # with more, no transition holds them all, whatever a bubble computes
 _MAX_PASSES, _MAX_SHORT_PASSES, _LANES = 10, 12, 256
 _FETCHED_IN_VAIN = 4 * memory_map.CACHE_LINE_BYTES  # around a window, and to align its parts
@@ -63,9 +65,13 @@ def _machine(system: System, shares: int) -> list[int]:
 class Rewriting:
     """Hardens what the windows of some calls run. `system` has the units that it runs beside."""
 
-    def __init__(self, assembly: Assembly, system: System, shares: int, follows_abi: bool) -> None:
+    def __init__(self, assembly: Assembly, system: System, impl: Impl, follows_abi: bool) -> None:
         self.assembly, self._system, self._follows_abi = assembly, system, follows_abi
-        self._shares = shares
+        self._shares = shares = impl.shares
+        # Two stale instructions rarely name four shares, unless the DRBG evicts every window.
+        reach = MAX_SEARCHED_SHARES if impl.rng == "drbg" else _FEW_SHARES
+        runs_stale_code = bool(system.cpu.open_rtl.pipeline.data_path.operand_fields)
+        self._misses_join_shares = runs_stale_code and shares <= reach
         self._openings = Openings(system, shares)
         self._calls: list[tuple[WindowedTrace, LinkedAssembly]] = []
         self._steps: set[int] = set()  # from statement to statement, in the windows so far
@@ -127,6 +133,8 @@ class Rewriting:
 
     def run(self, label: str, isolated: Iterable[int] = ()) -> None:
         """Only public values may come beside the `isolated` statements, from now on."""
+        if self._shares > MAX_SEARCHED_SHARES and not isolated:
+            return
         for statement in isolated:
             self._library.harden_isolate(self._handle, statement)
         while self._calls:
@@ -173,12 +181,6 @@ class Rewriting:
                 served = number if kind == LineKind.ORIGINAL else served
                 lines.append(HardenedLine(served, self._text(kind, number, *registers), bool(kind)))
             yield first, lines[::-1]
-
-    @property
-    def _misses_join_shares(self) -> bool:
-        return self._shares == 2 and bool(
-            self._system.cpu.open_rtl.pipeline.data_path.operand_fields
-        )
 
     def fits_icache(self) -> bool:
         """Tell whether no window that needs it spans more code than the instruction cache holds."""

@@ -86,11 +86,6 @@ ALWAYS_INLINE uint32_t *slots_from(uint32_t *work, slot offset)
         call;                                             \
     } while (0)
 
-/* The hardener raises this if a step with a window of its own is longer than was estimated. */
-#ifndef STEP_GROWTH
-#define STEP_GROWTH 1
-#endif
-
 /* A step that takes one share at a time may still be too long for the instruction cache. While a
  * core waits for code it may work on any registers, so those then hold no other share. */
 ALWAYS_INLINE void end_share(int flat)

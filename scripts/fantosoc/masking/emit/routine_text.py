@@ -194,8 +194,10 @@ def definition(routine: MaskedRoutine) -> list[str]:
         body = [f"STEP_ROWS(at, entries, {len(routine.columns)}) {{", *indented(body), "}"]
     parameters = ", ".join(kind + name for name, kind in _parameters(routine).items())
     linkage = "INLINED_STEP" if routine.call_sites == 1 else "NEVER_INLINE"
-    fits = f"STEP_GROWTH * {routine.shape.instructions(2, flat=True)} <= {MAX_STEP_INSTRUCTIONS}"
-    flat = f"SHARES == 2 && HAS_STEP_WINDOWS ? {fits} : SHARES <= {routine.flat_shares}"
+    fits = int(routine.shape.instructions(2, flat=True) <= MAX_STEP_INSTRUCTIONS)
+    # A called gadget would find its two shares side by side in memory, and a miss would join them.
+    flat_on_two = "1" if routine.shape.number_of(*GADGETS) else "HAS_STEP_WINDOWS"
+    flat = f"SHARES == 2 && {flat_on_two} ? {fits} : SHARES <= {routine.flat_shares}"
     return [
         f"{linkage} void {identifier(routine.name)}({parameters})",
         "{",

@@ -15,6 +15,7 @@ WITH_CONSTANT = (Op.XOR_CONSTANT, Op.REFRESH)
 _MIN_PARTS_TO_LOOP = 8  # equal parts outside any box; fewer are quicker as straight code
 # On two shares. Spills and hardening may more than double a step, which must still fit 4 KiB.
 MAX_STEP_INSTRUCTIONS = 360
+_MAX_STRAIGHT_SLOTS = 96  # in a crowded cache, each load of a slot needs several instructions
 _CALL_INSTRUCTIONS = 12  # a gadget's call, and the share loop after it
 
 
@@ -128,7 +129,8 @@ class _Partitioner:
         yield from self._halved(sorted(rest)) if rest else ()
 
     def _halved(self, members: list[int]) -> list[Step]:
-        if (step := self._step(members)).shape.fits_cache:
+        step = self._step(members)
+        if step.shape.fits_cache and len(step.inputs + step.outputs) <= _MAX_STRAIGHT_SLOTS:
             return [step]
         return self._halved(members[: len(members) // 2]) + self._halved(
             members[len(members) // 2 :]
