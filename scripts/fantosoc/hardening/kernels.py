@@ -56,6 +56,8 @@ class Hardener:
         operations = [*filter(impl.offers, impl.function.operations((), (), ()))]
         for operation in operations:
             is_short = impl.is_generated or impl.shares > 2 or not operation.has_message
+            # With one block, a bitsliced word holds one secret bit, which often fails to vary.
+            is_short &= not (impl.is_generated and impl.batch_blocks > _ODD_BLOCKS)
             counts = {1 if is_short else _ODD_BLOCKS}
             if operation.mode and operation.mode == operations[0].mode and not impl.is_generated:
                 counts.add(impl.batch_blocks)
