@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -107,7 +108,7 @@ def test_what_the_prediction_misses_is_mended_from_the_power_test(harden, monkey
 
     def without_secrets(*arguments):
         call = real(*arguments)
-        return call._replace(ranges=[part for part in call.ranges if part[2]])
+        return replace(call, ranges=[part for part in call.ranges if part[2]])
 
     monkeypatch.setattr(tracing, "trace_call", without_secrets)
     outcome = harden(CASES / "sound-in-values", "--json=-")
