@@ -52,17 +52,19 @@ public:
     void repair() {
         temperature_ = kCold, penalty_ = 8 * kCycle;
         wander(&Annealing::try_move);
-        // What is left needs several steps at once. It must go, whatever that costs.
-        penalty_ = 100 * kCycle;
+        pad();
+        temperature_ = 0;
+        for (size_t at = steps_.size(); at--;)
+            if (steps_[at].kind != Kind::kEnd) try_removing(at);
+    }
+
+    // Ends conflicts whatever that costs, by several new steps at once if need be.
+    void pad() {
+        temperature_ = kCold, penalty_ = 100 * kCycle;
         for (size_t length = 1; length <= kLongestPadding; length++)
             for (size_t at = 0; at < steps_.size(); at++)
                 if (outcomes_[at].conflicts) try_each_padding(at, length);
         wander(&Annealing::try_padded_move);
-        for (size_t at = steps_.size(); at--;) {
-            if (steps_[at].kind == Kind::kEnd) continue;
-            temperature_ = 0;
-            try_removing(at);
-        }
     }
 
 private:
@@ -282,13 +284,13 @@ private:
     void try_padded_move(size_t at) {
         if (!below(4)) return try_vacating(at);
         if (below(2) || !has_room(at)) return try_move(at);
-        const auto pad = [&] {
+        const auto add_nops = [&] {
             proposal_.insert(proposal_.end(), below(kLongestPadding + 1), kNop);
         };
         const size_t end = std::min<size_t>(at + 1 + below(3), steps_.size() - 1);
         proposal_.clear();
-        pad();
-        if (below(2)) proposal_.push_back({Kind::kClearLoadedWord, uint16_t(below(2))}), pad();
+        add_nops();
+        if (below(2)) proposal_.push_back({Kind::kClearLoadedWord, uint16_t(below(2))}), add_nops();
         Step step = steps_[at];
         if (const Node *node = node_of(step); node && node->instruction.stores() && below(2))
             step.clears_cell = !node->instruction.pinned;
@@ -298,7 +300,7 @@ private:
             proposal_.push_back({Kind::kClearRegister, number});
         for (size_t i = at; i < end; i++) {
             proposal_.push_back(i == at ? step : steps_[i]);
-            if (has_room(i + 1) && below(2)) pad();
+            if (has_room(i + 1) && below(2)) add_nops();
         }
         decide(at, end);
     }

@@ -47,7 +47,8 @@ public:
             if (!std::exchange(site.annealed, true))
                 search.anneal(site.block.nodes.size() * effort /
                               (site.runs_in_first_draw < kHotRuns ? 10 : 1));
-            search.repair();
+            // A repair may undo the last, whose conflict arose in runs that it does not see.
+            site.repairs++ < kMaxRepairs ? search.repair() : search.pad();
             if (search.conflicts() >= before) continue;
             changed++;
             size_t &horizon = site.call->horizon;
@@ -72,7 +73,7 @@ public:
 
 private:
     static constexpr size_t kMoves = 600'000, kHotRuns = 6, kBeyond = 2000;
-    static constexpr size_t kDrawnInstructions = 600'000, kMaxDraws = 8;
+    static constexpr size_t kDrawnInstructions = 600'000, kMaxDraws = 8, kMaxRepairs = 3;
     static constexpr size_t kAlwaysKept = 3, kMaxKept = 24, kAlwaysChecked = 64, kThenEvery = 37;
     static constexpr uint32_t kForeign = UINT32_MAX;  // the statement of code that is not ours
 
@@ -84,7 +85,7 @@ private:
         std::map<Meeting, bool> meetings{};
         PipelineState at_exit{};
         Call *call = nullptr;  // that showed its last new conflict
-        size_t position = 0;
+        size_t position = 0, repairs = 0;
 
         void restart(const Machine &machine) {
             has_conflict = false, runs = runs_in_first_draw = 0;
