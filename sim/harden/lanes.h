@@ -4,6 +4,7 @@
 // which it differs from the first run, which is the one that the simulator made.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -89,30 +90,36 @@ inline bool share_a_mask(const Planes &a, const Planes &b) {
 // Tells whether any XOR of the words' bits is a secret with no mask, by Gaussian elimination.
 // A product counts as its factors.
 inline bool masks_cancel(const Lanes &a, const Lanes &b) {
-    typedef uint64_t Runs __attribute__((vector_size(sizeof(Plane))));
-    Runs basis[4 * kBits];
-    struct {
-        uint8_t secret, run, offsets;
-    } pivots[4 * kBits];
-    size_t rank = 0;
+    constexpr size_t kAtOnce = 8;
+    typedef uint64_t Some __attribute__((vector_size(8 * kAtOnce)));
+    // A column for each bit: its runs under each set of secrets, and then its offsets.
+    Some rows[kSecrets + 1][4 * kBits / kAtOnce];
+    size_t count = 0;
+    const auto at = [&](size_t row, size_t column) {
+        return rows[row][column / kAtOnce][column % kAtOnce];
+    };
     for (const Lanes *word : {&a, &b})
         for (const Lanes *part :
              {word->factors[0] ? word->factors[0].get() : word, word->factors[1].get()})
-            for (size_t bit = 0; part && bit < kBits; bit++) {
-                Runs runs;
-                std::memcpy(&runs, &part->planes().bits[bit], sizeof runs);
-                runs ^= -(runs & 1);
-                uint8_t offsets = part->planes().offsets[bit], secret = 0;
-                for (size_t i = 0; i < rank; i++) {
-                    const uint64_t is_set = -(runs[pivots[i].secret] >> pivots[i].run & 1);
-                    runs ^= basis[i] & is_set, offsets ^= pivots[i].offsets & is_set;
+            for (size_t bit = 0; part && bit < kBits; bit++, count++) {
+                const Planes &planes = part->planes();
+                for (size_t row = 0; row < kSecrets; row++) {
+                    const uint64_t runs = planes.bits[bit].by_secret[row];
+                    rows[row][count / kAtOnce][count % kAtOnce] = runs ^ -(runs & 1);
                 }
-                while (secret < kSecrets && !runs[secret]) secret++;
-                if (secret == kSecrets && offsets) return true;
-                if (secret == kSecrets) continue;
-                basis[rank] = runs;
-                pivots[rank++] = {secret, uint8_t(__builtin_ctzll(runs[secret])), offsets};
+                rows[kSecrets][count / kAtOnce][count % kAtOnce] = planes.offsets[bit];
             }
+    for (size_t column = 0; column < count; column++) {
+        uint64_t pivot[kSecrets + 1];
+        for (size_t row = 0; row <= kSecrets; row++) pivot[row] = at(row, column);
+        const size_t lead =
+            std::find_if(pivot, std::end(pivot), [](uint64_t x) { return x; }) - pivot;
+        if (lead == kSecrets) return true;
+        for (size_t some = column / kAtOnce; lead < kSecrets && some < count / kAtOnce; some++) {
+            const Some is_set = -(rows[lead][some] >> __builtin_ctzll(pivot[lead]) & 1);
+            for (size_t row = 0; row <= kSecrets; row++) rows[row][some] ^= pivot[row] & is_set;
+        }
+    }
     return false;
 }
 
