@@ -42,7 +42,8 @@ public:
         const size_t effort = std::clamp<size_t>(kMoves / instructions, 150, 2000);
         for (auto &[key, site] : sites_) {
             if (!site.has_conflict || key.second) continue;
-            Annealing search(machine_, site.block, site.executions);
+            Block block = site.block;  // any change may upset the next, so it must be a gain
+            Annealing search(machine_, block, site.executions);
             const int before = search.conflicts();
             if (!std::exchange(site.annealed, true))
                 search.anneal(site.block.nodes.size() * effort /
@@ -50,7 +51,7 @@ public:
             // A repair may undo the last, whose conflict arose in runs that it does not see.
             site.repairs++ < kMaxRepairs ? search.repair() : search.pad();
             if (search.conflicts() >= before) continue;
-            changed++;
+            site.block = std::move(block), changed++;
             size_t &horizon = site.call->horizon;
             horizon = std::max(horizon, std::min(site.position + kBeyond, site.call->trace.size()));
         }
