@@ -133,8 +133,9 @@ private:
     }
 
     // A product stays one if it is added to its own factors, as in an OR. The sum is then biased.
-    static Word sum(std::shared_ptr<Lanes> result, const Word &term) {
+    static Word sum(std::shared_ptr<Lanes> result, const Word &term, const Word &other) {
         if (!result || !term || !term->factors[0]) return result;
+        result->resembles = other && other->resembles ? other->resembles : other;
         int set = 0;
         for (const uint32_t flips : result->flips)
             set += flips >> __builtin_ctz(result->varying) & 1;
@@ -195,7 +196,8 @@ private:
             return product(by(effect.flow), only->factors[0], only->factors[1]);  // moved, say
         switch (effect.flow) {
             case Flow::kXor:
-                return sum(by(Flow::kXor), a.word && a.word->factors[0] ? a.word : b.word);
+                return a.word && a.word->factors[0] ? sum(by(Flow::kXor), a.word, b.word)
+                                                    : sum(by(Flow::kXor), b.word, a.word);
             case Flow::kAnd: return product(by(Flow::kAnd), a.word, b.word);
             case Flow::kOr: return product(by(Flow::kOr), a.word, b.word);
             case Flow::kAdd: return by(Flow::kAdd);

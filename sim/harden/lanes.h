@@ -42,6 +42,7 @@ public:
     bool touches_secrets;                     // or else it was made of masks alone
     std::shared_ptr<const Lanes> factors[2];  // if it is the AND or the OR of two that overlap
 
+    std::shared_ptr<const Lanes> resembles;   // if it is that word plus products, which are biased
     mutable std::optional<bool> leaks_alone;  // once that is known
 
     const Planes &planes() const {
@@ -154,7 +155,9 @@ inline bool conflict(const Lanes *a, const Lanes *b) {
     if (!a) std::swap(a, b);
     if (a == b || !(a->touches_secrets || (b && b->touches_secrets))) return false;
     Planes sum = a->planes();
-    if (b && share_a_mask(sum, b->planes())) return true;
+    for (const Lanes *x : {a, a->resembles.get()})
+        for (const Lanes *y : {b, b ? b->resembles.get() : b})
+            if (x && y && share_a_mask(x->planes(), y->planes())) return true;
     if (b && (a->factors[0] || b->factors[0]) && masks_cancel(*a, *b)) return true;
     for (size_t bit = 0; b && bit < kBits; bit++) sum.add(bit, b->planes(), bit);
     if (follows_secrets(sum) || share_a_mask(sum, sum)) return true;

@@ -6,7 +6,9 @@
  *   MASK_SUPPLY(name, rng, words)   declares a pointer to a supply, for the rest of the block
  *   supplied_word(name)             takes one of its words
  *   ON_OWN_LINES(type, name)        declares a pointer to shares that a window works on
- *   PADDED(members)                 likewise in a context, whose `setup` must CLEAR_PADDING */
+ *   PADDED(members)                 likewise in a context, whose `setup` must CLEAR_PADDING
+ *
+ * The last two pad only if masks are drawn ahead, or if the file defines CROWDS_THE_CACHE. */
 #ifndef CRYPTO_MASK_SUPPLY_H
 #define CRYPTO_MASK_SUPPLY_H
 
@@ -19,8 +21,26 @@
 #if defined DRAWS_MASKS_AHEAD && defined RANDOM_SOURCE_0_BASE && RNG == RNG_DRBG && SHARES > 1 && \
     SHARES <= 4
 #define MASKS_ARE_AHEAD
-#define LINE_PADDING 7
+#endif
 
+#if defined MASKS_ARE_AHEAD || defined CROWDS_THE_CACHE
+#define LINE_PADDING 7
+/* Masks or round keys may crowd the data cache, and a line that misses brings its unshared neighbours. */
+#define PADDED(...) uint32_t before[LINE_PADDING]; __VA_ARGS__ uint32_t after[LINE_PADDING];
+#define CLEAR_PADDING(padded)                        \
+    for (int i = 0; i < LINE_PADDING; i++)           \
+        (padded)->before[i] = (padded)->after[i] = 0
+/* The hardener clears the frame, and so its padding. */
+#define ON_OWN_LINES(type, name)                                       \
+    struct { PADDED(type value;) } name##_padded;                      \
+    __typeof__(name##_padded.value) *const name = &name##_padded.value
+#else
+#define PADDED(...) __VA_ARGS__
+#define CLEAR_PADDING(padded) ((void)0)
+#define ON_OWN_LINES(type, name) type name##_value, *const name = &name##_value
+#endif
+
+#ifdef MASKS_ARE_AHEAD
 typedef struct {
     const uint32_t *next, *end;
 } mask_supply;
@@ -38,16 +58,6 @@ ALWAYS_INLINE void refuse_overdraft(mask_supply *const *supply)
         __builtin_trap();
 }
 
-/* The masks may crowd the data cache, and a line that misses brings its unshared neighbours. */
-#define PADDED(...) uint32_t before[LINE_PADDING]; __VA_ARGS__ uint32_t after[LINE_PADDING];
-#define CLEAR_PADDING(padded)                        \
-    for (int i = 0; i < LINE_PADDING; i++)           \
-        (padded)->before[i] = (padded)->after[i] = 0
-/* The hardener clears the frame, and so its padding. */
-#define ON_OWN_LINES(type, name)                                       \
-    struct { PADDED(type value;) } name##_padded;                      \
-    __typeof__(name##_padded.value) *const name = &name##_padded.value
-
 #define MASK_SUPPLY(name, rng, count)                                                      \
     ON_OWN_LINES(struct { mask_supply left; uint32_t words[count]; }, name##_all);         \
     draw_masks(name##_all->words, count, rng);                                             \
@@ -57,9 +67,6 @@ ALWAYS_INLINE void refuse_overdraft(mask_supply *const *supply)
 
 #else
 typedef cipher_rng mask_supply;
-#define PADDED(...) __VA_ARGS__
-#define CLEAR_PADDING(padded) ((void)0)
-#define ON_OWN_LINES(type, name) type name##_value, *const name = &name##_value
 #define MASK_SUPPLY(name, rng, words) mask_supply *const name = (rng)
 #define supplied_word rng_word
 #endif

@@ -3,6 +3,12 @@
 
 #include "cipher.h"
 #include "clear_registers.h"
+#include "hal.h"
+
+#if defined RANDOM_SOURCE_0_BASE && (SHARES == 3 || SHARES == 4)
+#define CROWDS_THE_CACHE /* with its round keys */
+#endif
+
 #include "key_schedule.h"
 #include "masked_sbox.h"
 
@@ -206,11 +212,22 @@ NEVER_INLINE void decrypt_shares(const context *ctx, stored_state state, mask_su
 
 #endif
 
-ALWAYS_INLINE void crypt_rows(context *ctx, uint32_t x[ROWS], bool inverse)
+/* In a crowded cache, a miss would bring the unshared rows that the caller keeps in its frame and
+ * its registers. So the state has a frame of its own, and the rounds save only zeros. */
+#ifdef CROWDS_THE_CACHE
+#define ROWS_FUNCTION NEVER_INLINE
+#define FORGET_ROWS CLEAR_REGISTERS
+#else
+#define ROWS_FUNCTION ALWAYS_INLINE
+#define FORGET_ROWS() ((void)0)
+#endif
+
+ROWS_FUNCTION void crypt_rows(context *ctx, uint32_t x[ROWS], bool inverse)
 {
     ON_OWN_LINES(stored_state, state);
     share_rows(*state, x, ctx->rng);
     MASK_SUPPLY(supply, ctx->rng, ROUNDS * S_BOX_MASKS);
+    FORGET_ROWS();
     (inverse ? decrypt_shares : encrypt_shares)(ctx, *state, supply);
     EACH_ROW(row) {
         x[row] = STORED(*state, row, 0);
