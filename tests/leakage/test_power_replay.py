@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 
 from fantosoc.catalog.selection import Selection
-from fantosoc.commands.leakage.power import command, device, lengths, outside, proof, source, window
+from fantosoc.commands.leakage.power import (
+    command,
+    device,
+    lengths,
+    outside,
+    proof,
+    replay,
+    source,
+    window,
+)
 from fantosoc.commands.leakage.power.scope import Scope
 from fantosoc.commands.leakage.power.settings import PowerSettings
 from fantosoc.commands.leakage.prover import Expressions
@@ -143,13 +152,17 @@ def test_parts_hold_every_sample_of_the_window_once(lab, monkeypatch, rng):
 
 
 @pytest.mark.parametrize("case", ["outside", "moved-out"])
-def test_replay_finds_the_same_work_outside_as_the_simulator(case):
+def test_replay_finds_the_same_work_outside_as_the_simulator(case, monkeypatch):
     lab = open_lab(folders=CFU.parents[1] / "power" / case)
     variant, *_ = lab.variants({"cpu": "vexriscv"})
     prepared = device.prepare(lab, variant, PowerSettings())
     simulated = source.TraceSource(prepared.setup)
     simulated.replay = None
-    assert outside.find_work(prepared, None) == outside.find_work(prepared, simulated) != []
+    expected = outside.find_work(prepared, simulated)
+    assert outside.find_work(prepared, None) == expected != []
+    monkeypatch.setattr(replay, "MAX_CYCLES", 10)  # as in a long call
+    monkeypatch.setattr(outside, "_INSTRUCTIONS_AT_ONCE", 7)
+    assert outside.find_work(prepared, None) == expected
 
 
 def test_replay_that_differs_from_the_simulator_is_dropped(monkeypatch):

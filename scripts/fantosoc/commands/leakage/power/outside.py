@@ -4,14 +4,14 @@ import contextlib
 import enum
 import functools
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.power.bit_signatures import CALLS, aligned_values, signatures
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
-from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicCall
+from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicCall, SymbolicRun
 from fantosoc.commands.leakage.power.scope import Bytes, InstructionLog, Scope, Words, scope_for
 from fantosoc.commands.leakage.power.settings import KEY
 from fantosoc.commands.leakage.power.source import TraceSource
@@ -22,6 +22,7 @@ from fantosoc.isa.instruction import Flow, Instruction
 _OTHER_MASKS, _OTHER_SECRETS, _TWINS = 48, 56, 8
 # How many bits may meet in an XOR. A transposition joins two for a moment, and CBC doubles that.
 _MAX_KEY_BITS, _MAX_DATA_BITS = 2, 4
+_INSTRUCTIONS_AT_ONCE = 500_000
 _ACCESSES = (Flow.LOAD, Flow.LOAD_SIGNED, Flow.STORE)
 _DECISIONS = (Flow.EQUAL, Flow.LESS, Flow.LESS_SIGNED, Flow.JUMP, Flow.CACHE_LINE, Flow.CONTROL)
 _ARITHMETIC_SHARING = (Flow.ADD, Flow.SUBTRACT, Flow.DIVIDE)
@@ -102,14 +103,19 @@ class _Rules:
         return moves or (instruction.flow in _ARITHMETIC_SHARING and _follows(a + b, _OTHER_MASKS))
 
 
-def _producers(log: InstructionLog, chosen: Flags, decode: Decoder) -> NDArray[np.int64]:
-    """Return the instructions that made each one's operands and its result; -1 for none."""
-    places, index = np.unique(log.addresses[chosen], return_inverse=True)
-    reads = np.array([(decode(at).a, decode(at).b) for at in places.tolist()])[index]
-    own = np.flatnonzero(chosen)[:, None]
-    writes = np.sort(log.registers.astype(int) << 32 | np.arange(len(chosen)))
-    last = writes[np.searchsorted(writes, reads << 32 | own) - 1]
-    return np.column_stack([np.where(last >> 32 == reads, last % (1 << 32), -1), own])
+def _producers(log: InstructionLog, chosen: Flags, decode: Decoder) -> Iterator[NDArray[np.int64]]:
+    """Yield the instructions that made each one's operands and its result; -1 for none."""
+    writes = np.empty(0, np.int64)  # a register above an instruction's number
+    for start in range(0, len(chosen), _INSTRUCTIONS_AT_ONCE):
+        some = np.arange(start, min(start + _INSTRUCTIONS_AT_ONCE, len(chosen)))
+        latest = writes[np.diff(writes >> 32, append=-1) != 0]
+        writes = np.sort(np.append(latest, log.registers[some].astype(int) << 32 | some))
+        own = some[chosen[some], None]
+        places, index = np.unique(log.addresses[own[:, 0]], return_inverse=True)
+        operands = [(decode(at).a, decode(at).b) for at in places.tolist()]
+        reads = np.array(operands, int).reshape(-1, 2)[index]
+        last = writes[np.searchsorted(writes, reads << 32 | own) - 1]
+        yield np.column_stack([np.where(last >> 32 == reads, last % (1 << 32), -1), own])
 
 
 def _rows(log: InstructionLog, chosen: Flags, producers: NDArray[np.int64]) -> Words:
@@ -121,11 +127,13 @@ def _rows(log: InstructionLog, chosen: Flags, producers: NDArray[np.int64]) -> W
 def _replayed(scope: Scope, call: SymbolicCall, mailboxes: Bytes, decode: Decoder) -> Words:
     """Return the rows that the secrets reach, in each call. Only the first is simulated."""
     log = scope.instructions(mailboxes[0])
-    call.follow_to(len(log.addresses))
+    call.follow_to(len(log.addresses), in_parts=not isinstance(call, SymbolicRun))
     nodes, is_secret = call.results()
     chosen = ~instructions_inside(scope.setup.marks, log.addresses)
-    producers = _producers(log, chosen, decode)
-    producers = producers[np.append(is_secret, False)[producers].any(axis=1)]
+    is_secret = np.append(is_secret, False)
+    producers = np.concatenate(
+        [some[is_secret[some].any(axis=1)] for some in _producers(log, chosen, decode)]
+    )
     values = np.repeat(_rows(log, chosen, producers)[None], len(mailboxes), axis=0)
     made = np.where(producers < 0, 0, nodes[producers]).astype(np.int32)
     words, own = call.program(made.ravel(), gives_words=True).words(mailboxes), values[..., :3]
@@ -142,7 +150,7 @@ def _values(scope: Scope, source: TraceSource | None, mailboxes: Bytes, decode: 
             return _replayed(scope, call, mailboxes, decode)
 
     def read(log: InstructionLog, chosen: Flags) -> Words:
-        return _rows(log, chosen, _producers(log, chosen, decode))
+        return _rows(log, chosen, np.concatenate([*_producers(log, chosen, decode)]))
 
     return aligned_values(scope, mailboxes, False, read)[1]
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fantosoc.commands.leakage.power.logic import Logic, Storage, name_pattern
 from fantosoc.commands.leakage.power.moments import POWERS, Floats, Samples
 from fantosoc.commands.leakage.power.scope import Bytes, Scope, Words
+from fantosoc.commands.leakage.power.settings import MAX_CYCLES
 from fantosoc.commands.leakage.power.window import Flags, Window
 from fantosoc.soc import memory_map
 from fantosoc.soc.protocol import SEED_BYTES
@@ -147,11 +148,19 @@ class SymbolicCall:
             self.follow(step := min(_CYCLES_AT_ONCE, cycles - done))
             progress.advance(step)
 
-    def follow_to(self, instructions: int) -> None:
+    def end_part(self) -> None:
+        """Keep only the state and the results. This renumbers the nodes of any samples."""
+        _check(self._scope.replay_library, self.native.end_part())
+
+    def follow_to(self, instructions: int, in_parts: bool) -> None:
         """Go on until so many have retired. No more than one does in a cycle."""
+        part_start = self.cycles
         with Progress("Following the call, in instructions") as progress:
             while (left := instructions - self.native.instructions()) > 0:
                 self.follow(min(_CYCLES_AT_ONCE, left))
+                if in_parts and self.cycles - part_start > MAX_CYCLES:
+                    self.end_part()
+                    part_start = self.cycles
                 progress.show(f"{instructions - left:,} of {instructions:,}")
 
     def results(self) -> tuple[NDArray[np.int32], Flags]:
@@ -176,7 +185,7 @@ class SymbolicRun(SymbolicCall):
         if not window.steady:
             raise NoReplay("its timing depends on the data")
         if self.cycles:
-            _check(self._scope.replay_library, self.native.end_part())
+            self.end_part()
         wanted = np.zeros((window.rows[-1] + 1, len(window.signals)), np.bool_)
         wanted[window.rows] = window.counted
         nodes = np.full(wanted.shape, ~0, np.int32)
