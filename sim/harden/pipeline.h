@@ -237,6 +237,9 @@ private:
             meet(held_[kOperandA], issue.result), meet(held_[kOperandB], issue.result);
         if (machine_.mixes_operands && held_[kFinished] == held_[kUnitResult])
             meet(held_[kFinished], a), meet(held_[kFinished], b);
+        // While such a core waits for code, it adds the last operands.
+        if (machine_.accesses_add_b && machine_.has_two_shares && !issue.loads)
+            meet(held_[kOperandA], issue.result), meet(held_[kOperandB], issue.result);
         drive(kOperandA, a), drive(kOperandB, b);
         if (block_.is_crowded && machine_.replay_window) follow_misses(issue, a, b);
 
