@@ -5,8 +5,10 @@
 #include "clear_registers.h"
 #include "hal.h"
 
-#if defined RANDOM_SOURCE_0_BASE && (SHARES == 3 || SHARES == 4)
-#define CROWDS_THE_CACHE /* with its round keys */
+/* The round keys take 512 bytes for each share. */
+#if defined RANDOM_SOURCE_0_BASE && (SHARES == 3 || SHARES == 4) && \
+    512 * SHARES > ALT_CPU_DCACHE_SIZE / 2
+#define CROWDS_THE_CACHE
 #endif
 
 #include "key_schedule.h"
