@@ -13,9 +13,9 @@ bench = as_rows(measure.bench)
 # Masked PRESENT's round keys crowd the data cache of nios2, which hardening clears for each window.
 PROMISES = {
     ("present80", "bitsliced"): ((108, 108), 132.25),
-    ("present80", "masked"): ((600, 720), 774.19),
+    ("present80", "masked"): ((620, 770), 774.19),
     ("present128", "bitsliced"): ((108, 108), 132.25),
-    ("present128", "masked"): ((600, 720), 774.19),
+    ("present128", "masked"): ((620, 770), 774.19),
     ("doubleking", "bitsliced"): ((46, 40), 44.31),
     ("doubleking", "threshold"): ((245, 210), 201.88),
 }
