@@ -11,8 +11,13 @@ typedef uint32_t shared_row[SHARES];
 #define S_BOX_MASKS (4 * SHARE_PAIRS)
 #define EACH_ROW(row) UNROLL(ROWS) for (unsigned row = 0; row < ROWS; row++)
 
-/* With this many, three rows fit the registers, and four multiplications the instruction cache. */
+/* With this many, three rows fit the registers, and four multiplications the instruction cache.
+ * The waits for the slow generator would overflow it, and VexRiscv's misses may join shares. */
+#if RNG == RNG_SLOW && defined __riscv
+#define MOST_INLINED_SHARES 3
+#else
 #define MOST_INLINED_SHARES 6
+#endif
 
 #if SHARES <= MOST_INLINED_SHARES
 #define add_product(sum, a, b, masks) multiply_in_registers(sum, a, b, false, masks)
