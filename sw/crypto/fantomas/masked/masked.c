@@ -83,9 +83,10 @@ NEVER_INLINE size_t in_batches(context *ctx, uint8_t *out, const uint8_t *in, si
     if (blocks < FEWEST_IN_BATCH)
         return 0;
 #ifdef MASKS_ARE_AHEAD
-    _Alignas(32) /* so that every caller meets the misses that the hardener has predicted */
-#endif
+    _Alignas(32) workspace work; /* so that every caller meets the misses that were predicted */
+#else
     workspace work;
+#endif
     work.rng = ctx->rng;
     work.iv = iv;
     work.counter = iv ? load_big_endian(iv, PAIRS - 1) : 0;
