@@ -190,7 +190,7 @@ private:
     }
 
     // A core that runs a load again after a miss has by then run four more instructions: two as
-    // they should be, and two on words that are not the load's or that of any since.
+    // they should be, and two on stale words in place of its result and those since.
     void follow_misses(const Issue &issue, Slot a, Slot b) {
         Slot *const missing = state_.missing;
         if (missing[2] || missing[3]) {

@@ -25,7 +25,7 @@
 
 #if defined MASKS_ARE_AHEAD || defined CROWDS_THE_CACHE
 #define LINE_PADDING 7
-/* Masks or round keys may crowd the data cache, and a line that misses brings its unshared neighbours. */
+/* In a crowded data cache, a line that misses brings its unshared neighbours. */
 #define PADDED(...) uint32_t before[LINE_PADDING]; __VA_ARGS__ uint32_t after[LINE_PADDING];
 #define CLEAR_PADDING(padded)                        \
     for (int i = 0; i < LINE_PADDING; i++)           \

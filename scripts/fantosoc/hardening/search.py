@@ -24,7 +24,7 @@ from fantosoc.support.groups import grouped
 from fantosoc.support.progress import Progress
 from fantosoc.support.resources import resource
 
-MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
+_MAX_SEARCHED_SHARES = 4  # no transition holds more, so clearing before the window is enough
 _FEW_SHARES = 3  # with more, no transition holds them all, whatever a bubble computes
 _MAX_PASSES, _MAX_SHORT_PASSES, _LANES = 10, 12, 256
 _FETCHED_IN_VAIN = 4 * memory_map.CACHE_LINE_BYTES  # around a window, and to align its parts
@@ -69,7 +69,7 @@ class Rewriting:
         self.assembly, self._system, self._follows_abi = assembly, system, follows_abi
         self._shares = shares = impl.shares
         # Two stale instructions rarely name four shares, unless the DRBG evicts every window.
-        reach = MAX_SEARCHED_SHARES if impl.rng == "drbg" else _FEW_SHARES
+        reach = _MAX_SEARCHED_SHARES if impl.rng == "drbg" else _FEW_SHARES
         runs_stale_code = bool(system.cpu.open_rtl.pipeline.data_path.operand_fields)
         self._misses_join_shares = runs_stale_code and shares <= reach
         self._openings = Openings(system, shares)
@@ -133,7 +133,7 @@ class Rewriting:
 
     def run(self, label: str, isolated: Iterable[int] = ()) -> None:
         """Only public values may come beside the `isolated` statements, from now on."""
-        if self._shares > MAX_SEARCHED_SHARES and not isolated:
+        if self._shares > _MAX_SEARCHED_SHARES and not isolated:
             return
         for statement in isolated:
             self._library.harden_isolate(self._handle, statement)

@@ -31,7 +31,7 @@ def neighbours(count: int, order: int) -> tuple[Tuples, int]:
 
 
 def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Do as `np.unique`, which hashes, and takes ten times as long if few numbers repeat."""
+    """Do as `np.unique`, whose hashing is slower than a sort if few numbers repeat."""
     numbers.sort()
     return np.compress(np.diff(numbers, prepend=~numbers[:1]) != 0, numbers)
 
