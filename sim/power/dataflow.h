@@ -139,12 +139,14 @@ public:
             throw NoReplay("it computes too much to hold in memory");
     }
 
-    // Collects all the nodes since the last call of this, and so drops that part's samples.
+    // Collects all the nodes since the last call of this, and so drops that part's samples. Later
+    // nodes read no earlier ones but these roots.
     template <typename Roots> void end_part(Roots for_each_root) {
         std::fill(recent_.begin(), recent_.end(), Recent{});
         kept_ = part_start_;
         collect(for_each_root);
         part_start_ = kept_;
+        std::fill(recent_.begin(), recent_.end(), Recent{});
     }
 
     // Tells for each node whether it reads any byte of the mailbox from `first_byte` on.
@@ -239,7 +241,7 @@ private:
     Origin origin(uint32_t word, const int position, uint64_t neighbours) const {
         Origin bit{word, position, neighbours};
         bool is_reversed = false;
-        for (;;) {
+        while (bit.node >= part_start_) {
             const Node &node = nodes[bit.node];
             if (node.op == Op::Or) {
                 const uint64_t a = possible(operand(node, node.a)),

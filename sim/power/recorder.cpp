@@ -8,19 +8,25 @@
 
 class Recorder {
 public:
+    size_t snapshots = 0;
+
     explicit Recorder(Simulation &sim) : sim_(sim) {}
 
     const uint32_t *registers() const { return monitor_.registers_; }
 
-    // All of the model's state is plain data in its symbol table, which stays where it is.
-    bool take_snapshot(uint32_t pc, uint64_t budget) {
-        Verilated::threadContextp(&sim_.context_);
-        do
-            if (!budget-- || !step()) return false;
-        while (!sim_.top_->rvfi_valid || sim_.top_->rvfi_pc_rdata != pc);
-        snapshot_.assign(model(), model() + sizeof(Vsim_top__Syms));
-        monitor_ = sim_.monitor;
-        return true;
+    // Runs on, and stops early with a new snapshot if this instruction retires. All of the model's
+    // state is plain data in its symbol table, which stays where it is.
+    Stop run(uint32_t pc, uint64_t budget) {
+        for (; budget; budget--) {
+            const Stop stop = sim_.run(1);
+            if (sim_.top_->rvfi_valid && sim_.top_->rvfi_pc_rdata == pc) {
+                snapshot_.assign(model(), model() + sizeof(Vsim_top__Syms));
+                monitor_ = sim_.monitor, snapshots++;
+                return stop;
+            }
+            if (stop != Stop::None) return stop;
+        }
+        return Stop::None;
     }
 
     // `cells` says where each byte of the mailbox lies.
@@ -54,8 +60,6 @@ private:
     std::string listing_;
 
     uint8_t *model() { return reinterpret_cast<uint8_t *>(sim_.top_->rootp->vlSymsp); }
-
-    bool step() { return sim_.step() <= Stop::Starved; }
 };
 
 #pragma GCC visibility push(default)
@@ -71,10 +75,9 @@ void power_restore(Recorder *recorder, uint8_t *const *cells, const uint8_t *mai
     recorder->restore(cells, mailbox, bytes);
 }
 
-bool power_snapshot_at(Recorder *recorder, uint32_t pc, uint64_t budget) try {
-    return recorder->take_snapshot(pc, budget);
-} catch (const std::runtime_error &) {
-    return false;
+Stop power_run(Recorder *recorder, uint32_t pc, uint64_t budget) {
+    return recorder->run(pc, budget);
 }
+size_t power_snapshots(const Recorder *recorder) { return recorder->snapshots; }
 }
 #pragma GCC visibility pop

@@ -27,17 +27,36 @@ struct Recording {
     uint16_t *samples;
     // For each cycle: whether an instruction retired, the last that did, and those in the stages.
     uint32_t *places;
-    uint64_t cycles_before, instructions_before, cycles;
+    uint64_t cycles_before, instructions_before;
+    uint64_t cycles;  // if some are there already, the last recording goes on
 };
 
 struct Retired {
     uint32_t pc, written_register, result, cycle;
 };
 
-class SimulatedSoc {
-public:
+struct Numbers {
     using Word = uint32_t;
 
+    static Word read(const Probe &probe) {
+        Word word = 0;
+        if (probe.bytes == sizeof word)
+            std::memcpy(&word, probe.value, sizeof word);
+        else
+            for (size_t i = 0; i < probe.bytes; i++) word |= probe.value[i] << 8 * i;
+        return word;
+    }
+    static Word control(const Probe &probe) { return read(probe); }
+    static Word constant(uint32_t number) { return number; }
+    static Word distance(Word a, Word b) { return __builtin_popcount(a ^ b); }
+    static Word add(Word a, Word b) { return a + b; }
+    static Word insert(Word into, Word part, uint32_t shift, uint32_t mask) {
+        return (into & ~mask) | (part << shift & mask);
+    }
+};
+
+class SimulatedSoc : Numbers {
+public:
     SimulatedSoc(const Stepper &stepper, const Probes &probes)
         : stepper_(stepper), probes_(probes), now_(probes.retirement) {}
 
@@ -46,18 +65,10 @@ public:
 #endif
     bool
     record(Recording &run) {
-        Sampler<SimulatedSoc> sampler(*this, probes_);
-        run.cycles_before = run.instructions_before = run.cycles = 0;
-        for (uint64_t opened = 0;; run.cycles_before++) {
-            if (!step() || retires(&stepper_.end_pc, 1)) return false;
-            opened += opened || retires(run.open_pcs, run.open_pc_count);
-            if (opened > run.skipped_cycles) break;
-            run.instructions_before += retires_;
-            sampler.skip();
-        }
-        uint32_t *place = run.places;
+        if (!(run.cycles ? step() : reach_start(run))) return false;
+        uint32_t *place = run.places + run.cycles * (2 + run.stage_count);
         for (uint64_t rounds = 0;;) {
-            sampler.sample(run.samples + run.cycles++ * probes_.samples_per_cycle());
+            sampler_.sample(run.samples + run.cycles++ * probes_.samples_per_cycle());
             *place++ = retires_;
             *place++ = pc_;
             for (size_t i = 0; i < run.stage_count; i++) *place++ = *run.stage_pcs[i];
@@ -78,26 +89,11 @@ public:
         return 0;
     }
 
-    static Word read(const Probe &probe) {
-        Word word = 0;
-        if (probe.bytes == sizeof word)
-            std::memcpy(&word, probe.value, sizeof word);
-        else
-            for (size_t i = 0; i < probe.bytes; i++) word |= probe.value[i] << 8 * i;
-        return word;
-    }
-    static Word control(const Probe &probe) { return read(probe); }
-    static Word constant(uint32_t number) { return number; }
-    static Word distance(Word a, Word b) { return __builtin_popcount(a ^ b); }
-    static Word add(Word a, Word b) { return a + b; }
-    static Word insert(Word into, Word part, uint32_t shift, uint32_t mask) {
-        return (into & ~mask) | (part << shift & mask);
-    }
-
 private:
-    const Stepper &stepper_;
+    const Stepper stepper_;
     const Probes &probes_;
     const Retirement &now_;
+    Sampler<Numbers> sampler_{*this, probes_};
     uint64_t cycles_ = 0;
     bool retires_ = false;
     uint32_t pc_ = 0;  // of the last instruction to retire
@@ -108,6 +104,16 @@ private:
         retires_ = read(now_.valid);
         if (retires_) pc_ = read(now_.pc_rdata);
         return true;
+    }
+
+    bool reach_start(Recording &run) {
+        for (uint64_t opened = 0;; run.cycles_before++) {
+            if (!step() || retires(&stepper_.end_pc, 1)) return false;
+            opened += opened || retires(run.open_pcs, run.open_pc_count);
+            if (opened > run.skipped_cycles) return true;
+            run.instructions_before += retires_;
+            sampler_.skip();
+        }
     }
 
     bool retires(const uint32_t *pcs, size_t count) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include "dataflow.h"
@@ -18,28 +19,35 @@ struct Outputs {
 
 class VectorProgram {
 public:
-    VectorProgram(const Dataflow &graph, const uint32_t *samples, size_t count, bool gives_words)
-        : samples_(count) {
+    // It reads the mailbox; or, in its place, a word for each of some nodes. `frontier` lists those,
+    // and then the first node that it may compute.
+    VectorProgram(const Dataflow &graph, const uint32_t *samples, size_t count, bool gives_words,
+                  const uint32_t *frontier, size_t inputs)
+        : samples_(count), first_(frontier[inputs]) {
         const std::vector<Node> &nodes = graph.nodes;
-        std::vector<std::pair<uint32_t, uint32_t>> wanted;
-        for (uint32_t i = 0; i < count; i++) wanted.emplace_back(samples[i], i);
-        std::sort(wanted.begin(), wanted.end());
+        const auto place = [&](uint32_t node) -> size_t {
+            if (node >= first_) return node - first_ + inputs + 1;
+            const uint32_t *const input = std::lower_bound(frontier, frontier + inputs, node);
+            if (node && *input != node) throw NoReplay(kUnknownAddress);
+            return node ? input - frontier + 1 : 0;
+        };
+        std::vector<uint64_t> wanted;  // a node above the number of its sample
+        for (uint32_t i = 0; i < count; i++) wanted.push_back(uint64_t{samples[i]} << 32 | i);
+        std::stable_sort(wanted.begin(), wanted.end());  // which is quick on long runs
 
         // Backwards, so that a value gets its slot at its last use, and frees it where it is made.
-        std::vector<uint32_t> slots(nodes.size()), free;
-        const auto slot_of = [&](uint32_t node) {
-            if (node && !slots[node]) {
+        std::vector<uint32_t> slots(place(nodes.size())), free;
+        std::vector<uint64_t> needed(slots.size());  // the bits of each node that reach a sample
+        const auto read = [&](uint32_t node, uint64_t bits) {
+            const size_t at = place(node);
+            needed[at] |= bits;
+            wide_ |= (bits & (nodes[node].ones | nodes[node].varying)) >> 32 != 0;
+            if (node && !slots[at]) {
                 if (free.empty()) free.push_back(slot_count_++);
-                slots[node] = free.back();
+                slots[at] = free.back();
                 free.pop_back();
             }
-            return slots[node];
-        };
-        std::vector<uint64_t> needed(nodes.size());  // the bits of each node that reach a sample
-        const auto read = [&](uint32_t node, uint64_t bits) {
-            needed[node] |= bits;
-            wide_ |= (bits & (nodes[node].ones | nodes[node].varying)) >> 32 != 0;
-            return slot_of(node);
+            return slots[at];
         };
         const auto add_step = [&](Action action, uint32_t to, const Node &node, uint64_t bits) {
             const uint64_t of_a = bits_read(node, node.a, bits),
@@ -54,33 +62,41 @@ public:
                 read(field.source, field.shift < 0 ? taken << -field.shift : taken >> field.shift);
             steps_.push_back({Action::Field, op, field.shift, to, a, read(rest, bits), field.mask});
         };
-        for (uint32_t index = nodes.size(); --index;) {
+        for (size_t at = slots.size(); --at;) {
+            const bool is_input = at <= inputs;
+            const uint32_t index = is_input ? frontier[at - 1] : at - inputs - 1 + first_;
             const Node &node = nodes[index];
-            for (; !wanted.empty() && wanted.back().first == index; wanted.pop_back()) {
+            for (; !wanted.empty() && wanted.back() >> 32 == index; wanted.pop_back()) {
                 if (!gives_words && (node.ones | node.varying) > kLargestSample)
                     throw NoReplay("a memory of a unit is too large");
                 // Nearly every sample is a distance, which then needs no step of its own.
                 const Node itself{Op::Or, index, 0, 0, 0, 0};
-                add_step(Action::Sample, wanted.back().second,
-                         node.op == Op::Distance ? node : itself,
+                add_step(Action::Sample, wanted.back(),
+                         node.op == Op::Distance && !is_input ? node : itself,
                          gives_words ? UINT32_MAX : kLargestSample);
             }
-            if (!slots[index]) continue;
-            if (node.op == Op::Unknown) throw NoReplay("an address in it may depend on the data");
-            free.push_back(slots[index]);
+            if (!slots[at]) continue;
+            if (node.op == Op::Unknown) throw NoReplay(kUnknownAddress);
+            const uint32_t to = slots[at];
+            free.push_back(to);
+            if (is_input) {
+                steps_.push_back({Action::Word, Op::Input, 0, to, 0, 0, 4 * (at - 1)});
+                continue;
+            }
             // Bit permutations make up most of a graph. One step moves a field and joins it.
             const bool joins = (node.op == Op::Or || node.op == Op::Xor) && node.a && node.b;
             const Field own = field_of(nodes, index);
             const Field left = field_of(nodes, node.a), right = field_of(nodes, node.b);
             if (own.source != index)
-                add_field(Op::Or, slots[index], own, 0, needed[index]);
+                add_field(Op::Or, to, own, 0, needed[at]);
             else if (joins && left.source != node.a)
-                add_field(node.op, slots[index], left, node.b, needed[index]);
+                add_field(node.op, to, left, node.b, needed[at]);
             else if (joins && right.source != node.b)
-                add_field(node.op, slots[index], right, node.a, needed[index]);
+                add_field(node.op, to, right, node.a, needed[at]);
             else
-                add_step(Action::Compute, slots[index], node, needed[index]);
+                add_step(Action::Compute, to, node, needed[at]);
         }
+        if (!wanted.empty()) throw NoReplay(kUnknownAddress);
         std::reverse(steps_.begin(), steps_.end());
     }
 
@@ -90,10 +106,11 @@ public:
     }
 
 private:
+    static constexpr char kUnknownAddress[] = "an address in it may depend on the data";
     static constexpr size_t kLanes = 256;
     static constexpr uint64_t kLargestSample = 4095;  // so that the lanes' powers sum in 64 bits
 
-    enum class Action : uint8_t { Compute, Field, Sample };
+    enum class Action : uint8_t { Compute, Field, Sample, Word };
 
     // A node as an earlier one, shifted and then masked.
     struct Field {
@@ -123,15 +140,17 @@ private:
 
     std::vector<Step> steps_;
     size_t samples_;
-    uint32_t slot_count_ = 1;
+    uint32_t first_, slot_count_ = 1;
     bool wide_ = false;  // whether the upper half of any value matters
 
-    static Field field_of(const std::vector<Node> &nodes, uint32_t index) {
+    Field field_of(const std::vector<Node> &nodes, uint32_t index) const {
         Field field{index, 0, kAll};
+        if (index < first_) return field;
         if (const Node &node = nodes[index]; node.op == Op::And && node.a && !node.b)
             field = {node.a, 0, node.constant};
         const Node &node = nodes[field.source];
-        if ((node.op != Op::ShiftLeft && node.op != Op::ShiftRight) || node.b) return field;
+        const bool shifts = node.op == Op::ShiftLeft || node.op == Op::ShiftRight;
+        if (!shifts || node.b || field.source < first_) return field;
         const int distance = static_cast<int>(node.constant);  // below 64, or it would be constant
         return {node.a, static_cast<int8_t>(node.op == Op::ShiftLeft ? distance : -distance),
                 field.mask};
@@ -165,7 +184,7 @@ private:
             if (outputs.samples) block.outputs.samples += done;
             if (outputs.sums) block.outputs.sums += done;
 #ifdef __x86_64__
-            if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512dq"))
+            if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512bw"))
                 with_avx512(slots.get(), block);
             else if (__builtin_cpu_supports("avx2"))
                 with_avx2(slots.get(), block);
@@ -177,7 +196,7 @@ private:
 
 #ifdef __x86_64__
     template <typename Word>
-    __attribute__((target("avx512vpopcntdq,avx512dq,prefer-vector-width=512"), flatten)) void
+    __attribute__((target("avx512vpopcntdq,avx512bw,prefer-vector-width=512"), flatten)) void
     with_avx512(Slot<Word> *slots, const Block &block) const {
         run_block<true>(slots, block);
     }
@@ -254,11 +273,15 @@ private:
             for (size_t i = 0; i < traces; i++) row[i] += lane(i);
             return;
         }
+        // The processor multiplies and adds pairs of 16-bit numbers at once.
+        using Factor = std::conditional_t<sizeof(Sum) == 4, int16_t, Sum>;
+        alignas(64) Factor values[kLanes];
+        for (uint32_t i = 0; i < kLanes; i++) values[i] = lane(i) & -uint32_t{i < traces};
         Sum first = 0, second = 0, third = 0, fourth = 0;
         for (uint32_t i = 0; i < kLanes; i++) {
-            const Sum value = lane(i) & -uint32_t{i < traces}, square = value * value;
+            const Factor value = values[i], square = value * value;
             first += value;
-            second += square;
+            second += value * value;
             third += square * value;
             fourth += square * square;
         }
@@ -273,9 +296,9 @@ private:
         if (step.op != Op::Distance)
             output<uint64_t>(step.to, block, [=](size_t i) { return a[i]; });
         else if (step.b)
-            output<uint32_t>(step.to, block, [=](size_t i) { return ones(a[i] ^ b[i]); });
+            output<int32_t>(step.to, block, [=](size_t i) { return ones(a[i] ^ b[i]); });
         else
-            output<uint32_t>(step.to, block, [=](size_t i) { return ones(a[i] ^ constant); });
+            output<int32_t>(step.to, block, [=](size_t i) { return ones(a[i] ^ constant); });
     }
 
     template <bool kHasPopcount, typename Word>
@@ -289,6 +312,14 @@ private:
             }
             if (step.action == Action::Field) {
                 join_field(slots, step);
+                continue;
+            }
+            if (step.action == Action::Word) {
+                for (size_t i = 0; i < block.traces; i++) {
+                    uint32_t word;
+                    std::memcpy(&word, block.mailboxes + i * block.mailbox_bytes + step.constant, 4);
+                    slots[step.to].lane[i] = word;
+                }
                 continue;
             }
             const auto each = [&](auto function) { each_lane(slots, step, function); };

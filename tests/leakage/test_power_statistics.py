@@ -23,6 +23,10 @@ def weights(seed, traces, samples, chance=0.5):
     return np.random.default_rng(seed).binomial(32, chance, (traces, samples)).astype(np.uint16)
 
 
+def t_between(fixed, varied):
+    return welch_t([fixed], varied)[0][0]
+
+
 def in_parts(samples):
     first, *others = map(Moments.of, np.array_split(samples, 7))
     return sum(others, first)
@@ -31,8 +35,8 @@ def in_parts(samples):
 def test_means_and_variances_agree_with_scipy():
     classes = weights(1, 900, 20), weights(2, 1100, 20, 0.51)
     squares = [(samples - samples.mean(axis=0)) ** 2 for samples in classes]
-    for t, pair in zip(welch_t(*map(in_parts, classes))[0], (classes, squares), strict=True):
-        assert t == pytest.approx(stats.ttest_ind(*pair, equal_var=False).statistic)
+    for t, pair in zip(t_between(*map(in_parts, classes)), (classes, squares), strict=True):
+        assert t == pytest.approx(stats.ttest_ind(*pair, equal_var=False).statistic, abs=1e-5)
 
 
 @pytest.mark.parametrize("order", [2, 3])
@@ -42,14 +46,14 @@ def test_higher_orders_agree_with_scipy_on_centred_products(order):
     everything = itertools.combinations_with_replacement(range(6), order)
     assert (span, chosen.tolist()) == (6, list(map(list, everything)))
     products, library = Products(chosen, np.full(6, 15.5, np.float32)), libraries.replay_library()
-    (t,), _ = welch_t(*(products.moments(np.array_split(part, 3), library) for part in classes))
+    (t,) = t_between(*(products.moments(np.array_split(part, 3), library) for part in classes))
     centred = ((samples - 15.5)[:, chosen].prod(axis=2) for samples in classes)
     assert t == pytest.approx(stats.ttest_ind(*centred, equal_var=False).statistic, abs=1e-4)
 
 
 def test_constant_samples_leak_only_if_they_differ():
     fixed, varied = (np.tile(np.uint16(row), (50, 1)) for row in ([7, 7], [7, 8]))
-    ((same, different), of_variances), _ = welch_t(Moments.of(fixed), Moments.of(varied))
+    (same, different), of_variances = t_between(Moments.of(fixed), Moments.of(varied))
     assert (same, of_variances.tolist()) == (0, [0, 0])
     assert different < -THRESHOLD
 

@@ -154,6 +154,10 @@ class Elf:
         found = ELFFile(io.BytesIO(self.content)).get_section_by_name(name)
         return bytes(found.data()) if found else b""
 
+    def functions_named(self, name: str) -> list[range]:
+        """Return the addresses of the instructions in each copy of a function."""
+        return [range(at, at + size, 4) for at, size, own in self._functions if own == name]
+
     def word_at(self, address: int) -> int:
         """Return the word that is loaded at an address, or 0 if none is."""
         for start, content in self.segments:

@@ -82,7 +82,7 @@ class Simulator:
         self.run_function = ctypes.cast(loaded.sim_run, ctypes.c_void_p)
         self._buffer = ctypes.create_string_buffer(1 << 16)
         if wait_states := system.memory.wait_states:
-            self.run(1)  # the first cycle, which is one of reset, gives variables their defaults
+            self._harness.run(1)  # a cycle of reset, which gives variables their defaults
             ctypes.c_uint8.from_address(self.variable("ram_wait", "cycles")).value = wait_states
 
     def variable(self, scope: str, name: str) -> int:

@@ -10,7 +10,6 @@ from fantosoc.commands.leakage.attack.correlation import Bytes, Floats
 from fantosoc.commands.leakage.power import batches
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
 from fantosoc.commands.leakage.power.pool import Pool
-from fantosoc.commands.leakage.power.scope import Scope
 from fantosoc.commands.leakage.power.settings import INPUT, KEY
 from fantosoc.commands.leakage.power.source import TraceSource, source_for
 
@@ -18,7 +17,7 @@ from fantosoc.commands.leakage.power.source import TraceSource, source_for
 def after_set_up(device: DeviceUnderTest) -> DeviceUnderTest:
     """Drop the marks of a key schedule, whose window would come before the first round's."""
     setup, entry = device.setup, device.elf.symbols[device.variant.entry_point]
-    path = Scope(setup).instructions(setup.self_check_mailboxes[0]).addresses
+    path = device.log.addresses
     opens = np.intersect1d(setup.marks.opens, path[np.argmax(path == entry) :]).tolist()
     marks = setup.marks._replace(opens=tuple(opens) or (entry,))
     return replace(device, setup=replace(setup, marks=marks))

@@ -7,7 +7,7 @@ import numpy as np
 
 from fantosoc.commands.leakage.glitch import kernel
 from fantosoc.commands.leakage.glitch.kernel import BLOCK_TRACES, BLOCK_WORDS, Words
-from fantosoc.commands.leakage.power.scope import Bytes, Scope, boot
+from fantosoc.commands.leakage.power.scope import Bytes, Rewindable, Scope
 from fantosoc.errors import BadInput, ProgramFault
 from fantosoc.support import bindings, process
 from fantosoc.targets.simulator import Simulator, Stop
@@ -45,8 +45,9 @@ class PortRecorder:
         """Return values by cycle and port, from power-up to the snapshot where calls start."""
         setup = self._scope.setup
         values = np.empty((self._snapshot_cycle, len(self._ports)), np.uint32)
-        with contextlib.closing(boot(setup.probed, setup.system, setup.segments)) as simulator:
-            simulator.send(setup.request)
+        simulator = Rewindable(setup.probed, setup.system, setup.segments)
+        with contextlib.closing(simulator):
+            simulator.send(setup.request.encode(in_ram=True))
             ports = [
                 (simulator.variable(path.partition(".soc.")[2], port), size)
                 for (path, port), (_, size) in zip(self._variables, self._ports, strict=True)

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.commands.leakage.power.batches import FIXED_VALUES, RANDOM, Batch, plan
-from fantosoc.commands.leakage.power.moments import Floats, Moments, against
+from fantosoc.commands.leakage.power.moments import Floats, Moments, Ratios, welch_t
 from fantosoc.commands.leakage.power.resume import Checkpoint
 from fantosoc.report.coverage import Verdict
 
@@ -42,11 +42,11 @@ class TTest:
 
     traces: int  # of one fixed value and of the random class, in the first set
     recorded: int  # of all classes and both sets
-    t: Floats  # the first set's largest |t| among the fixed values
+    t: Ratios  # the first set's largest |t| among the fixed values
     strongest: int  # the fixed value with the largest of all
     threshold: float
     peaks: int  # above it
-    resolution: Floats  # the difference whose t would be the threshold
+    resolution: Ratios  # the difference whose t would be the threshold
     confirmed: Floats  # the smaller |t| of the two sets, where both show a leak; elsewhere 0
     unresolved: Floats  # the first set's |t|, where the second neither confirms nor refutes it
     history: dict[int, float]  # the first set's largest |t|, by number of traces
@@ -86,8 +86,10 @@ class TvlaCampaign:
         self._threshold = threshold_for(FIXED_VALUES * self.tested.size)
         self._checkpoint = Checkpoint(self.saved, (self._first, self._history))
 
-    def _t(self, which: int, fixed: list[int], samples: Indices, traces: int, goal: int) -> Floats:
-        """Extend a set to so many traces. Return t, and its error, by fixed value."""
+    def _t(
+        self, which: int, fixed: list[int], samples: Indices, traces: int, goal: int
+    ) -> tuple[Ratios, Ratios]:
+        """Extend a set to so many traces. Return t by fixed value, and its largest error."""
         sums = self._second if which else self._first
         wanted = dict.fromkeys(fixed, (traces + 1) // 2) | {RANDOM: traces // 2}
         batches = [
@@ -102,11 +104,12 @@ class TvlaCampaign:
             done = 2 * sum(sums[group].count for group in wanted if group in sums) // len(wanted)
             self.show(f"{'confirming, ' if which else ''}{done:,} of {goal:,}")
             self._checkpoint.save_if_due()
-        return against([sums[group] for group in fixed], sums[RANDOM])
+        return welch_t([sums[group] for group in fixed], sums[RANDOM])
 
-    def _follow_up(self, t: Floats, traces: int, last: bool) -> tuple[Floats, Floats]:
+    def _follow_up(self, t: Ratios, traces: int, last: bool) -> tuple[Floats, Floats]:
         """Return the peaks of the first set that a second confirms, and those that stay open."""
-        group, row, column = peaks = np.nonzero(np.abs(t) > self._threshold)
+        above = np.flatnonzero(np.abs(t) > self._threshold)
+        group, row, column = peaks = np.unravel_index(above, t.shape)
         fixed, samples, places = np.unique(group), np.unique(column), (row, column)
         in_second = (np.searchsorted(fixed, group), row, np.searchsorted(samples, column))
         first, still_open = t[peaks], np.ones(len(group), np.bool_)
@@ -134,8 +137,8 @@ class TvlaCampaign:
             is_dear = len(self.tested) == 1 or self.tested.size > _MANY_TESTS
             if count in self._history or (is_dear and count < min(first_look, traces)):
                 continue
-            t, error = found = self._t(0, fixed, everything, count, traces)
-            found *= self.tested
+            t, error = self._t(0, fixed, everything, count, traces)
+            t[:, ~self.tested] = error[~self.tested] = 0
             peak, last, self._second = float(max(t.max(), -t.min())), count == traces, {}
             confirmed = unresolved = np.zeros(t.shape[1:])
             stands_out = peak > threshold + _EARLY_MARGIN and count >= first_look
@@ -153,7 +156,7 @@ class TvlaCampaign:
             strongest=int(strongest),
             threshold=threshold,
             peaks=int(np.count_nonzero(t.max(axis=0) > threshold)),
-            resolution=threshold * error.max(axis=0),
+            resolution=threshold * error,
             confirmed=confirmed,
             unresolved=unresolved,
             history=self._history | {count: peak},

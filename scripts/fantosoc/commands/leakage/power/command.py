@@ -19,7 +19,7 @@ from fantosoc.commands.leakage.power.evaluation import PowerEvaluation, Tests, l
 from fantosoc.commands.leakage.power.judgement import Decided, judge, merge
 from fantosoc.commands.leakage.power.pool import Pool, open_pool
 from fantosoc.commands.leakage.power.result import PowerResult
-from fantosoc.commands.leakage.power.settings import MIN_TRACES, PowerSettings
+from fantosoc.commands.leakage.power.settings import MAX_CYCLES, MIN_TRACES, PowerSettings
 from fantosoc.commands.leakage.power.source import source_for
 from fantosoc.errors import BadInput
 from fantosoc.firmware.runner import POWER_JOB
@@ -30,7 +30,7 @@ from fantosoc.support import files
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.progress import notice
 
-_CONTROL_TRACES, _CONTROL_START_CYCLES = 2000, 500
+_CONTROL_TRACES, _CONTROL_START_CYCLES = 2000, (500, 20_000, MAX_CYCLES)
 # A test that stopped at its first strong leak would list few of the weaker ones.
 _FIRST_LOOK = 1000
 _UNMARKED_START_CYCLES = 10_000
@@ -78,14 +78,14 @@ def _decide(
     return evaluation, evaluation.decide(MIN_TRACES if hurry else _FIRST_LOOK, "Traces")
 
 
-def _controls(lab: Lab, call: lengths.ChosenCall, settings: PowerSettings, pool: Pool) -> Tests:
+def _controls(call: lengths.ChosenCall, settings: PowerSettings, pool: Pool) -> Tests:
     """Run the tests of a call at first order, with every mask zero, until they all leak."""
     unmasked = replace(settings, masks=False, order=1, traces=_CONTROL_TRACES)
-    unmasked = replace(unmasked, message_bytes=call.device.message_bytes)
-    control = device.prepare(lab, call.device.variant, unmasked)
-    start = replace(control, setup=replace(control.setup, max_cycles=_CONTROL_START_CYCLES))
+    control = call.device.without_masks()
+    cold = replace(control.setup, is_warm=False)
+    starts = (replace(control, setup=replace(cold, max_cycles=n)) for n in _CONTROL_START_CYCLES)
     leaking: dict[str, TTest] = {}
-    for part in (start, *call._replace(device=control).in_parts()):  # its start mostly suffices
+    for part in (*starts, *call._replace(device=control).in_parts()):  # a start mostly suffices
         evaluation = _evaluation(part, unmasked, pool, "control trace")
         ((_, tests),) = evaluation.decide(MIN_TRACES, "Control traces")
         leaking |= {name: test for name, test in tests.items() if test.verdict is Verdict.LEAK}
@@ -111,7 +111,7 @@ def _examine(
     settings = replace(settings, seconds=settings.seconds / parts)
     toolchain = lab.compiler(variant.system).toolchain
     is_masked = settings.masks and first.takes_masks
-    controls = _controls(lab, calls[0], settings, pool) if is_masked else {}
+    controls = _controls(calls[0], settings, pool) if is_masked else {}
     rows: list[PowerResult] = []
     untested: list[Obligation] = []
     outside: list[Obligation] = []

@@ -23,10 +23,10 @@ from fantosoc.soc.system import System
 from fantosoc.targets import faults
 from fantosoc.targets.session import Session, checked_writes
 from fantosoc.targets.simulated import SimulatedConsole
-from fantosoc.targets.trace import Trace
 from fantosoc.units.unit import Unit
 
 _SHARING_CYCLES = 500  # for a byte, with the slowest generator
+_CALL_END = "power_call_ended"
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,57 @@ class DeviceUnderTest:
     call_cycles: int
     marked: bool  # its code or its manifest says where the window is
     takes_masks: bool  # from a generator that the job can turn off
+    log: scope.InstructionLog  # of the call with this in its mailbox:
+    logged_mailbox: bytes
+    skipped: str  # a function that returns at once
+
+    def without_masks(self) -> "DeviceUnderTest":
+        request = self.setup.request
+        request = replace(request, settings=(True, *request.settings[1:]))
+        return replace(self, setup=replace(self.setup, request=request))
 
 
-def _instructions_of(unit: Unit, elf: Elf, trace: Trace) -> tuple[int, ...]:
-    if region := regions([unit]).get(unit):
-        reaches = trace["address"] % memory_map.CACHE_BYPASS - region.base < region.size
-        return tuple(np.unique(trace["pc"][reaches & (trace["flags"] != 0)]).tolist())
+class _CallEnded(Exception):
+    """Spares the rest of the job."""
+
+
+class _Logger:
+    """Lists the instructions of a job's call, and those that reach each memory-mapped unit."""
+
+    def __init__(self, simulator: scope.Rewindable, elf: Elf, is_warm: bool) -> None:
+        self._simulator, self._end, self._is_warm = simulator, elf.symbols[_CALL_END], is_warm
+        self._regions = regions(simulator.system.units)
+        self.reaching: dict[Unit, set[int]] = {unit: set() for unit in self._regions}
+        self._parts: list[scope.Words] = []
+        self._start: int | None = None
+        self._has_ended = False
+
+    def collect(self) -> None:
+        """Run between slices of the simulation. A snapshot ends one."""
+        if self._start is None and self._simulator.recorder.snapshots() > self._is_warm:
+            self._start = self._simulator.cycles
+            self._simulator.trace()
+        if self._has_ended or not len(trace := self._simulator.take_trace()):
+            return
+        if (ends := np.flatnonzero(trace["pc"] == self._end)).size:
+            trace, self._has_ended = trace[: ends[0] + 1], True
+            self._simulator.trace(False)
+        for unit, region in self._regions.items():
+            reaches = trace["address"] % memory_map.CACHE_BYPASS - region.base < region.size
+            self.reaching[unit].update(trace["pc"][reaches & (trace["flags"] != 0)].tolist())
+        fields = [trace[name] for name in ("pc", "written_register", "written_value")]
+        self._parts.append(np.array([*fields, trace["cycle"] - self._start], np.uint32))
+        if self._has_ended and not self._is_warm:
+            raise _CallEnded
+
+    def log(self) -> scope.InstructionLog:
+        assert self._has_ended
+        return scope.InstructionLog(*np.concatenate(self._parts, axis=1))
+
+
+def _instructions_of(unit: Unit, elf: Elf, logger: _Logger) -> tuple[int, ...]:
+    if unit in logger.reaching:
+        return tuple(sorted(logger.reaching[unit]))
     words = (at for start, content in elf.segments for at in range(start, start + len(content), 4))
     return tuple(at for at in words if elf.opcode_at(at) in unit.opcode_range)
 
@@ -55,7 +100,7 @@ def _instructions_of(unit: Unit, elf: Elf, trace: Trace) -> tuple[int, ...]:
 def _function_marks(setup: scope.Setup, elf: Elf, impl: Impl) -> scope.Marks:
     """Open the window at the functions that the manifest names, and close it where they return."""
     opens = marks.function_entries(elf, impl)
-    sampler, closes = scope.Scope(setup), set()
+    sampler, closes = scope.scope_for(setup), set()
     link_register = setup.system.cpu.isa.abi.registers.index("ra")
     for log in map(sampler.instructions, setup.self_check_mailboxes):
         links, returned = np.flatnonzero(log.registers == link_register), 0
@@ -72,7 +117,10 @@ def probed_soc(lab: Lab, variant: Variant) -> System:
     return soc if lab.units_were_chosen else replace(soc, units=variant.impl.units)
 
 
-def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderTest:
+def prepare(
+    lab: Lab, variant: Variant, settings: PowerSettings, is_warm: bool = True, skipped: str = ""
+) -> DeviceUnderTest:
+    """Without a warm-up, only the job's first call is run, and its output is not checked."""
     runner, system = lab.runner(variant, POWER_JOB), probed_soc(lab, variant)
     elf, probed = runner.elf, libraries.probed_simulator(system)
     faults.check_loadable(elf, system)
@@ -92,20 +140,25 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
     job_settings = (not settings.masks, *in_mailbox)
     request = Request(data, seed=seed, settings=job_settings)
 
-    with contextlib.closing(scope.boot(probed, system, elf.segments)) as simulator:
-        mapped = tuple(regions(system.units).values())
-        simulator.watch(elf.symbols["__stack_limit"], memory_map.PERIPHERALS + mapped, strict=True)
-        simulator.trace(bool(mapped))
-        session = Session(SimulatedConsole(simulator, elf), runner, lab.known_units)
-        if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
-            raise DoesNotFit(
-                f"{variant} has no room for --bytes {length}; give fewer, or more --ram."
+    returning = elf.word_at(elf.functions_named(_CALL_END)[0][-1]).to_bytes(4, "little")
+    segments = (*elf.segments, *((code.start, returning) for code in elf.functions_named(skipped)))
+    simulator = scope.Rewindable(probed, system, segments, elf.symbols["power_snapshot"])
+    mapped = (*memory_map.PERIPHERALS, *regions(system.units).values())
+    simulator.watch(elf.symbols["__stack_limit"], mapped, strict=True)
+    console, logger = SimulatedConsole(simulator, elf), _Logger(simulator, elf, is_warm)
+    session, reply = Session(console, runner, lab.known_units), None
+    if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
+        raise DoesNotFit(f"{variant} has no room for --bytes {length}; give fewer, or more --ram.")
+    console.between_slices.append(logger.collect)
+    with contextlib.suppress(_CallEnded):
+        reply = session.exchange(request)
+        logger.collect()
+        written = checked_writes(variant, frame, request.data, reply.data)
+        if operation.outputs(written) != reference.outputs(call.inputs):
+            raise CheckFailed(
+                f"{variant} gives a wrong output; mend that before testing for leaks."
             )
-        reply, trace = session.exchange(request), simulator.take_trace()
-        cycles, place = simulator.cycles, simulator.read_ram(elf.symbols["power_mailbox"], 4)
-    written = checked_writes(variant, frame, request.data, reply.data)
-    if operation.outputs(written) != reference.outputs(call.inputs):
-        raise CheckFailed(f"{variant} gives a wrong output; mend that before testing for leaks.")
+    log = logger.log()
 
     opens = marks.addresses(elf, marks.OPEN)
     places = scope.Marks(
@@ -113,28 +166,32 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
         opens=opens or (elf.symbols[variant.entry_point],),
         round_ends=marks.addresses(elf, marks.ROUND_END),
         closes=marks.addresses(elf, marks.CLOSE),
-        call_end=elf.symbols["power_call_ended"],
+        call_end=elf.symbols[_CALL_END],
     )
     setup = scope.Setup(
         probed=probed,
         replay_library=libraries.replay_library(),
         system=system,
         models=MODELS[settings.model],
-        segments=(*elf.segments, (runner.message_address, request.data)),
-        request=Request(data, seed=seed, settings=(*job_settings, len(sharings))).encode(
-            in_ram=True
-        ),
-        job_cycles=2 * cycles + _SHARING_CYCLES * len(sharings) * len(data),
-        mailbox=int.from_bytes(place, "little"),
+        segments=(*segments, (runner.message_address, request.data)),
+        request=replace(request, settings=(*job_settings, len(sharings))),
+        is_warm=is_warm,
+        job_cycles=2 * simulator.cycles + _SHARING_CYCLES * len(sharings) * len(data),
+        mailbox=int.from_bytes(simulator.read_ram(elf.symbols["power_mailbox"], 4), "little"),
         mailbox_bytes=layout.size,
         self_check_inputs=layout.self_check_inputs(),
         marks=places,
-        unit_instructions=tuple(_instructions_of(unit, elf, trace) for unit in system.units),
+        unit_instructions=tuple(_instructions_of(unit, elf, logger) for unit in system.units),
         rounds=settings.rounds,
         max_cycles=MAX_CYCLES,
     )
     if variant.impl.window:
         setup = replace(setup, marks=_function_marks(setup, elf, variant.impl))
+    logged = seed + layout.held[SEED_BYTES:]
+    if sharings:
+        log = scope.scope_for(setup).instructions(np.frombuffer(logged, np.uint8))
+    elif is_warm:
+        scope.scope_for(setup, simulator)
     return DeviceUnderTest(
         variant=variant,
         elf=elf,
@@ -142,9 +199,12 @@ def prepare(lab: Lab, variant: Variant, settings: PowerSettings) -> DeviceUnderT
         setup=setup,
         layout=layout,
         arguments={name: list(group.names) for name, group in call.varied.items()},
-        ignored=mailbox.ignored(call, reference),
+        ignored=mailbox.ignored(call, reference) if is_warm else frozenset(),
         message_bytes=length,
-        call_cycles=reply.cycles,
+        call_cycles=reply.cycles if reply else int(log.cycles[-1]),
         marked=bool(opens or variant.impl.window),
         takes_masks="power_masks_off" in elf.symbols,
+        log=log,
+        logged_mailbox=logged,
+        skipped=skipped,
     )

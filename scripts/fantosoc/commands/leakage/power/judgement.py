@@ -39,7 +39,7 @@ def _summary(test: TTest) -> CampaignSummary:
 def _t_by_cycle(evaluation: PowerEvaluation, decided: Decided) -> list[float]:
     source, by_sample = evaluation.source, []
     for (_, columns, products, *_), tests in decided:
-        t = np.max([test.t for test in tests.values()], axis=(0, 1))
+        t = np.max([test.t for test in tests.values()], axis=(0, 1)).astype(float)
         if products:
             t, of_products = np.zeros(len(columns)), t
             for members in products.tuples.T:

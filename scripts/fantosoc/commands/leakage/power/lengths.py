@@ -1,8 +1,10 @@
 """Chooses the calls of one operation: the timing test's lengths that reach new code."""
 
+import contextlib
 import itertools
 import math
 import random
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ import numpy as np
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.power import device, window
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
-from fantosoc.commands.leakage.power.scope import InstructionLog, Part, Setup, scope_for
+from fantosoc.commands.leakage.power.scope import InstructionLog, Part, Setup
 from fantosoc.commands.leakage.power.settings import (
     MAX_BYTES,
     MAX_CALL_CYCLES,
@@ -23,15 +25,26 @@ from fantosoc.functions.cases import Priority
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
 
-_MAX_LAST_RESORT_CYCLES = 1_000_000
+_LONG_CALL_CYCLES = 1_000_000
 _GAP_WEIGHT = 1 / 8
 _SEVERAL_BATCHES, _SHORT_CALLS = 1.75, 4  # times as long as the first
+# Neither the path of these functions nor that of their callers follows what they compute.
+_GENERATED_KERNEL, _DRBG_KERNEL = "run_circuit", "sha256_compress"
+
+
+class _Trial(NamedTuple):
+    """Describes a call that was run only to see which code it reaches."""
+
+    variant: Variant
+    length: int
+    cycles: int
+    steps: set[int]  # from each instruction to the next, as two addresses in one number
+    window_steps: set[int]
+    is_sampled: bool = True
 
 
 class ChosenCall(NamedTuple):
     device: DeviceUnderTest
-    steps: set[int]  # from each instruction to the next, as two addresses in one number
-    window_steps: set[int]
     parts: tuple[Part, ...] = ()  # of a long window, each of which the replay can hold
     is_sampled: bool = True  # if not, it is only examined outside the window
 
@@ -61,42 +74,66 @@ def _parts(setup: Setup, log: InstructionLog) -> tuple[Part, ...]:
     )
 
 
-def _follow(prepared: DeviceUnderTest) -> ChosenCall:
-    """Run a call. From then on, sample throughout it the stateful units that its window uses."""
-    setup, marks = prepared.setup, prepared.setup.marks
-    log = scope_for(setup).instructions(setup.self_check_mailboxes[0])
+def _unit_starts(prepared: DeviceUnderTest) -> tuple[int, ...]:
+    """Return the instructions of the stateful units that the window uses."""
+    setup, path = prepared.setup, prepared.log.addresses
+    units = zip(setup.system.units, setup.unit_instructions, strict=True)
+    if not (stateful := [own for unit, own in units if unit.stateful and unit.latency]):
+        return ()
+    used = path[window.instructions_inside(setup.marks, path) & _is_entered(prepared)]
+    return tuple(address for own in stateful if np.isin(own, used).any() for address in own)
+
+
+def _is_entered(prepared: DeviceUnderTest) -> window.Flags:
     entry = prepared.elf.symbols[prepared.variant.entry_point]
-    path, inside = log.addresses, window.instructions_inside(marks, log.addresses)
-    is_entered = np.logical_or.accumulate(path == entry)
-    starts = tuple(
-        address
-        for unit, own in zip(setup.system.units, setup.unit_instructions, strict=True)
-        if unit.stateful and unit.latency and np.isin(own, path[inside & is_entered]).any()
-        for address in own
-    )
+    return np.logical_or.accumulate(prepared.log.addresses == entry)
+
+
+def _chosen(prepared: DeviceUnderTest, is_sampled: bool = True) -> ChosenCall:
+    """Have the window's stateful units sampled throughout the call, and a long one cut up."""
+    setup = prepared.setup
     if prepared.marked and not setup.rounds:
-        setup = replace(setup, marks=marks._replace(unit_starts=starts))
+        setup = replace(setup, marks=setup.marks._replace(unit_starts=_unit_starts(prepared)))
+    is_cut = is_sampled and prepared.marked and prepared.variant.impl.constant_time == "yes"
+    parts = _parts(setup, prepared.log) if is_cut else ()
+    return ChosenCall(replace(prepared, setup=setup), parts, is_sampled)
+
+
+def _trial(prepared: DeviceUnderTest) -> _Trial:
+    path = prepared.log.addresses
+    is_sampled = window.instructions_inside(prepared.setup.marks, path)
+    if _unit_starts(prepared):
+        is_sampled |= _is_entered(prepared)
     steps = path[:-1].astype(int) << 32 | path[1:]
-    sampled = steps[(inside | is_entered & bool(starts))[:-1]]
-    is_steady = prepared.marked and prepared.variant.impl.constant_time == "yes"
-    return ChosenCall(
-        replace(prepared, setup=setup),
-        {*np.unique(steps).tolist()},
-        {*np.unique(sampled).tolist()},
-        _parts(setup, log) if is_steady else (),
-    )
+    found = ({*np.unique(some).tolist()} for some in (steps, steps[is_sampled[:-1]]))
+    return _Trial(prepared.variant, prepared.message_bytes, prepared.call_cycles, *found)
 
 
-def _worth_sampling(calls: list[ChosenCall]) -> list[ChosenCall]:
-    """Leave a long call unsampled if its window runs nothing new."""
+def _skipped_in_trials(first: DeviceUnderTest) -> str:
+    """Name the function that takes nearly all the time, if it is the same at every length."""
+    impl = first.variant.impl
+    if impl.is_generated and first.call_cycles > MAX_CYCLES:
+        return _GENERATED_KERNEL
+    return _DRBG_KERNEL if impl.rng == "drbg" and (impl.is_generated or not impl.folder) else ""
+
+
+def _others_reach(call: _Trial, calls: list[_Trial]) -> bool:
+    others = [rest for rest in calls if rest is not call and rest.is_sampled >= call.is_sampled]
+    steps = set().union(*(other.steps for other in others))
+    window_steps = set().union(*(other.window_steps for other in others))
+    return call.steps <= steps and call.window_steps <= window_steps
+
+
+def _needed(calls: list[_Trial], short_cycles: float) -> list[_Trial]:
+    """Drop the calls that add nothing. Leave a long one unsampled if its window adds nothing."""
     chosen, reached = calls[:1], set(calls[0].window_steps)
     for call in calls[1:]:
-        is_short = call.device.call_cycles <= min(
-            _SHORT_CALLS * calls[0].device.call_cycles, MAX_CYCLES
-        )
-        is_new = not call.window_steps <= reached
-        chosen.append(call._replace(is_sampled=is_new or (is_short and bool(call.window_steps))))
+        is_cheap = call.cycles <= short_cycles and bool(call.window_steps)
+        chosen.append(call._replace(is_sampled=is_cheap or not call.window_steps <= reached))
         reached |= call.window_steps
+    for call in chosen[1:]:
+        if _others_reach(call, chosen):
+            chosen.remove(call)
     return chosen
 
 
@@ -119,51 +156,62 @@ def _expected_cycles(tried: dict[int, int], length: int) -> float:
     return cycles + (length - longest) * max(0, cycles - fewer) / max(1, longest - shorter)
 
 
+def _check_length(cycles: float, limit: int, length: int) -> None:
+    if cycles > limit:
+        raise DoesNotFit(f"It would take long; test it with --bytes {length}.")
+
+
+@contextlib.contextmanager
+def _left_open(length: int, obligations: list[Obligation]) -> Iterator[None]:
+    try:
+        yield
+    except (CheckFailed, DoesNotFit, ProgramFault) as problem:
+        obligations.append(Obligation(f"{length:,} bytes", Status.OPEN, str(problem)))
+
+
 def choose(
     lab: Lab, variant: Variant, settings: PowerSettings
 ) -> tuple[list[ChosenCall], list[Obligation]]:
     """Return the calls to test, the default length first, and what they leave open."""
     first = device.prepare(lab, variant, settings)
     if not (first.takes_masks and settings.masks):  # it must leak, at any length
-        return [ChosenCall(first, set(), set())], []
-    calls = [_follow(first)]
+        return [ChosenCall(first)], []
+    calls, skipped = [_chosen(first)], _skipped_in_trials(first)
     if settings.message_bytes or settings.rounds or not variant.operation.has_message:
         return calls, []
 
-    def others_reach(call: ChosenCall) -> bool:
-        others = [rest for rest in calls if rest is not call and rest.is_sampled >= call.is_sampled]
-        steps = set().union(*(other.steps for other in others))
-        window_steps = set().union(*(other.window_steps for other in others))
-        return call.steps <= steps and call.window_steps <= window_steps
+    def prepare(own: Variant, length: int, is_warm: bool, skipped: str) -> DeviceUnderTest:
+        return device.prepare(lab, own, replace(settings, message_bytes=length), is_warm, skipped)
 
-    tried, obligations = {first.message_bytes: first.call_cycles}, []
+    trials = [base := _trial(prepare(variant, first.message_bytes, False, skipped))]
+    tried, obligations = {base.length: base.cycles}, list[Obligation]()
     for (length, ad_bytes), required in _candidates(lab, variant, settings.seed).items():
         operation = variant.operation
         if ad_bytes:
             operation = operation.function.operation(operation.name, ad_bytes)
-        if (length, operation) == (first.message_bytes, variant.operation):
+        if (length, operation) == (base.length, variant.operation):
             continue
-        limit = MAX_CALL_CYCLES if required else _MAX_LAST_RESORT_CYCLES
-        try:
-            if _expected_cycles(tried, length) > limit:
-                raise DoesNotFit(f"It would take long; test it with --bytes {length}.")
-            sized = replace(settings, message_bytes=length)
-            call = _follow(device.prepare(lab, replace(variant, operation=operation), sized))
-        except (CheckFailed, DoesNotFit, ProgramFault) as problem:
-            if required:
-                obligations.append(Obligation(f"{length:,} bytes", Status.OPEN, str(problem)))
-            continue
-        tried[length] = call.device.call_cycles
-        if not others_reach(call):
-            calls.append(call)
-        # In ECB, generated code has one loop over its batches, and nothing else for a length.
-        is_plain = variant.impl.is_generated and operation.mode == "ecb"
-        if is_plain and call.device.call_cycles > _SEVERAL_BATCHES * first.call_cycles:
-            break
-    calls = _worth_sampling(calls)
-    for call in calls[1:]:
-        if others_reach(call):
-            calls.remove(call)
+        with _left_open(length, obligations if required else []):
+            limit = MAX_CALL_CYCLES if required else _LONG_CALL_CYCLES
+            _check_length(_expected_cycles(tried, length), limit, length)
+            trial = _trial(prepare(replace(variant, operation=operation), length, False, skipped))
+            tried[length] = trial.cycles
+            if not _others_reach(trial, trials):
+                trials.append(trial)
+            # In ECB, generated code has one loop over its batches, and nothing else for a length.
+            is_plain = variant.impl.is_generated and operation.mode == "ecb"
+            if is_plain and trial.cycles > _SEVERAL_BATCHES * base.cycles:
+                break
+    scale = first.call_cycles / base.cycles
+    for trial in _needed(trials, min(_SHORT_CALLS * base.cycles, MAX_CYCLES / scale))[1:]:
+        with _left_open(trial.length, obligations):
+            # The first call covers a generated kernel, which knows nothing of the length.
+            is_whole = trial.is_sampled or skipped != _GENERATED_KERNEL
+            cycles = trial.cycles * (scale if is_whole else 1)
+            _check_length(cycles, MAX_CALL_CYCLES, trial.length)
+            is_warm = trial.is_sampled or (is_whole and cycles <= _LONG_CALL_CYCLES)
+            prepared = prepare(trial.variant, trial.length, is_warm, "" if is_whole else skipped)
+            calls.append(_chosen(prepared, trial.is_sampled))
     listed = ", ".join(map(str, sorted(tried)))
     detail = f"the calls that were tested run all the code that lengths of {listed} bytes run"
     return calls, [Obligation("lengths", Status.TESTED, detail), *obligations]

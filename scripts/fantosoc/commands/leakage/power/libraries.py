@@ -4,10 +4,10 @@ import pickle
 from pathlib import Path
 from typing import NamedTuple
 
-from fantosoc.commands.leakage.power import logic, operators, signals, soc_netlist, terms
+from fantosoc.commands.leakage.power import logic, moments, operators, signals, soc_netlist, terms
 from fantosoc.gateware import litex_soc
 from fantosoc.soc.system import System
-from fantosoc.support import native, tools
+from fantosoc.support import tools
 from fantosoc.support.cache import cached_value
 from fantosoc.support.resources import resource
 from fantosoc.targets.verilate import Probes, simulator_library
@@ -50,5 +50,4 @@ def probed_simulator(system: System) -> ProbedSimulator:
 
 
 def replay_library() -> bytes:
-    flags = "-O3 -fvisibility=hidden -ffp-contract=off"
-    return native.build("power-replay", resource("sim/power/replay.cpp"), flags).read_bytes()
+    return moments.library_path().read_bytes()

@@ -7,20 +7,27 @@ methodology", CHES 2015.
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fantosoc.support import bindings, native
+from fantosoc.support.resources import resource
 
-MAX_T = 9999.0  # stands for the infinite t of two different constants
 REPLAY_SOURCE = "sim/power/replay.cpp"
 POWERS = np.array([[1], [2], [3], [4]])
-_COLUMNS_AT_ONCE = 4096
 
 Samples = NDArray[np.uint16]  # a row for each trace
 Floats = NDArray[np.float64]
+Ratios = NDArray[np.float32]
+
+
+@functools.cache
+def library_path() -> Path:
+    flags = "-O3 -fvisibility=hidden -ffp-contract=off -fno-math-errno -fno-trapping-math"
+    return native.build("power-replay", resource(REPLAY_SOURCE), flags)
 
 
 @dataclass(frozen=True)
@@ -38,18 +45,6 @@ class Moments:
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.count + other.count, self.powers + other.powers)
-
-    @functools.cached_property
-    def estimates(self) -> tuple[Floats, Floats]:
-        """Return the means, and a row of variances if four powers allow; then their variances."""
-        mean, square, *higher = self.powers / self.count
-        variance = square - mean**2
-        values, spreads = [mean], [variance]
-        if higher:
-            cube, fourth = higher
-            central_fourth = fourth - mean * (4 * cube - mean * (6 * square - 3 * mean**2))
-            values, spreads = [mean, variance], [variance, central_fourth - variance**2]
-        return np.array(values), np.maximum(spreads, 0) / (self.count - 1)
 
 
 class Products(NamedTuple):
@@ -74,21 +69,15 @@ class Products(NamedTuple):
         return Moments(count, sums)
 
 
-def welch_t(fixed: Moments, varied: Moments) -> tuple[Floats, Floats]:
-    """Return t for each estimate, and the standard error that it was divided by."""
-    (value_f, variance_f), (value_v, variance_v) = fixed.estimates, varied.estimates
-    difference, error = value_f - value_v, np.sqrt(variance_f + variance_v)
-    difference[np.abs(difference) < 1e-9] = 0  # rounding, between samples that never vary
-    return np.clip(difference / np.maximum(error, 1e-12), -MAX_T, MAX_T), error
+def welch_t(fixed: Sequence[Moments], varied: Moments) -> tuple[Ratios, Ratios]:
+    """Return t by fixed class, and the largest standard error that it was divided by.
 
-
-def against(fixed: Sequence[Moments], varied: Moments) -> Floats:
-    """Return t and its error, each by fixed class. A few columns at a time stay in the cache."""
+    Each has a row for the means, and one for the variances if four powers allow.
+    """
     powers, columns = varied.powers.shape
-    found = np.empty((2, len(fixed), powers // 2, columns))
-    for start in range(0, columns, _COLUMNS_AT_ONCE):
-        some = np.s_[..., start : start + _COLUMNS_AT_ONCE]
-        other, *own = (Moments(part.count, part.powers[some]) for part in (varied, *fixed))
-        for number, moments in enumerate(own):
-            found[0, number][some], found[1, number][some] = welch_t(moments, other)
-    return found
+    t = np.empty((len(fixed), powers // 2, columns), np.float32)
+    sums = [(np.ascontiguousarray(part.powers, float), part.count) for part in (*fixed, varied)]
+    classes = np.array([(own.ctypes.data, count) for own, count in sums], np.uintp)
+    library = bindings.load(library_path(), REPLAY_SOURCE)
+    library.welch_t(classes, *t.shape, t, errors := np.empty_like(t[0]))
+    return t, errors

@@ -107,6 +107,8 @@ def of_outside(
             yield Obligation(f"{unit.name}, {what}", Status.OPEN, f"{detail} Move the marks.")
     if not (work := outside.find_work(device, source)):
         detail = f"secrets are only moved, shared and joined there, in {CALLS} calls"
+        if device.skipped:
+            detail += f" without `{device.skipped}`, which the first length covers"
         if device.setup.marks.unit_starts:
             detail += "; the unit's registers are sampled there too"
         yield Obligation(what, Status.TESTED, detail)

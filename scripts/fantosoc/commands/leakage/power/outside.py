@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fantosoc.commands.leakage.power.bit_signatures import CALLS, aligned_values, signatures
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
 from fantosoc.commands.leakage.power.replay import NoReplay, SymbolicCall, SymbolicRun
-from fantosoc.commands.leakage.power.scope import Bytes, InstructionLog, Scope, Words, scope_for
+from fantosoc.commands.leakage.power.scope import Bytes, InstructionLog, Words, scope_for
 from fantosoc.commands.leakage.power.settings import KEY
 from fantosoc.commands.leakage.power.source import TraceSource
 from fantosoc.commands.leakage.power.window import Flags, instructions_inside
@@ -44,6 +44,7 @@ def _follows(bits: Bits, twins: int) -> bool:
 def _mailboxes(device: DeviceUnderTest) -> Bytes:
     layout, source = device.layout, random.Random(0)
     mailboxes = np.array([layout.drawn(layout.varied, source) for _ in range(CALLS)], np.uint8)
+    mailboxes[0] = np.frombuffer(device.logged_mailbox, np.uint8)
     secrets = slice(layout.seed.stop, None)
     mailboxes[_OTHER_MASKS:_OTHER_SECRETS, secrets] = mailboxes[:_TWINS, secrets]
     mailboxes[_OTHER_SECRETS:, layout.seed] = mailboxes[:_TWINS, layout.seed]
@@ -124,12 +125,14 @@ def _rows(log: InstructionLog, chosen: Flags, producers: NDArray[np.int64]) -> W
     return np.column_stack([np.append(log.results, 0)[producers], *rest]).astype(np.uint32)
 
 
-def _replayed(scope: Scope, call: SymbolicCall, mailboxes: Bytes, decode: Decoder) -> Words:
-    """Return the rows that the secrets reach, in each call. Only the first is simulated."""
-    log = scope.instructions(mailboxes[0])
+def _replayed(
+    device: DeviceUnderTest, call: SymbolicCall, mailboxes: Bytes, decode: Decoder
+) -> Words:
+    """Return the rows that the secrets reach, in each call. Only the first was simulated."""
+    log = device.log
     call.follow_to(len(log.addresses), in_parts=not isinstance(call, SymbolicRun))
-    nodes, is_secret = call.results()
-    chosen = ~instructions_inside(scope.setup.marks, log.addresses)
+    nodes, is_secret = call.results(), call.reached_by_secrets()
+    chosen = ~instructions_inside(device.setup.marks, log.addresses)
     is_secret = np.append(is_secret, False)
     producers = np.concatenate(
         [some[is_secret[some].any(axis=1)] for some in _producers(log, chosen, decode)]
@@ -143,11 +146,14 @@ def _replayed(scope: Scope, call: SymbolicCall, mailboxes: Bytes, decode: Decode
     return values
 
 
-def _values(scope: Scope, source: TraceSource | None, mailboxes: Bytes, decode: Decoder) -> Words:
+def _values(
+    device: DeviceUnderTest, source: TraceSource | None, mailboxes: Bytes, decode: Decoder
+) -> Words:
     """Return the rows of each call: from the replay if there is one, or else from the simulator."""
+    scope = scope_for(device.setup)
     with contextlib.suppress(NoReplay):
         if call := source.replay if source else SymbolicCall(scope):
-            return _replayed(scope, call, mailboxes, decode)
+            return _replayed(device, call, mailboxes, decode)
 
     def read(log: InstructionLog, chosen: Flags) -> Words:
         return _rows(log, chosen, np.concatenate([*_producers(log, chosen, decode)]))
@@ -162,7 +168,7 @@ def find_work(device: DeviceUnderTest, source: TraceSource | None) -> list[int]:
     """
     isa, marks, mailboxes = device.setup.system.isa, device.setup.marks, _mailboxes(device)
     decode = functools.cache(lambda address: isa.decode(device.elf.word_at(address)))
-    values = _values(scope_for(device.setup), source, mailboxes, decode)
+    values = _values(device, source, mailboxes, decode)
     secret = (values[:_TWINS, :, :3] != values[_OTHER_SECRETS:, :, :3]).any(axis=(0, 2))
     rules, work = _Rules(device, mailboxes), []
     words = signatures(values[:, secret, :3])

@@ -3,7 +3,7 @@
 import ctypes
 import pickle
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ from fantosoc.support import bindings
 from fantosoc.support.progress import Progress
 
 _CYCLES_AT_ONCE = 512
+_NO_FRONTIER = np.ones(1, np.int32)
+_MAX_CARRIED_BYTES = 1 << 29
 _RANDOM_WORD = f"{memory_map.RANDOM_SOURCE.name}.readdata"
 _OUTPUTS = ("words", "samples", "powers", "sums", "starts")  # mirrors sim/power/vector_program.h
 
@@ -79,18 +81,32 @@ class VectorProgram:
     """Computes some samples of the window, or else some words. Threads may share it."""
 
     def __init__(
-        self, library: ctypes.CDLL, replay: int, nodes: NDArray[np.int32], gives_words: bool
+        self,
+        library: ctypes.CDLL,
+        replay: int,
+        nodes: NDArray[np.int32],
+        gives_words: bool,
+        frontier: NDArray[np.int32] = _NO_FRONTIER,
+        inputs_of: Callable[[Bytes], Bytes] = lambda mailboxes: mailboxes,
     ) -> None:
-        self._nodes, self._varies = nodes, nodes > 0
+        self._nodes, self._varies, self._inputs_of = nodes, nodes > 0, inputs_of
         self._count = len(varying := nodes[self._varies])
         self._program = bindings.NativeObject(
-            library, "program", replay, varying, self._count, gives_words
+            library,
+            "program",
+            replay,
+            varying,
+            self._count,
+            gives_words,
+            frontier,
+            len(frontier) - 1,
         )
         _check(library, self._program.handle)
 
     def _run(self, mailboxes: Bytes, **arrays: NDArray[Any]) -> None:
         outputs = bindings.structure(**{name: arrays.get(name, 0) for name in _OUTPUTS})
-        self._program.run(mailboxes.tobytes(), mailboxes.shape[1], len(mailboxes), outputs)
+        inputs = np.ascontiguousarray(self._inputs_of(mailboxes))
+        self._program.run(inputs, inputs.shape[1], len(inputs), outputs)
 
     def words(self, mailboxes: Bytes) -> Words:
         """Leave out the constants, whose node is 0."""
@@ -124,6 +140,29 @@ class VectorProgram:
         powers: Floats = len(mailboxes) * (~self._nodes).astype(float) ** POWERS
         powers[:, self._varies] = varying
         return powers
+
+
+class _Carried:
+    """Gives the state that the earlier parts of a window leave in a trace, and remembers it."""
+
+    def __init__(self) -> None:
+        self.parts: list[VectorProgram] = []  # each takes the words that the last one gives
+        self._known: dict[bytes, tuple[int, Bytes]] = {}  # by mailbox: after so many parts
+
+    def __call__(self, mailboxes: Bytes) -> Bytes:
+        if not self.parts:
+            return mailboxes
+        keys = [mailbox.tobytes() for mailbox in mailboxes]
+        states = [self._known.get(key, (0, row)) for key, row in zip(keys, mailboxes, strict=True)]
+        for number, part in enumerate(self.parts):
+            if behind := [at for at, (passed, _) in enumerate(states) if passed == number]:
+                words = part.words(np.array([states[at][1] for at in behind]))
+                for at, row in zip(behind, words.view(np.uint8), strict=True):
+                    states[at] = number + 1, row
+        for key, state in zip(keys, states, strict=True):
+            if key in self._known or len(self._known) * len(state[1]) < _MAX_CARRIED_BYTES:
+                self._known[key] = state
+        return np.array([row for _, row in states])
 
 
 class SymbolicCall:
@@ -163,12 +202,14 @@ class SymbolicCall:
                     part_start = self.cycles
                 progress.show(f"{instructions - left:,} of {instructions:,}")
 
-    def results(self) -> tuple[NDArray[np.int32], Flags]:
-        """Return the node of each instruction's result, and whether the secrets reach it."""
-        count = self.native.instructions()
-        nodes, is_secret = np.empty(count, np.int32), np.empty(count, np.bool_)
-        self.native.results(SEED_BYTES, nodes, is_secret)
-        return nodes, is_secret
+    def results(self, first: int = 0) -> NDArray[np.int32]:
+        """Return the node of each instruction's result, from one on."""
+        self.native.results(first, nodes := np.empty(self.native.instructions() - first, np.int32))
+        return nodes
+
+    def reached_by_secrets(self) -> Flags:
+        self.native.reading(SEED_BYTES, is_secret := np.empty(self.native.instructions(), np.bool_))
+        return is_secret
 
     def program(self, nodes: NDArray[np.int32], gives_words: bool = False) -> VectorProgram:
         return VectorProgram(self._scope.replay_library, self.native.handle, nodes, gives_words)
@@ -180,12 +221,29 @@ class SymbolicRun(SymbolicCall):
     Samples with one node are equal in every trace, and a negative node is a constant's complement.
     """
 
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._frontier, self._carried = _NO_FRONTIER, _Carried()
+
+    def _from_frontier(
+        self, nodes: NDArray[np.int32], gives_words: bool, *inputs_of: _Carried
+    ) -> VectorProgram:
+        library, replay = self._scope.replay_library, self.native.handle
+        return VectorProgram(library, replay, nodes, gives_words, self._frontier, *inputs_of)
+
+    def part_program(self, nodes: NDArray[np.int32], gives_words: bool = False) -> VectorProgram:
+        """Do as `program` for nodes of the last part, without going through all before it."""
+        return self._from_frontier(nodes, gives_words, self._carried)
+
     def sample(self, window: Window) -> None:
         """Follow the window; or its next part, which takes the place of the last."""
         if not window.steady:
             raise NoReplay("its timing depends on the data")
         if self.cycles:
             self.end_part()
+            self.native.frontier(frontier := np.empty(self.native.frontier(None), np.int32))
+            self._carried.parts.append(self._from_frontier(frontier[:-1], True))
+            self._frontier = frontier
         wanted = np.zeros((window.rows[-1] + 1, len(window.signals)), np.bool_)
         wanted[window.rows] = window.counted
         nodes = np.full(wanted.shape, ~0, np.int32)

@@ -6,7 +6,6 @@ import functools
 import itertools
 import re
 import threading
-import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -21,12 +20,14 @@ from fantosoc.cores.core import Variable
 from fantosoc.errors import ProgramFault
 from fantosoc.hdl.ports import regions
 from fantosoc.soc import memory_map
+from fantosoc.soc.protocol import Request
 from fantosoc.soc.system import System
-from fantosoc.support import bindings, cache, native
+from fantosoc.support import bindings, cache, native, process
 from fantosoc.targets.simulator import Simulator, Stop
 
 _WORD_BYTES = 4
 _KEPT_SCOPES = 16
+_SLICE_CYCLES = 500_000  # how often Ctrl-C gets a chance
 _PART_MARGIN = 256  # cycles, so that a window's end is seen while its last work is under way
 _MAX_SEPARATE_WORDS = 64  # a larger variable is a memory, and gives one sample
 _FAULT = (
@@ -65,7 +66,8 @@ class Setup:
     system: System = field(repr=False)  # its own would hold addresses, which differ between runs
     models: tuple[LeakageModel, ...]
     segments: tuple[tuple[int, bytes], ...]
-    request: bytes  # the console line that starts the job
+    request: Request  # that starts the job
+    is_warm: bool  # the call comes after another
     job_cycles: int  # the limit for the whole job
     mailbox: int  # its address
     mailbox_bytes: int
@@ -97,6 +99,18 @@ class Run(NamedTuple):
     stages: Words  # and of those in `Scope.stages`
 
 
+class _Unfinished(NamedTuple):
+    """Holds the last cycles of one part's recording, with which the next part's starts."""
+
+    mailbox: bytes
+    call: bindings.NativeObject
+    start: int  # counted from the window's first cycle
+    samples: Samples
+    places: Words
+    cycles_before: int
+    instructions_before: int
+
+
 class InstructionLog(NamedTuple):
     """Lists the instructions that retire in one call, from the snapshot on."""
 
@@ -111,26 +125,46 @@ def _counted(name: str, items: Sequence[object], kind: type = np.uintp) -> dict[
     return {name: np.array(items, kind), f"count_of_{name}": len(items)}
 
 
-def boot(
-    probed: libraries.ProbedSimulator, system: System, segments: Sequence[tuple[int, bytes]]
-) -> Simulator:
-    simulator = Simulator(native.as_file(probed.library), system)
-    for address, content in segments:
-        simulator.write_ram(address, content)
-    simulator.watch(0, (*memory_map.PERIPHERALS, *regions(system.units).values()), strict=True)
+class Rewindable(Simulator):
+    """Takes a snapshot each time that it reaches an address."""
+
+    def __init__(
+        self,
+        probed: libraries.ProbedSimulator,
+        system: System,
+        segments: Sequence[tuple[int, bytes]],
+        snapshot_pc: int = 0,
+    ) -> None:
+        super().__init__(library := native.as_file(probed.library), system)
+        for address, content in segments:
+            self.write_ram(address, content)
+        self.watch(0, (*memory_map.PERIPHERALS, *regions(system.units).values()), strict=True)
+        loaded, self._snapshot_pc = bindings.load(library, "sim/power/recorder.cpp"), snapshot_pc
+        self.recorder = bindings.NativeObject(loaded, "power", self.handle)
+        self.unfinished: _Unfinished | None = None
+
+    def run(self, cycles: int) -> Stop:
+        return Stop(self.recorder.run(self._snapshot_pc, cycles))
+
+
+def _at_snapshot(setup: Setup) -> Rewindable:
+    simulator = Rewindable(setup.probed, setup.system, setup.segments, setup.marks.snapshot)
+    simulator.send(setup.request.encode(in_ram=True))
+    while simulator.recorder.snapshots() <= setup.is_warm:
+        process.check_cancelled()
+        if simulator.run(_SLICE_CYCLES) > Stop.STARVED or simulator.cycles > setup.job_cycles:
+            raise ProgramFault("the firmware did not reach the call that is to be recorded")
     return simulator
 
 
 class Scope:
     """Holds a snapshot from just before the call. `signals` names the samples of one cycle."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, simulator: Rewindable | None = None) -> None:
         self.setup, marks = setup, setup.marks
-        self.simulator = boot(setup.probed, setup.system, setup.segments)
-        library = bindings.load(native.as_file(setup.probed.library), "sim/power/recorder.cpp")
-        self._recorder = bindings.NativeObject(library, "power", self.simulator.handle)
+        self.simulator = simulator or _at_snapshot(setup)
+        self._recorder = self.simulator.recorder
         self.replay_library = bindings.load(native.as_file(setup.replay_library), REPLAY_SOURCE)
-        weakref.finalize(self._recorder, self.simulator.close)
 
         # Newer Verilators keep the backslash and the space around an escaped name.
         listing = re.sub(r"[\\ ]", "", self._recorder.variables().decode())
@@ -161,10 +195,6 @@ class Scope:
             max_cycles=setup.job_cycles,
             end_pc=ctypes.c_uint32(marks.call_end),
         )
-        self.simulator.send(setup.request)
-        for _call in ("warm-up", "recorded"):
-            if not self._recorder.snapshot_at(marks.snapshot, setup.job_cycles):
-                raise ProgramFault("the firmware did not reach the call that is to be recorded")
 
     def _find(self, variable: Variable) -> tuple[int, int]:
         for (scope, name), place in self.variables.items():
@@ -190,13 +220,16 @@ class Scope:
 
     def restore(self, mailbox: Bytes) -> None:
         """Go back to the snapshot, with this in the mailbox."""
+        self.simulator.unfinished = None
         self._recorder.restore(self.probes.mailbox, mailbox.tobytes(), self.setup.mailbox_bytes)
 
-    def instructions(self, mailbox: Bytes) -> InstructionLog:
+    def _call(self, mailbox: Bytes) -> bindings.NativeObject:
         self.restore(mailbox)
-        log = np.empty((self.setup.job_cycles, len(InstructionLog._fields)), np.uint32)
-        count = self.replay_library.simulate_instructions(self._stepper, self.probes, log)
-        if not count:
+        return bindings.NativeObject(self.replay_library, "call", self._stepper, self.probes)
+
+    def instructions(self, mailbox: Bytes) -> InstructionLog:
+        log, call = np.empty((self.setup.job_cycles, 4), np.uint32), self._call(mailbox)
+        if not (count := call.list(log)):
             raise ProgramFault(_FAULT)
         return InstructionLog(*log[:count].T.copy())
 
@@ -209,6 +242,11 @@ class Scope:
             rounds, cycles = 0, setup.part.stop + _PART_MARGIN - skipped
         samples = np.empty((cycles, len(self.signals)), np.uint16)
         places = np.empty((cycles, 2 + len(self.stages)), np.uint32)
+        last = self.simulator.unfinished
+        if not (last and setup.part and (last.mailbox, last.start) == (mailbox.tobytes(), skipped)):
+            last = _Unfinished(b"", self._call(mailbox), 0, samples[:0], places[:0], 0, 0)
+        known = len(last.samples)
+        samples[:known], places[:known] = last.samples, last.places
         recording = bindings.structure(
             **_counted("open_pcs", marks.opens + marks.unit_starts, np.uint32),
             **_counted("round_pcs", marks.round_ends, np.uint32),
@@ -218,14 +256,23 @@ class Scope:
             **_counted("stage_pcs", self._stage_pcs),
             samples=samples,
             places=places,
-            **dict.fromkeys(("cycles_before", "instructions_before", "cycles"), 0),
+            cycles_before=last.cycles_before,
+            instructions_before=last.instructions_before,
+            cycles=known,
         )
-        self.restore(mailbox)
-        if not self.replay_library.simulate_samples(self._stepper, self.probes, recording):
+        self.simulator.unfinished = None
+        if not last.call.record(recording):
             raise ProgramFault(_FAULT)
-        samples, places = samples[: recording.cycles].copy(), places[: recording.cycles]
+        samples, places = samples[: recording.cycles], places[: recording.cycles]
         retires, retired, stages = places[:, 0] != 0, places[:, 1].copy(), places[:, 2:]
         before = recording.cycles_before, recording.instructions_before
+        if setup.part and len(samples) == cycles and retired[-1] != marks.call_end:
+            tail = cycles - _PART_MARGIN - 1
+            self.simulator.unfinished = _Unfinished(
+                *(mailbox.tobytes(), last.call, skipped + tail),
+                *(samples[tail:].copy(), places[tail:].copy()),
+                *(before[0] + tail, before[1] + int(retires[:tail].sum())),
+            )
         return Run(*before, samples, retires, retired, stages + self._offsets)
 
 
@@ -234,11 +281,11 @@ def _kept(_thread: int, _call: str) -> list[Scope]:
     return []
 
 
-def scope_for(setup: Setup) -> Scope:
+def scope_for(setup: Setup, simulator: Rewindable | None = None) -> Scope:
     """Reuse this thread's snapshot of the same call, since a new one costs a warm-up."""
     call = replace(setup, marks=setup.marks._replace(unit_starts=()), max_cycles=0, part=None)
     if not (kept := _kept(threading.get_ident(), call.key)):
-        kept.append(Scope(setup))
+        kept.append(Scope(setup, simulator))
     scope = copy.copy(kept[0])
     scope.setup = setup
     return scope

@@ -96,7 +96,7 @@ class TraceSource:
             if (key := columns.tobytes()) not in self._programs:
                 if len(self._programs) > 1:
                     self._programs.popitem()
-                self._programs[key] = replay.program(self._nodes[columns])
+                self._programs[key] = replay.part_program(self._nodes[columns])
             return self._programs[key]
 
     def prepare(self, columns: Columns) -> None:
@@ -123,7 +123,7 @@ class TraceSource:
         """Return the moments of these samples, or of some products of them."""
         if self.replay and not products:
             return Moments(len(mailboxes), self._program(self.replay, columns).powers(mailboxes))
-        step = LANES if products else max(1, _CHUNK_SAMPLES // len(columns))
+        step = 2 * LANES if products else max(1, _CHUNK_SAMPLES // len(columns))
         chunks = (
             self.samples(mailboxes[at : at + step], columns)
             for at in range(0, len(mailboxes), step)

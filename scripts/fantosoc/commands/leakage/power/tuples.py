@@ -47,8 +47,10 @@ def with_common_masks(
     mailboxes = np.array([layout.drawn((), seeds) for _ in range(_CALLS)], np.uint8)
     if source.replay:
         cycles = np.flatnonzero(window.instructions >= 0)
-        nodes = source.replay.results()[0][window.instructions[cycles]]
-        cycles, results = cycles[nodes > 0], source.replay.program(nodes, True).words(mailboxes)
+        first = window.first_instruction
+        nodes = source.replay.results(first)[window.instructions[cycles] - first]
+        cycles, program = cycles[nodes > 0], source.replay.part_program(nodes, True)
+        results = program.words(mailboxes)
     else:
         keys, results = aligned_values(
             source.scope,
