@@ -56,6 +56,13 @@ class _CallEnded(Exception):
     """Spares the rest of the job."""
 
 
+class _AskedConsole(SimulatedConsole):
+    """Had its request at power-up, as any `Scope` does, so that all their snapshots are alike."""
+
+    def send(self, content: bytes) -> None:
+        pass
+
+
 class _Logger:
     """Lists the instructions of a job's call, and those that reach each memory-mapped unit."""
 
@@ -145,7 +152,8 @@ def prepare(
     simulator = scope.Rewindable(probed, system, segments, elf.symbols["power_snapshot"])
     mapped = (*memory_map.PERIPHERALS, *regions(system.units).values())
     simulator.watch(elf.symbols["__stack_limit"], mapped, strict=True)
-    console, logger = SimulatedConsole(simulator, elf), _Logger(simulator, elf, is_warm)
+    simulator.send(request.encode(in_ram=True))
+    console, logger = _AskedConsole(simulator, elf), _Logger(simulator, elf, is_warm)
     session, reply = Session(console, runner, lab.known_units), None
     if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
         raise DoesNotFit(f"{variant} has no room for --bytes {length}; give fewer, or more --ram.")
