@@ -30,7 +30,7 @@ from fantosoc.support import files
 from fantosoc.support.parallel import parallel_map
 from fantosoc.support.progress import notice
 
-_CONTROL_TRACES, _CONTROL_START_CYCLES = 2000, (500, 20_000, MAX_CYCLES)
+_CONTROL_TRACES, _CONTROL_START_CYCLES = 2000, (1500, 20_000, MAX_CYCLES)
 # A test that stopped at its first strong leak would list few of the weaker ones.
 _FIRST_LOOK = 1000
 _UNMARKED_START_CYCLES = 10_000

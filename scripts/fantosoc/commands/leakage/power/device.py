@@ -145,7 +145,7 @@ def prepare(
     # The call whose output is checked leaves the shares as they are.
     data = frame.pack(call.inputs) + b"".join(sharings)
     job_settings = (not settings.masks, *in_mailbox)
-    request = Request(data, seed=seed, settings=job_settings)
+    request = Request(data, seed=seed, settings=(*job_settings, 0))
 
     returning = elf.word_at(elf.functions_named(_CALL_END)[0][-1]).to_bytes(4, "little")
     segments = (*elf.segments, *((code.start, returning) for code in elf.functions_named(skipped)))
