@@ -66,7 +66,7 @@ class Setup:
     system: System = field(repr=False)  # its own would hold addresses, which differ between runs
     models: tuple[LeakageModel, ...]
     segments: tuple[tuple[int, bytes], ...]
-    request: Request  # that starts the job
+    request: Request = field(repr=False)  # that starts the job
     is_warm: bool  # the call comes after another
     job_cycles: int  # the limit for the whole job
     mailbox: int  # its address
@@ -81,6 +81,7 @@ class Setup:
     @functools.cached_property
     def key(self) -> str:
         binaries = [self.probed.library, self.probed.pickled_logic, self.replay_library]
+        binaries.append(self.request.encode())
         return cache.digest([*binaries, str(self.system), repr(self)])
 
     @property
