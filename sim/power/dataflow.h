@@ -159,7 +159,7 @@ public:
     }
 
 private:
-    static constexpr size_t kMaxNodes = 12'000'000;
+    static constexpr size_t kMaxNodes = 24'000'000;
 
     uint32_t kept_ = 1, part_start_ = 1;
     bool merging_ = false;

@@ -97,7 +97,8 @@ private:
                      int64_t &squares) const {
         for (size_t block = 0; block < blocks_; block++)
             for (size_t i = 0; i < kLanes; i++) {
-                const int32_t product = int16_t(x[block].lane[i] * y[block].lane[i]) * z[block].lane[i];
+                const int32_t product =
+                    int16_t(x[block].lane[i] * y[block].lane[i]) * z[block].lane[i];
                 sum += product, squares += int64_t{product} * product;
             }
     }

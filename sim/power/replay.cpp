@@ -15,9 +15,9 @@ struct Replay {
     const Probes &probes;
     const size_t watched;  // operands
     Sampler<SymbolicSoc> sampler{soc, probes};
-    std::vector<Value> history{};  // their values at the start of each cycle
-    std::vector<Value> results{};  // of each instruction so far
-    size_t earlier_results = 0;    // that the earlier parts of the window gave
+    std::vector<Value> history{};    // their values at the start of each cycle
+    std::vector<Value> results{};    // of each instruction so far
+    size_t earlier_results = 0;      // that the earlier parts of the window gave
     std::vector<bool> is_unknown{};  // by node
 
     template <typename Visit> void visit_state(Visit visit, size_t first_result, bool is_whole) {

@@ -317,7 +317,8 @@ private:
             if (step.action == Action::Word) {
                 for (size_t i = 0; i < block.traces; i++) {
                     uint32_t word;
-                    std::memcpy(&word, block.mailboxes + i * block.mailbox_bytes + step.constant, 4);
+                    std::memcpy(&word, block.mailboxes + i * block.mailbox_bytes + step.constant,
+                                4);
                     slots[step.to].lane[i] = word;
                 }
                 continue;

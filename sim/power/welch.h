@@ -33,7 +33,8 @@ inline void welch(const Moments *fixed, size_t classes, const Moments &varied, s
                         const double cube = sums[2 * columns + i] * share,
                                      fourth = sums[3 * columns + i] * share;
                         value = spread;
-                        spread = fourth - mean * (4 * cube - mean * (6 * square - 3 * mean * mean)) -
+                        spread = fourth -
+                                 mean * (4 * cube - mean * (6 * square - 3 * mean * mean)) -
                                  value * value;
                     }
                     found.value[i] = value, found.variance[i] = std::max(spread, 0.0) * freedom;
@@ -50,7 +51,8 @@ inline void welch(const Moments *fixed, size_t classes, const Moments &varied, s
                     const float difference = own.value[i] - other.value[i];
                     const float ratio = difference / std::max(error, 1e-12f);
                     // Samples that never vary may differ by rounding.
-                    found[i] = std::abs(difference) < 1e-9f ? 0 : std::clamp<float>(ratio, -kMaxT, kMaxT);
+                    found[i] =
+                        std::abs(difference) < 1e-9f ? 0 : std::clamp<float>(ratio, -kMaxT, kMaxT);
                     largest[i] = std::max(largest[i], error);
                 }
             }

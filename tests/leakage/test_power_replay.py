@@ -1,5 +1,6 @@
 """The replay must give the simulator's traces, or refuse."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -131,9 +132,45 @@ def test_look_up_by_a_share_is_simulated():
     )
 
 
-@pytest.mark.parametrize("rng", ["fast", pytest.param("drbg", marks=pytest.mark.full)])
-def test_parts_hold_every_sample_of_the_window_once(lab, monkeypatch, rng):
-    (variant,) = lab.select(Selection(["vexriscv"], ["clyde128"], rngs=[rng]))
+@pytest.mark.parametrize("is_warm", [True, False])
+def test_log_of_the_checked_call_is_that_of_any_other_simulator(cpu, is_warm):
+    lab = open_lab(folders=SPECIMEN)
+    (variant, *_) = command.select(lab, Selection([cpu], ["specimen"], ["shared"]))
+    ready = device.prepare(lab, variant, PowerSettings(), is_warm)
+    again = Scope(ready.setup).instructions(np.frombuffer(ready.logged_mailbox, np.uint8))
+    assert np.array_equal(ready.log, again)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("first_is_long", [False, True])
+def test_skipping_a_kernel_hides_no_code_of_another_length(lab, monkeypatch, first_is_long):
+    (variant,) = lab.select(Selection(["vexriscv"], ["clyde128"], rngs=["drbg"]))
+    monkeypatch.setattr(lengths, "MAX_CYCLES", 1000 if first_is_long else 10**6)
+
+    def reached():
+        calls, _ = lengths.choose(lab, variant, PowerSettings())
+        paths = [call.device.log.addresses.tolist() for call in calls]
+        steps = {step for path in paths for step in itertools.pairwise(path)}
+        return steps, [(call.device.message_bytes, call.is_sampled) for call in calls]
+
+    steps, calls = reached()
+    monkeypatch.setattr(lengths, "_skipped_in_trials", lambda first: "")
+    all_steps, all_calls = reached()
+    assert calls == all_calls == [(16, True), (48, not first_is_long)]
+    assert steps >= all_steps
+
+
+@pytest.mark.parametrize(
+    ("cpu", "rng", "room"),
+    [
+        ("vexriscv", "fast", 0),
+        ("nios2", "fast", 10**9),
+        pytest.param("vexriscv", "drbg", 10**9, marks=pytest.mark.full),
+    ],
+)
+def test_parts_hold_every_sample_of_the_window_once(lab, monkeypatch, cpu, rng, room):
+    (variant,) = lab.select(Selection([cpu], ["clyde128"], rngs=[rng]))
+    monkeypatch.setattr(replay, "_MAX_CARRIED_BYTES", room)
     settings = PowerSettings(message_bytes=16)
     whole = device.prepare(lab, variant, settings).setup
     mailboxes = whole.self_check_mailboxes[3:5]
@@ -144,7 +181,7 @@ def test_parts_hold_every_sample_of_the_window_once(lab, monkeypatch, rng):
         return traces.samples(mailboxes, np.arange(traces.window.counted.size))
 
     expected = samples(whole)
-    monkeypatch.setattr(device, "MAX_CYCLES", 1500)
+    monkeypatch.setattr(device, "MAX_CYCLES", 1000)
     (call,), _ = lengths.choose(lab, variant, settings)
     parts = [samples(part.setup) for part in call.in_parts()]
     assert len(parts) > 3

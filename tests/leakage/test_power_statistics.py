@@ -51,6 +51,15 @@ def test_higher_orders_agree_with_scipy_on_centred_products(order):
     assert t == pytest.approx(stats.ttest_ind(*centred, equal_var=False).statistic, abs=1e-4)
 
 
+@pytest.mark.parametrize("order", [2, 3])
+def test_largest_products_are_summed_exactly(order):
+    samples = np.tile(np.uint16([32, 0]), (700, 1))
+    chosen, centres = tuples.neighbours(2, order)[0], np.float32([0.5, 31.5])
+    sums = Products(chosen, centres).moments([samples], libraries.replay_library()).powers
+    products = (samples - centres.astype(float))[:, chosen].prod(axis=2)
+    assert np.array_equal(sums, [products.sum(axis=0), (products**2).sum(axis=0)])
+
+
 def test_constant_samples_leak_only_if_they_differ():
     fixed, varied = (np.tile(np.uint16(row), (50, 1)) for row in ([7, 7], [7, 8]))
     (same, different), of_variances = t_between(Moments.of(fixed), Moments.of(varied))

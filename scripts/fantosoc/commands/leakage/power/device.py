@@ -9,6 +9,7 @@ import numpy as np
 from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.power import arguments, libraries, mailbox, scope
+from fantosoc.commands.leakage.power.logged_job import CALL_END, ColdCallEnded, LoggingConsole
 from fantosoc.commands.leakage.power.model import MODELS
 from fantosoc.commands.leakage.power.settings import MAX_CYCLES, PowerSettings
 from fantosoc.errors import BadInput, CheckFailed, DoesNotFit
@@ -22,11 +23,9 @@ from fantosoc.soc.protocol import SEED_BYTES, Request
 from fantosoc.soc.system import System
 from fantosoc.targets import faults
 from fantosoc.targets.session import Session, checked_writes
-from fantosoc.targets.simulated import SimulatedConsole
 from fantosoc.units.unit import Unit
 
 _SHARING_CYCLES = 500  # for a byte, with the slowest generator
-_CALL_END = "power_call_ended"
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,8 @@ class DeviceUnderTest:
     call_cycles: int
     marked: bool  # its code or its manifest says where the window is
     takes_masks: bool  # from a generator that the job can turn off
-    log: scope.InstructionLog  # of the call with this in its mailbox:
-    logged_mailbox: bytes
+    log: scope.InstructionLog  # of one call
+    logged_mailbox: bytes  # in that call
     skipped: str  # a function that returns at once
 
     def without_masks(self) -> "DeviceUnderTest":
@@ -52,54 +51,9 @@ class DeviceUnderTest:
         return replace(self, setup=replace(self.setup, request=request))
 
 
-class _CallEnded(Exception):
-    """Spares the rest of the job."""
-
-
-class _AskedConsole(SimulatedConsole):
-    """Had its request at power-up, as any `Scope` does, so that all their snapshots are alike."""
-
-    def send(self, content: bytes) -> None:
-        pass
-
-
-class _Logger:
-    """Lists the instructions of a job's call, and those that reach each memory-mapped unit."""
-
-    def __init__(self, simulator: scope.Rewindable, elf: Elf, is_warm: bool) -> None:
-        self._simulator, self._end, self._is_warm = simulator, elf.symbols[_CALL_END], is_warm
-        self._regions = regions(simulator.system.units)
-        self.reaching: dict[Unit, set[int]] = {unit: set() for unit in self._regions}
-        self._parts: list[scope.Words] = []
-        self._start: int | None = None
-        self._has_ended = False
-
-    def collect(self) -> None:
-        """Run between slices of the simulation. A snapshot ends one."""
-        if self._start is None and self._simulator.recorder.snapshots() > self._is_warm:
-            self._start = self._simulator.cycles
-            self._simulator.trace()
-        if self._has_ended or not len(trace := self._simulator.take_trace()):
-            return
-        if (ends := np.flatnonzero(trace["pc"] == self._end)).size:
-            trace, self._has_ended = trace[: ends[0] + 1], True
-            self._simulator.trace(False)
-        for unit, region in self._regions.items():
-            reaches = trace["address"] % memory_map.CACHE_BYPASS - region.base < region.size
-            self.reaching[unit].update(trace["pc"][reaches & (trace["flags"] != 0)].tolist())
-        fields = [trace[name] for name in ("pc", "written_register", "written_value")]
-        self._parts.append(np.array([*fields, trace["cycle"] - self._start], np.uint32))
-        if self._has_ended and not self._is_warm:
-            raise _CallEnded
-
-    def log(self) -> scope.InstructionLog:
-        assert self._has_ended
-        return scope.InstructionLog(*np.concatenate(self._parts, axis=1))
-
-
-def _instructions_of(unit: Unit, elf: Elf, logger: _Logger) -> tuple[int, ...]:
-    if unit in logger.reaching:
-        return tuple(sorted(logger.reaching[unit]))
+def _instructions_of(unit: Unit, elf: Elf, console: LoggingConsole) -> tuple[int, ...]:
+    if unit in console.reaching:
+        return tuple(sorted(console.reaching[unit]))
     words = (at for start, content in elf.segments for at in range(start, start + len(content), 4))
     return tuple(at for at in words if elf.opcode_at(at) in unit.opcode_range)
 
@@ -147,26 +101,24 @@ def prepare(
     job_settings = (not settings.masks, *in_mailbox)
     request = Request(data, seed=seed, settings=(*job_settings, 0))
 
-    returning = elf.word_at(elf.functions_named(_CALL_END)[0][-1]).to_bytes(4, "little")
+    returning = elf.word_at(elf.functions_named(CALL_END)[0][-1]).to_bytes(4, "little")
     segments = (*elf.segments, *((code.start, returning) for code in elf.functions_named(skipped)))
     simulator = scope.Rewindable(probed, system, segments, elf.symbols["power_snapshot"])
     mapped = (*memory_map.PERIPHERALS, *regions(system.units).values())
     simulator.watch(elf.symbols["__stack_limit"], mapped, strict=True)
     simulator.send(request.encode(in_ram=True))
-    console, logger = _AskedConsole(simulator, elf), _Logger(simulator, elf, is_warm)
+    console = LoggingConsole(simulator, elf, is_warm)
     session, reply = Session(console, runner, lab.known_units), None
     if len(request.data) + memory_map.CACHE_LINE_BYTES + room > session.capacity:
         raise DoesNotFit(f"{variant} has no room for --bytes {length}; give fewer, or more --ram.")
-    console.between_slices.append(logger.collect)
-    with contextlib.suppress(_CallEnded):
+    with contextlib.suppress(ColdCallEnded):
         reply = session.exchange(request)
-        logger.collect()
         written = checked_writes(variant, frame, request.data, reply.data)
         if operation.outputs(written) != reference.outputs(call.inputs):
             raise CheckFailed(
                 f"{variant} gives a wrong output; mend that before testing for leaks."
             )
-    log = logger.log()
+    log = console.log()
 
     opens = marks.addresses(elf, marks.OPEN)
     places = scope.Marks(
@@ -174,7 +126,7 @@ def prepare(
         opens=opens or (elf.symbols[variant.entry_point],),
         round_ends=marks.addresses(elf, marks.ROUND_END),
         closes=marks.addresses(elf, marks.CLOSE),
-        call_end=elf.symbols[_CALL_END],
+        call_end=elf.symbols[CALL_END],
     )
     setup = scope.Setup(
         probed=probed,
@@ -189,7 +141,7 @@ def prepare(
         mailbox_bytes=layout.size,
         self_check_inputs=layout.self_check_inputs(),
         marks=places,
-        unit_instructions=tuple(_instructions_of(unit, elf, logger) for unit in system.units),
+        unit_instructions=tuple(_instructions_of(unit, elf, console) for unit in system.units),
         rounds=settings.rounds,
         max_cycles=MAX_CYCLES,
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fantosoc.catalog.impl import Impl
 from fantosoc.catalog.variant import Variant
 from fantosoc.commands.leakage.power import device, window
 from fantosoc.commands.leakage.power.device import DeviceUnderTest
@@ -25,7 +26,7 @@ from fantosoc.functions.cases import Priority
 from fantosoc.lab import Lab
 from fantosoc.report.coverage import Obligation, Status
 
-_LONG_CALL_CYCLES = 1_000_000
+_MAX_LAST_RESORT_CYCLES = 1_000_000
 _GAP_WEIGHT = 1 / 8
 _SEVERAL_BATCHES, _SHORT_CALLS = 1.75, 4  # times as long as the first
 # Neither the path of these functions nor that of their callers follows what they compute.
@@ -105,8 +106,12 @@ def _trial(prepared: DeviceUnderTest) -> _Trial:
     if _unit_starts(prepared):
         is_sampled |= _is_entered(prepared)
     steps = path[:-1].astype(int) << 32 | path[1:]
-    found = ({*np.unique(some).tolist()} for some in (steps, steps[is_sampled[:-1]]))
-    return _Trial(prepared.variant, prepared.message_bytes, prepared.call_cycles, *found)
+    taken, sampled = ({*np.unique(some).tolist()} for some in (steps, steps[is_sampled[:-1]]))
+    return _Trial(prepared.variant, prepared.message_bytes, prepared.call_cycles, taken, sampled)
+
+
+def _is_foreign(impl: Impl) -> bool:
+    return impl.folder is not None and not impl.is_generated
 
 
 def _skipped_in_trials(first: DeviceUnderTest) -> str:
@@ -114,7 +119,7 @@ def _skipped_in_trials(first: DeviceUnderTest) -> str:
     impl = first.variant.impl
     if impl.is_generated and first.call_cycles > MAX_CYCLES:
         return _GENERATED_KERNEL
-    return _DRBG_KERNEL if impl.rng == "drbg" and (impl.is_generated or not impl.folder) else ""
+    return _DRBG_KERNEL if impl.rng == "drbg" and not _is_foreign(impl) else ""
 
 
 def _others_reach(call: _Trial, calls: list[_Trial]) -> bool:
@@ -180,7 +185,8 @@ def choose(
     if settings.message_bytes or settings.rounds or not variant.operation.has_message:
         return calls, []
 
-    def prepare(own: Variant, length: int, is_warm: bool, skipped: str) -> DeviceUnderTest:
+    def prepare(own: Variant, length: int, is_sampled: bool, skipped: str) -> DeviceUnderTest:
+        is_warm = is_sampled or _is_foreign(variant.impl)  # whose output is then checked
         return device.prepare(lab, own, replace(settings, message_bytes=length), is_warm, skipped)
 
     trials = [base := _trial(prepare(variant, first.message_bytes, False, skipped))]
@@ -192,7 +198,7 @@ def choose(
         if (length, operation) == (base.length, variant.operation):
             continue
         with _left_open(length, obligations if required else []):
-            limit = MAX_CALL_CYCLES if required else _LONG_CALL_CYCLES
+            limit = MAX_CALL_CYCLES if required else _MAX_LAST_RESORT_CYCLES
             _check_length(_expected_cycles(tried, length), limit, length)
             trial = _trial(prepare(replace(variant, operation=operation), length, False, skipped))
             tried[length] = trial.cycles
@@ -209,8 +215,8 @@ def choose(
             is_whole = trial.is_sampled or skipped != _GENERATED_KERNEL
             cycles = trial.cycles * (scale if is_whole else 1)
             _check_length(cycles, MAX_CALL_CYCLES, trial.length)
-            is_warm = trial.is_sampled or (is_whole and cycles <= _LONG_CALL_CYCLES)
-            prepared = prepare(trial.variant, trial.length, is_warm, "" if is_whole else skipped)
+            left_out = "" if is_whole else skipped
+            prepared = prepare(trial.variant, trial.length, trial.is_sampled, left_out)
             calls.append(_chosen(prepared, trial.is_sampled))
     listed = ", ".join(map(str, sorted(tried)))
     detail = f"the calls that were tested run all the code that lengths of {listed} bytes run"
