@@ -59,6 +59,14 @@ def test_one_form_of_each_kind(lab, shares, rng):
 
 
 @pytest.mark.full
+def test_control_finds_the_rounds_of_a_unit_that_is_started_long_before_them(lab):
+    chosen = {"cpu": "nios2", "impl": "masked-engine", "mode": "ecb", "direction": "encrypt"}
+    forms = lab.variants(chosen | {"rng": "drbg"})
+    (row,) = command.examine(lab, forms, PowerSettings(traces=1000, message_bytes=16))
+    assert row.verdict is Verdict.CLEAN
+
+
+@pytest.mark.full
 def test_description_that_overflows_the_instruction_cache_gets_a_window_for_each_step():
     lab = open_lab(folders=Path(__file__).with_name("power_long_round"))
     forms = lab.variants({"cpu": "vexriscv", "cipher": "long-round"})

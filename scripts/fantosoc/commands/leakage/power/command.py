@@ -82,7 +82,9 @@ def _controls(call: lengths.ChosenCall, settings: PowerSettings, pool: Pool) -> 
     """Run the tests of a call at first order, with every mask zero, until they all leak."""
     unmasked = replace(settings, masks=False, order=1, traces=_CONTROL_TRACES)
     control = call.device.without_masks()
-    cold = replace(control.setup, is_warm=False)
+    # A start is counted from the first mark, though a unit may be sampled from long before it.
+    marks = control.setup.marks._replace(unit_starts=())
+    cold = replace(control.setup, is_warm=False, marks=marks)
     starts = (replace(control, setup=replace(cold, max_cycles=n)) for n in _CONTROL_START_CYCLES)
     leaking: dict[str, TTest] = {}
     for part in (*starts, *call._replace(device=control).in_parts()):  # a start mostly suffices
