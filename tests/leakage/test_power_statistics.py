@@ -74,12 +74,18 @@ def test_threshold_keeps_chance_peaks_to_about_one():
 
 
 def campaign(path, shifts):
-    """`shifts` gives, for a set and a fixed value, the t of each sample's mean at 1,000 traces."""
+    """`shifts` gives, for a set and a fixed value, the t of each sample's mean at 1,000 traces.
+
+    A shift may instead be a function of the traces' numbers.
+    """
 
     def run(samples, batches):
         for batch in batches:
             noise = np.resize([1.0, -1.0], (len(batch.traces), 1)) * 1000**0.5 / 2
-            values = (noise + shifts.get((batch.which_set, batch.group), [0, 0]))[:, samples]
+            shift = shifts.get((batch.which_set, batch.group), [0, 0])
+            if callable(shift):
+                shift = np.outer(shift(np.array(batch.traces)), [1, 0])
+            values = (noise + shift)[:, samples]
             yield Moments(len(values), np.array([values.sum(0), (values**2).sum(0)]))
 
     return TvlaCampaign(run, np.ones((1, 2), bool), BATCH_TRACES, path, lambda _text: None)
@@ -90,7 +96,9 @@ def campaign(path, shifts):
     [
         ([5, 0], Verdict.LEAK),
         ([3, 0], Verdict.LEAK),  # by a second set four times as large
-        ([2.2, 0], Verdict.INCONCLUSIVE),
+        ([2.2, 0], Verdict.LEAK),  # by one eight times as large
+        (lambda trace: 2.2 * (trace < 2000), Verdict.CLEAN),  # chance that lasts for a while
+        (lambda trace: 40 / np.sqrt(trace + 1), Verdict.INCONCLUSIVE),  # t stays near 3.5
         ([1, 0], Verdict.CLEAN),
         ([-9, 0], Verdict.CLEAN),
         ([0, 9], Verdict.CLEAN),

@@ -26,7 +26,7 @@ _EARLY_MARGIN = 1.5
 _MANY_TESTS = 100_000  # a look at more, or at products, costs more than a few hundred traces
 # The second set's sizes, as multiples of the first's, each with the t below which it refutes a
 # peak. A leak whose true t is at the threshold lies at least three deviations above each of these.
-SECOND_LOOKS = ((1, 1.5), (2, 3.0), (4, 3.0))
+SECOND_LOOKS = ((1, 1.5), (2, 3.0), (4, 3.0), (8, 3.0), (16, 3.0))
 
 Indices = NDArray[np.intp]
 # Gives the moments of each batch, for these of the samples or products.
