@@ -12,7 +12,7 @@ import numpy as np
 from fantosoc.catalog.impl import Impl
 from fantosoc.firmware.elf import Elf
 from fantosoc.firmware.runner import Runner
-from fantosoc.hardening import NATIVE_FOLDERS, prefetch
+from fantosoc.hardening import NATIVE_FOLDERS, prefetch, shifts
 from fantosoc.hardening.assembly import Assembly, HardenedLine
 from fantosoc.hardening.openings import Openings
 from fantosoc.hardening.program import ALL_REGISTERS, LinkedAssembly, with_registers
@@ -50,6 +50,10 @@ class LineKind(enum.IntEnum):
     CLEAR_CELL = enum.auto()
 
 
+def _has_combinational_unit(system: System) -> bool:
+    return any(unit.opcodes and not unit.latency for unit in system.units)
+
+
 def _machine(system: System, shares: int) -> list[int]:
     abi, pipeline = system.isa.abi, system.cpu.open_rtl.pipeline
     return [
@@ -57,7 +61,7 @@ def _machine(system: System, shares: int) -> list[int]:
         *(system.ram.base, system.ram.size, memory_map.CACHE_BYPASS),
         *(system.dcache_bytes if shares == 2 else 0, shares == 2, pipeline.replay_window),
         *pipeline.data_path[:3],
-        any(unit.opcodes and not unit.latency for unit in system.units),
+        _has_combinational_unit(system),
         shares <= _FEW_SHARES,
     ]
 
@@ -72,10 +76,12 @@ class Rewriting:
         reach = _MAX_SEARCHED_SHARES if impl.rng == "drbg" else _FEW_SHARES
         runs_stale_code = bool(system.cpu.open_rtl.pipeline.data_path.operand_fields)
         self._misses_join_shares = runs_stale_code and shares <= reach
+        self._units_see_constants = runs_stale_code and _has_combinational_unit(system)
         self._openings = Openings(system, shares)
         self._calls: list[tuple[WindowedTrace, LinkedAssembly]] = []
         self._steps: set[int] = set()  # from statement to statement, in the windows so far
         self._evictions: set[int] = set()
+        self._isolated: set[int] = set()
         self.origins: dict[int, tuple[Elf, range]] = {}  # where each of those statements was linked
         self.executions: Counter[int] = Counter()  # of each, in the call that has the most
         flags = "-O3 -march=native -fvisibility=hidden -ffp-contract=off"
@@ -137,6 +143,7 @@ class Rewriting:
             return
         for statement in isolated:
             self._library.harden_isolate(self._handle, statement)
+            self._isolated.add(statement)
         while self._calls:
             self._submit(*self._calls.pop(0))
         with Progress(label) as progress:
@@ -179,7 +186,11 @@ class Rewriting:
             lines = [HardenedLine(served, "nop", True)] * self._wrong_path(served)
             for kind, number, *registers in reversed(steps):
                 served = number if kind == LineKind.ORIGINAL else served
-                lines.append(HardenedLine(served, self._text(kind, number, *registers), bool(kind)))
+                texts = [self._text(kind, number, *registers)]
+                if served in self._isolated and self._units_see_constants:
+                    texts = shifts.split(*texts)
+                lines += (HardenedLine(served, text, True) for text in reversed(texts[1:]))
+                lines.append(HardenedLine(served, texts[0], bool(kind)))
             yield first, lines[::-1]
 
     def fits_icache(self) -> bool:
