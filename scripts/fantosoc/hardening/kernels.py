@@ -108,11 +108,7 @@ class Hardener:
             return texts
         soc = self.soc
         key: list[KeyPart] = [repr(texts), repr([(v.operation.fields(), n) for v, n in calls])]
-        key += [
-            soc.cpu.name,
-            repr(soc.caches),
-            str(any(unit.opcodes and not unit.latency for unit in soc.units)),
-        ]
+        key += [soc.cpu.name, repr(soc.caches), str(soc.has_combinational_unit)]
         key += [*map(package_file, ("hardening", "cores", "isa")), *map(resource, NATIVE_FOLDERS)]
         key.append(resource("sw/crypto/generated"))
         return cached_value("hardened", key, lambda _: self.search(impl, compiler, calls).texts())

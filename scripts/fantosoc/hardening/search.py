@@ -50,10 +50,6 @@ class LineKind(enum.IntEnum):
     CLEAR_CELL = enum.auto()
 
 
-def _has_combinational_unit(system: System) -> bool:
-    return any(unit.opcodes and not unit.latency for unit in system.units)
-
-
 def _machine(system: System, shares: int) -> list[int]:
     abi, pipeline = system.isa.abi, system.cpu.open_rtl.pipeline
     return [
@@ -61,7 +57,7 @@ def _machine(system: System, shares: int) -> list[int]:
         *(system.ram.base, system.ram.size, memory_map.CACHE_BYPASS),
         *(system.dcache_bytes if shares == 2 else 0, shares == 2, pipeline.replay_window),
         *pipeline.data_path[:3],
-        _has_combinational_unit(system),
+        system.has_combinational_unit,
         shares <= _FEW_SHARES,
     ]
 
@@ -76,7 +72,7 @@ class Rewriting:
         reach = _MAX_SEARCHED_SHARES if impl.rng == "drbg" else _FEW_SHARES
         runs_stale_code = bool(system.cpu.open_rtl.pipeline.data_path.operand_fields)
         self._misses_join_shares = runs_stale_code and shares <= reach
-        self._units_see_constants = runs_stale_code and _has_combinational_unit(system)
+        self._units_see_constants = runs_stale_code and system.has_combinational_unit
         self._openings = Openings(system, shares)
         self._calls: list[tuple[WindowedTrace, LinkedAssembly]] = []
         self._steps: set[int] = set()  # from statement to statement, in the windows so far

@@ -95,6 +95,10 @@ class System:
         return () if not self.cpu.extended_isa or all(slot.is_default for slot in slots) else slots
 
     @property
+    def has_combinational_unit(self) -> bool:
+        return any(unit.opcodes and not unit.latency for unit in self.units)
+
+    @property
     def isa(self) -> Isa:
         if self.cpu.extended_isa and (self.extensions or self.slots):
             return self.cpu.extended_isa(self.extensions, self.slots or (CustomSlot(),))
